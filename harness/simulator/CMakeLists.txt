@@ -1,0 +1,23 @@
+# The interpreter and its observers. Objects, so that tests can link them without the runtime.
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS ptx/*.cpp machine/*.cpp observers/*.cpp)
+file(GLOB facade_sources CONFIGURE_DEPENDS *.cpp)
+add_library(kata_machine OBJECT ${core_sources} ${facade_sources})
+target_link_libraries(kata_machine PUBLIC kata_report)
+list(GET CUDAToolkit_INCLUDE_DIRS 0 toolkit_headers)
+target_compile_definitions(kata_machine PRIVATE KATA_TOOLKIT_HEADERS="${toolkit_headers}")
+# The host compiler must not fuse a multiply and an add that the PTX keeps apart.
+target_compile_options(kata_machine PRIVATE -O2 -ffp-contract=off -fno-math-errno
+                                            -fno-semantic-interposition)
+
+include(CheckCXXSourceRuns)
+check_cxx_source_runs([[int main() { return !__builtin_cpu_supports("avx2") ||
+                                            !__builtin_cpu_supports("fma"); }]] KATA_USE_AVX2)
+if(KATA_USE_AVX2)
+  target_compile_options(kata_machine PRIVATE -march=x86-64-v3)
+endif()
+
+# What a program links in place of cudart and cuBLAS.
+file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS runtime/*.cpp)
+add_library(kata_sim SHARED ${runtime_sources})
+target_link_libraries(kata_sim PRIVATE kata_machine PUBLIC kata_report kata_cuda_headers)
+target_compile_options(kata_sim PRIVATE -O1)

@@ -1,0 +1,43 @@
+/// @file
+/// A kernel, and one launch of it.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "simulator/machine/operation.hpp"
+
+namespace kata::sim {
+
+using Dim3 = std::array<std::uint32_t, 3>;
+
+constexpr std::uint64_t volume(const Dim3& size) {
+  return std::uint64_t{size[0]} * size[1] * size[2];
+}
+
+/// What the host can know of a kernel without running it.
+struct KernelInfo {
+  std::string symbol;  ///< Mangled.
+  std::string name;    ///< As in the source, without parameters.
+  std::vector<std::size_t> parameter_sizes;
+  std::uint32_t static_shared_bytes = 0, local_bytes = 0;
+  std::uint32_t max_threads = 0;  ///< From `__launch_bounds__`; zero without.
+  bool from_toolkit = false;      ///< CUB's or Thrust's own.
+};
+
+struct Launch {
+  const KernelInfo* kernel = nullptr;
+  Dim3 grid{}, block{};
+  std::uint32_t dynamic_shared_bytes = 0;
+  std::uint32_t registers = 0;  ///< For each thread, from ptxas; zero if unknown.
+  std::vector<std::vector<std::byte>> arguments;
+  bool cooperative = false;
+  int device = 0;
+  std::uint64_t peer_devices = 0;  ///< A bit for each other device whose memory it may touch.
+  OperationPtr operation;
+};
+
+}  // namespace kata::sim

@@ -1,0 +1,101 @@
+#include "simulator/machine/memory.hpp"
+
+#include <sys/mman.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <new>
+
+namespace kata::sim {
+namespace {
+
+constexpr std::uint64_t reservation = std::uint64_t{1} << 42;
+/// Unmapped bytes on each side of an allocation, within which an overrun is pinned on it.
+constexpr std::uint64_t margin = std::uint64_t{1} << 23;
+/// Adopted memory has the host's own data for neighbours, so its margin is small.
+constexpr std::uint64_t host_margin = 4096;
+
+bool is_adopted(const Region& region) {
+  return region.kind == Region::Kind::pinned || region.kind == Region::Kind::managed;
+}
+
+std::uint64_t distance(const Region& region, std::uint64_t address) {
+  if (address < region.address) return region.address - address;
+  const std::uint64_t offset = address - region.address;
+  return offset < region.size ? 0 : offset - region.size + 1;
+}
+
+template <typename Byte>
+Byte* zeroed(std::size_t size) {
+  void* bytes = std::calloc(size + 1, 1);
+  if (bytes == nullptr) throw std::bad_alloc();
+  return static_cast<Byte*>(bytes);
+}
+
+}  // namespace
+
+AddressSpace::AddressSpace() {
+  void* range =
+      mmap(nullptr, reservation, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (range == MAP_FAILED) throw std::bad_alloc();
+  base_ = reinterpret_cast<std::uint64_t>(range);
+  next_ = (base_ / margin + 1024) * margin;
+}
+
+AddressSpace::~AddressSpace() {
+  for (Region& region : regions_) release(region);
+  munmap(reinterpret_cast<void*>(base_), reservation);
+}
+
+Region& AddressSpace::allocate(std::size_t size, Region::Kind kind) {
+  // A kernel's own malloc comes in thousands, and would use up the reservation.
+  const std::uint64_t gap = kind == Region::Kind::heap ? host_margin : margin;
+  if (size > reservation || next_ + size + 3 * gap > base_ + reservation) throw std::bad_alloc();
+  Region& region = add(next_, zeroed<std::byte>(size), size, kind);
+  std::memset(region.state, byte_never_written, size);
+  next_ += (size / gap + 3) * gap;
+  return region;
+}
+
+Region& AddressSpace::adopt(std::uint64_t address, std::byte* data, std::size_t size,
+                            Region::Kind kind) {
+  by_address_.erase(by_address_.lower_bound(address), by_address_.lower_bound(address + size));
+  return add(address, data, size, kind);
+}
+
+Region& AddressSpace::add(std::uint64_t address, std::byte* data, std::size_t size,
+                          Region::Kind kind) {
+  Region& region = regions_.emplace_back();
+  region.kind = kind;
+  region.address = address;
+  region.size = size;
+  region.data = data;
+  region.state = zeroed<ByteState>(size);
+  by_address_[address] = &region;
+  return region;
+}
+
+void AddressSpace::release(Region& region) {
+  if (!is_adopted(region)) std::free(region.data);
+  std::free(region.state);
+  region.data = nullptr;
+  region.state = nullptr;
+  region.freed = true;
+}
+
+Region* AddressSpace::find(std::uint64_t address) const {
+  const auto after = by_address_.upper_bound(address);
+  Region* nearest = after == by_address_.begin() ? nullptr : std::prev(after)->second;
+  if (after != by_address_.end() &&
+      (nearest == nullptr || distance(*after->second, address) < distance(*nearest, address)))
+    nearest = after->second;
+  if (nearest == nullptr) return nullptr;
+  if (is_adopted(*nearest)) return distance(*nearest, address) <= host_margin ? nearest : nullptr;
+  return is_device_address(address) ? nearest : nullptr;
+}
+
+bool AddressSpace::is_device_address(std::uint64_t address) const {
+  return address - base_ < reservation;
+}
+
+}  // namespace kata::sim

@@ -1,0 +1,73 @@
+/// @file
+/// The memory that kernels can reach: one region for each allocation or array.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <string>
+
+#include "report/finding.hpp"
+
+namespace kata::sim {
+
+enum class Space : std::uint8_t { generic, global, shared, local, constant, param };
+
+/// The state of a byte. Larger values are undefined too, and say where the value came from.
+using ByteState = std::uint8_t;
+constexpr ByteState byte_defined = 0, byte_never_written = 1;
+
+struct Region {
+  enum class Kind : std::uint8_t { device, pinned, managed, variable, heap, dynamic_shared };
+
+  std::string name;  ///< Empty for an allocation that nobody named.
+  Space space = Space::global;
+  Kind kind = Kind::device;
+  std::uint64_t address = 0;  ///< Of its first byte, as kernels see it.
+  std::size_t size = 0;
+  std::byte* data = nullptr;   ///< Its contents; null once freed.
+  ByteState* state = nullptr;  ///< One for each byte of `data`.
+  int device = 0;
+  std::uint32_t bank_offset = 0;  ///< Shared arrays: their place in the block's packed memory.
+  bool freed = false;
+  report::HostStack allocated_at, freed_at;
+
+  [[nodiscard]] bool contains(std::uint64_t first, std::size_t bytes) const {
+    return first - address <= size && bytes <= size - (first - address);
+  }
+};
+
+/// Global and constant memory. Regions keep their identity, and their addresses, once freed.
+class AddressSpace {
+ public:
+  AddressSpace();
+  AddressSpace(const AddressSpace&) = delete;
+  AddressSpace& operator=(const AddressSpace&) = delete;
+  ~AddressSpace();
+
+  /// Never-written device memory, far from its neighbours, at an address where the host faults.
+  /// Throws std::bad_alloc.
+  Region& allocate(std::size_t size, Region::Kind kind = Region::Kind::device);
+
+  /// Lets kernels reach host memory at `address`, through the mapping `data`. It counts as written.
+  Region& adopt(std::uint64_t address, std::byte* data, std::size_t size, Region::Kind kind);
+
+  /// Marks it freed and drops its contents. Adopted memory stays the caller's to unmap.
+  void release(Region& region);
+
+  /// The region, live or freed, that holds the address or that it most likely overran.
+  [[nodiscard]] Region* find(std::uint64_t address) const;
+
+  /// Whether the address lies in the range from which allocate() serves.
+  [[nodiscard]] bool is_device_address(std::uint64_t address) const;
+
+ private:
+  Region& add(std::uint64_t address, std::byte* data, std::size_t size, Region::Kind kind);
+
+  std::uint64_t base_, next_;
+  std::deque<Region> regions_;
+  std::map<std::uint64_t, Region*> by_address_;
+};
+
+}  // namespace kata::sim

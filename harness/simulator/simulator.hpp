@@ -1,0 +1,68 @@
+/// @file
+/// The machine and its observers, as the stand-in runtime drives them.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "simulator/control.hpp"
+#include "simulator/machine/launch.hpp"
+#include "simulator/machine/memory.hpp"
+
+namespace kata::sim {
+
+/// One translation unit's device code and variables, on one device.
+class Module;
+
+struct LaunchOptions {
+  Pass pass = Pass::check;
+  std::uint64_t schedule = 0;
+  std::uint64_t instruction_budget = 0;  ///< Warp instructions.
+};
+
+struct LaunchResult {
+  enum class Status { finished, assertion_failed, trapped };
+  Status status = Status::finished;
+  KernelCounts counts;
+  /// The pinned and managed memory that it read and wrote, from first to last byte touched.
+  std::vector<Extent> host_reads, host_writes;
+};
+
+/// Findings go to the report channel. A hang, a spent budget, an oversized grid or unsupported
+/// code ends the process with report::stop. Not thread-safe.
+class Simulator {
+ public:
+  Simulator();
+  ~Simulator();
+
+  AddressSpace& memory();
+
+  /// Offers optimised builds, in which Pass::count finds a kernel by its symbol.
+  void add_optimised_ptx(std::string ptx);
+
+  /// Allocates the module's variables, except those that `placed` already gives a home by symbol
+  /// (`__managed__` ones). Those get their initial values if `device` is 0.
+  Module& load(std::string ptx, int device, const std::map<std::string, Region*>& placed = {});
+  const KernelInfo* find_kernel(Module& module, const std::string& symbol);
+  Region* find_variable(Module& module, const std::string& symbol);
+
+  /// Runs the whole grid. The caller has checked the configuration against the device's limits.
+  LaunchResult launch(Module& module, const Launch& launch, const LaunchOptions& options);
+
+  /// Tells the race detector that a copy, fill or library call touched part of a region. The
+  /// caller moves the bytes and their states.
+  void note_transfer(const OperationPtr& operation, const Region& region, const Extent& extent,
+                     bool writes);
+
+  /// Frees a region, and what the observers remember of it.
+  void release(Region& region);
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace kata::sim
