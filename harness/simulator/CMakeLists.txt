@@ -1,5 +1,5 @@
 # The interpreter and its observers. Objects, so that tests can link them without the runtime.
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS ptx/*.cpp machine/*.cpp observers/*.cpp)
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS ptx/*.cpp machine/*.cpp observers/*.cpp model/*.cpp)
 file(GLOB facade_sources CONFIGURE_DEPENDS *.cpp)
 add_library(kata_machine OBJECT ${core_sources} ${facade_sources})
 target_link_libraries(kata_machine PUBLIC kata_report)
