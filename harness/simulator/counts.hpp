@@ -4,7 +4,10 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "report/finding.hpp"
@@ -30,12 +33,42 @@ struct Counts {
   std::uint64_t barriers = 0, shuffles = 0;
   std::uint64_t warp_instructions = 0, thread_instructions = 0;
 
+  // The speed estimate also needs the rest.
+  std::uint64_t global_lines = 0;  ///< The 128-byte cache lines of each request, summed.
+  /// The sectors loaded, counting each once in a block: what its L1 cache has to fetch.
+  std::uint64_t block_load_sectors = 0;
+  /// The sectors loaded and stored, counting each once in the launch.
+  std::uint64_t distinct_load_sectors = 0, distinct_store_sectors = 0;
+  std::uint64_t shared_atomic_wavefronts = 0;
+  /// Warp instructions that remain once ptxas has folded moves and merged accesses, and those of
+  /// them that go to the narrower units.
+  std::uint64_t issued_instructions = 0;
+  std::uint64_t fp32_instructions = 0, fp64_instructions = 0, special_instructions = 0;
+
   Counts& operator+=(const Counts& other);
+};
+
+/// Each member of Counts with its name in the result JSON.
+std::span<const std::pair<std::string_view, std::uint64_t Counts::*>> count_fields();
+
+/// One warp's request, kept to be drawn.
+struct RequestSample {
+  bool shared = false, store = false;
+  std::string array;
+  std::uint32_t block = 0, warp = 0;
+  std::uint32_t lanes = 0;  ///< A bit for each lane that takes part.
+  std::uint32_t size = 0;   ///< Bytes for each lane.
+  /// Of each lane's first byte: in its allocation, or in the block's shared memory.
+  std::array<std::uint64_t, 32> offsets{};
+  std::uint32_t cost = 0, ideal = 0;  ///< Sectors or wavefronts.
+  std::uint32_t group_lanes = 32;     ///< How many neighbouring lanes are served together.
 };
 
 struct LineCounts {
   report::SourceLine line;  ///< The innermost line outside the toolkit's headers.
   Counts counts;
+  /// The most wasteful request of each kind: global or shared, load or store.
+  std::vector<RequestSample> samples;
 };
 
 /// The global traffic on one allocation.
@@ -50,6 +83,7 @@ struct KernelCounts {
   std::uint32_t shared_bytes = 0;  ///< Static and dynamic, for each block.
   std::uint32_t registers = 0;     ///< For each thread, from ptxas.
   std::uint64_t busiest_thread_global_load_bytes = 0;
+  std::uint64_t busiest_address_atomics = 0;  ///< The most global atomics on any one address.
   Counts total;
   std::vector<LineCounts> lines;
   std::vector<ArrayCounts> arrays;

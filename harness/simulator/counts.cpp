@@ -1,0 +1,56 @@
+#include "simulator/counts.hpp"
+
+namespace kata::sim {
+namespace {
+
+using Field = std::pair<std::string_view, std::uint64_t Counts::*>;
+
+constexpr std::array fields{
+    Field{"global_load_requests", &Counts::global_load_requests},
+    Field{"global_store_requests", &Counts::global_store_requests},
+    Field{"global_load_sectors", &Counts::global_load_sectors},
+    Field{"global_store_sectors", &Counts::global_store_sectors},
+    Field{"ideal_global_load_sectors", &Counts::ideal_global_load_sectors},
+    Field{"ideal_global_store_sectors", &Counts::ideal_global_store_sectors},
+    Field{"global_load_bytes", &Counts::global_load_bytes},
+    Field{"global_store_bytes", &Counts::global_store_bytes},
+    Field{"shared_load_requests", &Counts::shared_load_requests},
+    Field{"shared_store_requests", &Counts::shared_store_requests},
+    Field{"shared_load_wavefronts", &Counts::shared_load_wavefronts},
+    Field{"shared_store_wavefronts", &Counts::shared_store_wavefronts},
+    Field{"ideal_shared_load_wavefronts", &Counts::ideal_shared_load_wavefronts},
+    Field{"ideal_shared_store_wavefronts", &Counts::ideal_shared_store_wavefronts},
+    Field{"shared_load_bytes", &Counts::shared_load_bytes},
+    Field{"shared_store_bytes", &Counts::shared_store_bytes},
+    Field{"constant_load_bytes", &Counts::constant_load_bytes},
+    Field{"local_bytes", &Counts::local_bytes},
+    Field{"async_copy_bytes", &Counts::async_copy_bytes},
+    Field{"global_atomics", &Counts::global_atomics},
+    Field{"shared_atomics", &Counts::shared_atomics},
+    Field{"flops", &Counts::flops},
+    Field{"barriers", &Counts::barriers},
+    Field{"shuffles", &Counts::shuffles},
+    Field{"warp_instructions", &Counts::warp_instructions},
+    Field{"thread_instructions", &Counts::thread_instructions},
+    Field{"global_lines", &Counts::global_lines},
+    Field{"block_load_sectors", &Counts::block_load_sectors},
+    Field{"distinct_load_sectors", &Counts::distinct_load_sectors},
+    Field{"distinct_store_sectors", &Counts::distinct_store_sectors},
+    Field{"shared_atomic_wavefronts", &Counts::shared_atomic_wavefronts},
+    Field{"issued_instructions", &Counts::issued_instructions},
+    Field{"fp32_instructions", &Counts::fp32_instructions},
+    Field{"fp64_instructions", &Counts::fp64_instructions},
+    Field{"special_instructions", &Counts::special_instructions},
+};
+static_assert(sizeof(Counts) == fields.size() * sizeof(std::uint64_t), "list every count above");
+
+}  // namespace
+
+std::span<const Field> count_fields() { return fields; }
+
+Counts& Counts::operator+=(const Counts& other) {
+  for (const auto& [name, member] : fields) this->*member += other.*member;
+  return *this;
+}
+
+}  // namespace kata::sim

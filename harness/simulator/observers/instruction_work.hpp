@@ -1,0 +1,15 @@
+/// @file
+/// The work in a PTX instruction, apart from its global and shared traffic.
+#pragma once
+
+#include <cstdint>
+
+#include "simulator/counts.hpp"
+#include "simulator/ptx/opcode.hpp"
+
+namespace kata::sim {
+
+/// The counts of an instruction that `warps` warps executed, with `threads` active lanes in all.
+Counts instruction_work(const ptx::Opcode& opcode, std::uint64_t warps, std::uint64_t threads);
+
+}  // namespace kata::sim

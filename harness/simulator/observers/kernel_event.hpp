@@ -1,0 +1,16 @@
+/// @file
+/// A counted launch as the result JSON's `kernels` list holds it.
+#pragma once
+
+#include "simulator/counts.hpp"
+
+namespace kata::sim {
+
+/// Writes a "kernel" event: the launch's shape, every count under its own name, and
+/// - `lines`: `file`, `line`, the counts that are not zero, and `samples` of its worst requests,
+///   each with `space`, `access`, `array`, `block`, `warp`, `size`, `cost`, `ideal`, `group_lanes`
+///   and 32 `offsets`, null for a lane that takes no part;
+/// - `arrays`: `name`, and the counts that are not zero.
+void emit_kernel_event(const KernelCounts& kernel);
+
+}  // namespace kata::sim
