@@ -1,0 +1,61 @@
+/// @file
+/// Budgets: limits on counted traffic that only the lesson's technique meets.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "check/run.hpp"
+#include "simulator/control.hpp"
+
+namespace kata {
+
+using sim::CopyKind;
+using sim::Counts;
+
+/// A number, and the student's line that did most to make it so.
+struct Figure {
+  double value = 0;
+  report::Location worst;
+
+  Figure operator/(double divisor) const { return {value / divisor, worst}; }
+};
+
+/// A member of Counts, such as `&kata::Counts::flops`, or a function of them.
+using Metric = std::function<double(const Counts&)>;
+
+/// What one call of the student's function did, over all its launches.
+struct Usage {
+  sim::Activity activity;
+
+  Figure total(const Metric& metric) const;
+  /// Of the global traffic on the array of this name.
+  Figure total(const Metric& metric, const std::string& array) const;
+  /// Zero if both are. The worst line is the one furthest above its own `ideal`.
+  Figure ratio(const Metric& actual, const Metric& ideal) const;
+  Figure launches() const;
+  Figure blocks() const;
+  Figure copied_bytes(CopyKind kind) const;
+  Figure busiest_thread_load_bytes() const;
+};
+
+/// kata::run, counting traffic in the optimised build. Only for a kata::budget case, which should
+/// check the result first. A right result that no kernel computed is `not-allowed`.
+Usage count(const std::string& label, const Call& call);
+
+struct Budget {
+  std::string what;  ///< With its unit, in lower case: "bytes loaded per multiply-add".
+  Figure measured;
+  std::optional<double> at_most, at_least;  ///< Set one.
+  std::string help;                         ///< A sentence on what to think about if it is missed.
+};
+
+/// Reports the budget, met or not. A miss is an `over-budget` finding; the case goes on.
+void expect_within(const Budget& budget);
+
+/// `not-allowed` unless kernels did this many flops, for then the host did the rest. Ask for the
+/// least that any honest method needs.
+void expect_kernel_flops(const Usage& used, double at_least);
+
+}  // namespace kata

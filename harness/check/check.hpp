@@ -1,0 +1,36 @@
+/// @file
+/// Everything that a lesson's `check.cpp` needs. docs/writing-a-lesson.md is the guide.
+///
+/// A check is a list of doctest cases, smallest first. Each makes its arrays, calls the student's
+/// function through kata::run, kata::count or kata::measure, and says what it expects. The first
+/// case that fails is the last to run. In a lesson of several parts, each part is a `TEST_SUITE`,
+/// and stops and is scored on its own.
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include "check/array.hpp"
+#include "check/benchmark.hpp"
+#include "check/budget.hpp"
+#include "check/expect.hpp"
+#include "check/picture.hpp"
+#include "check/run.hpp"
+
+namespace kata {
+
+/// Says when a case runs: `TEST_CASE("name" * kata::budget)`. Without one, on both backends.
+struct Stage {
+  const char* name;
+
+  template <class TestCase>
+  void fill(TestCase& test) const {
+    test.m_description = name;
+  }
+};
+
+inline constexpr Stage on_simulator{"simulator"};  ///< Needs a simulated second device, say.
+inline constexpr Stage on_gpu{"gpu"};              ///< Too large for the simulator.
+inline constexpr Stage budget{"budget"};           ///< Calls kata::count. Simulator only.
+inline constexpr Stage benchmark{"benchmark"};     ///< Calls kata::measure. GPU only.
+
+}  // namespace kata

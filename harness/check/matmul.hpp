@@ -1,0 +1,37 @@
+/// @file
+/// The cases, oracle and benchmark that the matrix multiplication lessons share.
+#pragma once
+
+#include "check/array.hpp"
+#include "check/budget.hpp"
+
+namespace kata {
+
+using Matmul = void (*)(const float* a, const float* b, float* c, int m, int k, int n);
+
+/// (m x k) times (k x n).
+struct Sides {
+  int m = 1, k = 1, n = 1;
+
+  double multiply_adds() const { return 1.0 * m * k * n; }
+};
+
+/// One product. With kata::small_integers it must be exact.
+void check_matmul(Matmul matmul, Sides sides, Values values = {});
+
+/// One element, a small square, unequal sides, and a single row, column and term.
+void check_small_matmuls(Matmul matmul);
+
+/// Each side one below, at and one above `tile`; then several tiles, ragged and exact.
+void check_matmul_edges(Matmul matmul, Sides tile);
+
+/// Sides in the thousands, for a kata::on_gpu case.
+void check_large_matmuls(Matmul matmul);
+
+/// Checks one product, and that kernels did its arithmetic, for a kata::budget case.
+Usage count_matmul(Matmul matmul, Sides sides);
+
+/// Times a square product against cublasSgemm, for a kata::benchmark case.
+void measure_matmul(Matmul matmul, int side, double bar, double goal = 0);
+
+}  // namespace kata

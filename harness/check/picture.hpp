@@ -1,0 +1,32 @@
+/// @file
+/// What the student computed, for the HTML report. Show it before the expectations, so that a
+/// wrong picture is seen too.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "check/array.hpp"
+
+namespace kata {
+
+struct Arrow {
+  double x = 0, y = 0, dx = 0, dy = 0;
+};
+
+struct LabelledPoint {
+  double x = 0, y = 0;
+  int label = 0;
+};
+
+/// A grey image, thinned to at most 128 pixels a side.
+void show_image(const std::string& title, Shape shape, const ValueAt& pixel);
+
+/// Points with a vector each, such as bodies and their forces. The report scales the vectors.
+void show_arrows(const std::string& title, const std::vector<Arrow>& arrows);
+
+/// Points coloured by label. `marks` are drawn larger: the clusters' centres, say.
+void show_points(const std::string& title, const std::vector<LabelledPoint>& points,
+                 const std::vector<LabelledPoint>& marks = {});
+
+}  // namespace kata

@@ -1,0 +1,88 @@
+#include "check/check.hpp"
+
+#include "exercise.hpp"
+
+KATA_BASELINE void cublas_dot(cublasContext* handle, const float* a, const float* b, float* result,
+                              int n);
+
+namespace {
+
+struct Problem {
+  int n;
+  kata::Values values = kata::signed_values;
+  const kata::Array<float> a = kata::random_input<float>("a", {n}, values);
+  const kata::Array<float> b = kata::random_input<float>("b", {n}, values);
+  kata::Array<float> result = kata::poisoned_output<float>("result", {1});
+
+  std::string label() const { return kata::sizes({{"n", n}}); }
+
+  kata::Call call() {
+    return [this] { dot(a.data(), b.data(), result.data(), n); };
+  }
+
+  kata::Oracle oracle() const {
+    return [this](int, int) {
+      kata::Sum<float> sum;
+      for (int i = 0; i < n; ++i) sum.add(a.at(i) * b.at(i));
+      return sum;
+    };
+  }
+};
+
+void check_lengths(std::initializer_list<int> lengths) {
+  for (const int n : lengths) {
+    Problem problem{n};
+    kata::run(problem.label(), problem.call());
+    kata::expect_close(problem.result, problem.oracle());
+  }
+}
+
+/// Among many terms, one that is dropped hides in the rounding limit. Here it cannot.
+void check_exactly(int n) {
+  Problem problem{n, {.low = 1, .high = 2, .whole = true}};
+  kata::run(problem.label(), problem.call());
+  kata::expect_equal(problem.result, problem.oracle());
+}
+
+}  // namespace
+
+TEST_CASE("a few terms") { check_lengths({1, 2, 3, 4, 7, 8}); }
+
+TEST_CASE("around a warp") { check_lengths({31, 32, 33}); }
+
+TEST_CASE("around a block") { check_lengths({255, 256, 257, 1023, 1024, 1025}); }
+
+TEST_CASE("many blocks") { check_lengths({5000}); }
+
+TEST_CASE("small integers") { check_exactly(20'011); }
+
+TEST_CASE("millions of terms" * kata::on_gpu) { check_exactly(4'000'037); }
+
+TEST_CASE("sharing the work" * kata::budget) {
+  Problem problem{1 << 16};
+  const kata::Usage used = kata::count(problem.label(), problem.call());
+  kata::expect_close(problem.result, problem.oracle());
+  kata::expect_kernel_flops(used, problem.n);
+
+  kata::expect_within({
+      .what = "global atomics",
+      .measured = used.total(&kata::Counts::global_atomics),
+      .at_most = problem.n / 8,
+      .help = "Atomics on one address take turns. Add up within the block first.",
+  });
+}
+
+TEST_CASE("dot" * kata::benchmark) {
+  Problem problem{1 << 27};
+  const auto with_cublas = [&] {
+    cublas_dot(kata::cublas_handle(), problem.a.data(), problem.b.data(), problem.result.data(),
+               problem.n);
+  };
+  kata::measure({.flops = 2.0 * problem.n,
+                 .bytes = 2.0 * problem.n * sizeof(float),
+                 .baseline = {"cublasSdot", with_cublas},
+                 .bar = 1.00,
+                 .goal = 1.03},
+                problem.call());
+  kata::expect_close(problem.result, problem.oracle());
+}
