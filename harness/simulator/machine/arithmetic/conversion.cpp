@@ -1,0 +1,195 @@
+/// @file
+/// Every form of cvt.
+#include "simulator/machine/arithmetic/float_rules.hpp"
+#include "simulator/machine/arithmetic/lanewise.hpp"
+
+namespace kata::sim::arithmetic {
+namespace {
+
+struct Resize {
+  IntType to, from;
+};
+
+u64 extend(IntType type, u64 a) { return type.extend(a); }
+u64 resize(Resize mode, u64 a) { return mode.to.extend(mode.from.extend(a)); }
+u64 resize_saturated(Resize mode, u64 a) { return mode.to.saturate(mode.from.value(a)); }
+
+Decoded decode_resize(Form& form, IntType to, IntType from) {
+  if (form.take("sat")) return active_lanes<resize_saturated>({to, from});
+  if (to.bits <= from.bits) return every_lane<extend>(to);
+  if (to.is_signed || !from.is_signed) return every_lane<extend>(from);
+  return every_lane<resize>({to, from});
+}
+
+u32 pack_above(IntType element, s32 a, s32 b, u32 rest) {
+  u64 packed = rest;
+  for (const s32 value : {a, b})
+    packed = packed << element.bits | (element.saturate(value) & element.mask());
+  return packed;
+}
+u32 pack(IntType element, s32 a, s32 b) { return pack_above(element, a, b, 0); }
+
+Decoded decode_pack(Form& form) {
+  if (!form.take("sat")) return std::nullopt;
+  // PTX has types of under a byte only here, so they count as modifiers.
+  static constexpr IntType narrow_types[] = {{2, false}, {2, true}, {4, false}, {4, true}};
+  const auto narrow = form.take_one_of<int>({"u2", "s2", "u4", "s4"});
+  const auto element = narrow ? narrow_types[*narrow] : form.integer(0);
+  if (!element || element->bits > 16 || form.type(narrow ? 0 : 1).name != "s32")
+    return std::nullopt;
+  return element->bits == 16 ? active_lanes<pack>(*element) : active_lanes<pack_above>(*element);
+}
+
+/// `.ftz` in a conversion touches only f32.
+double read(FloatFormat format, bool ftz, u64 bits) {
+  return to_double(format,
+                   ftz && format == FloatFormat::f32 ? flush_subnormal(format, bits) : bits);
+}
+
+double round_to_integer(double value, Rounding rounding) {
+  switch (rounding) {
+    case Rounding::toward_zero:
+      return std::trunc(value);
+    case Rounding::down:
+      return std::floor(value);
+    case Rounding::up:
+      return std::ceil(value);
+    default:
+      return std::nearbyint(value);
+  }
+}
+
+std::optional<Rounding> take_integer_rounding(Form& form) {
+  return form.take_one_of<Rounding>({"rni", "rzi", "rmi", "rpi"});
+}
+
+struct ToInteger {
+  IntType to;
+  FloatFormat from;
+  Rounding rounding : 3;
+  bool ftz : 1;
+};
+
+u64 float_to_integer(ToInteger mode, u64 a) {
+  const IntType to = mode.to;
+  const double value = round_to_integer(read(mode.from, mode.ftz, a), mode.rounding);
+  if (std::isnan(value)) {
+    const bool gives_top_bit = mode.from == FloatFormat::f64 || to.bits == 64;
+    return gives_top_bit ? to.extend(u64{1} << (to.bits - 1)) : 0;
+  }
+  if (std::fabs(value) < 0x1p63) return to.saturate(static_cast<s64>(value));
+  return to.saturate(static_cast<s128>(std::clamp(value, -0x1p64, 0x1p64)));
+}
+
+Decoded decode_to_integer(Form& form, IntType to, FloatFormat from) {
+  const auto rounding = take_integer_rounding(form);
+  if (!rounding) return std::nullopt;
+  form.take("sat");  // It always saturates.
+  return active_lanes<float_to_integer>(ToInteger{to, from, *rounding, form.take("ftz")});
+}
+
+struct FromInteger {
+  IntType from;
+  FloatFormat to;
+  Rounding rounding : 3;
+  bool saturate : 1;
+};
+
+u64 integer_to_float(FromInteger mode, u64 a) {
+  s128 value = mode.from.value(a);
+  if (mode.saturate) value = std::clamp<s128>(value, 0, 1);
+  const auto magnitude = static_cast<u64>(value < 0 ? -value : value);
+  return from_integer(mode.to, value < 0, magnitude, mode.rounding);
+}
+
+template <class Float, class Integer>
+Float host_cast(Plain /*mode*/, Integer a) {
+  return static_cast<Float>(a);
+}
+
+Decoded decode_from_integer(Form& form, FloatFormat to, IntType from) {
+  const auto rounding = form.take_rounding();
+  if (!rounding) return std::nullopt;
+  form.take("ftz");  // No integer is subnormal.
+  const bool saturate = form.take("sat");
+  if (rounding == Rounding::nearest_even && !saturate && from.bits == 32) {
+    if (to == FloatFormat::f32)
+      return from.is_signed ? every_lane<host_cast<float, s32>>()
+                            : every_lane<host_cast<float, u32>>();
+    if (to == FloatFormat::f64 && from.is_signed) return every_lane<host_cast<double, s32>>();
+  }
+  return active_lanes<integer_to_float>(FromInteger{from, to, *rounding, saturate});
+}
+
+struct BetweenFloats {
+  FloatFormat to, from;
+  Rounding rounding;
+  bool integral : 1, ftz : 1, saturate : 1, relu : 1, finite : 1;
+};
+
+u64 convert_nan(BetweenFloats mode, double nan) {
+  if (mode.to == FloatFormat::f64) return to_lane(quieted(nan));
+  if (mode.from == FloatFormat::f64 && mode.to == FloatFormat::f32)
+    return to_lane(static_cast<float>(nan));
+  return canonical_nan(mode.to);
+}
+
+u64 float_to_float(BetweenFloats mode, u64 a) {
+  double value = read(mode.from, mode.ftz, a);
+  if (mode.saturate) value = clamp_to_unit(value);
+  if (std::isnan(value)) return convert_nan(mode, value);
+  if (mode.integral) value = round_to_integer(value, mode.rounding);
+  if (mode.relu && value <= 0) value = 0;
+  if (mode.finite) value = std::clamp(value, -largest_finite(mode.to), largest_finite(mode.to));
+  const u64 bits = from_double(mode.to, value, mode.rounding);
+  return mode.ftz && mode.to == FloatFormat::f32 ? flush_subnormal(mode.to, bits) : bits;
+}
+
+u64 floats_to_pair(BetweenFloats mode, u64 high, u64 low) {
+  return float_to_float(mode, high) << 16 | float_to_float(mode, low);
+}
+
+Decoded decode_between_floats(Form& form, FloatFormat to, FloatFormat from) {
+  auto rounding = to == from ? take_integer_rounding(form) : form.take_rounding();
+  if (to == FloatFormat::tf32 && !rounding && form.take("rna")) rounding = Rounding::nearest_away;
+  const bool narrows = to == FloatFormat::tf32 || sign_bit(to) < sign_bit(from);
+  if (narrows && !rounding) return std::nullopt;
+
+  const BetweenFloats mode{.to = to,
+                           .from = from,
+                           .rounding = rounding.value_or(Rounding::nearest_even),
+                           .integral = to == from && rounding,
+                           .ftz = form.take("ftz"),
+                           .saturate = form.take("sat"),
+                           .relu = form.take("relu"),
+                           .finite = form.take("satfinite")};
+  if (form.type(0).name.ends_with("x2")) return active_lanes<floats_to_pair>(mode);
+  if (!mode.ftz && !mode.saturate && !mode.relu && !mode.finite &&
+      mode.rounding == Rounding::nearest_even) {
+    if (to == FloatFormat::f64 && from == FloatFormat::f32)
+      return every_lane<host_cast<double, float>>();
+    if (to == FloatFormat::f32 && from == FloatFormat::f64)
+      return every_lane<host_cast<float, double>>();
+  }
+  return active_lanes<float_to_float>(mode);
+}
+
+}  // namespace
+
+Decoded decode_conversion(Form& form) {
+  if (!form.is("cvt")) return std::nullopt;
+  if (form.take("pack")) return decode_pack(form);
+  if (form.type_count() != 2 || form.type(1).name.ends_with("x2")) return std::nullopt;
+
+  const auto to_int = form.integer(0), from_int = form.integer(1);
+  const auto to_float = find_float_format(form.type(0).name);
+  const auto from_float = find_float_format(form.type(1).name);
+  if (to_int && from_int) return decode_resize(form, *to_int, *from_int);
+  if (to_int && from_float) return decode_to_integer(form, *to_int, *from_float);
+  if (to_float && from_float) return decode_between_floats(form, *to_float, *from_float);
+  if (to_float && from_int && !form.type(0).name.ends_with("x2"))
+    return decode_from_integer(form, *to_float, *from_int);
+  return std::nullopt;
+}
+
+}  // namespace kata::sim::arithmetic

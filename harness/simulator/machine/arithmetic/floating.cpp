@@ -1,0 +1,108 @@
+/// @file
+/// The f32 and f64 instructions whose results IEEE 754 fixes, done by the host's own unit.
+#include <cfenv>
+
+#include "simulator/machine/arithmetic/float_rules.hpp"
+#include "simulator/machine/arithmetic/lanewise.hpp"
+
+namespace kata::sim::arithmetic {
+namespace {
+
+template <class Float>
+struct Operations {
+  static Float add(Float a, Float b) { return with_gpu_nan(a + b, a, b); }
+  static Float subtract(Float a, Float b) { return with_gpu_nan(a - b, a, b); }
+  static Float multiply(Float a, Float b) { return with_gpu_nan(a * b, a, b); }
+  static Float fuse(Float a, Float b, Float c) { return with_gpu_nan(std::fma(a, b, c), a, c, b); }
+  static Float divide(Float a, Float b) { return with_gpu_nan(a / b, b, a); }
+  static Float reciprocal(Float a) { return with_gpu_nan(1 / a, a); }
+  static Float root(Float a) { return with_gpu_nan(std::sqrt(a), a); }
+  static Float negate(Float a) { return with_gpu_nan(-a, a); }
+  static Float absolute(Float a) { return with_gpu_nan(std::fabs(a), a); }
+  static Float minimum(Float a, Float b) { return with_gpu_nan(lesser(a, b), a, b); }
+  static Float maximum(Float a, Float b) { return with_gpu_nan(greater(a, b), a, b); }
+  static Float minimum_or_nan(Float a, Float b) {
+    return std::isunordered(a, b) ? add(a, b) : lesser(a, b);
+  }
+  static Float maximum_or_nan(Float a, Float b) {
+    return std::isunordered(a, b) ? add(a, b) : greater(a, b);
+  }
+  static Float copy_sign(Float sign, Float magnitude) { return std::copysign(magnitude, sign); }
+};
+
+struct FloatMode {
+  Rounding rounding = Rounding::nearest_even;
+  bool ftz = false, saturate = false;
+};
+
+template <auto operation, class Pointer = std::decay_t<decltype(operation)>>
+struct Variants;
+
+template <auto operation, class Float, class... Sources>
+struct Variants<operation, Float (*)(Sources...)> {
+  static Float plain(FloatMode /*mode*/, Sources... sources) { return operation(sources...); }
+
+  static Float modified(FloatMode mode, Sources... sources) {
+    const Float result = mode.ftz ? flushed(operation(flushed(sources)...)) : operation(sources...);
+    return mode.saturate ? clamp_to_unit(result) : result;
+  }
+
+  /// The loop loads its sources after the first call and stores its results before the second,
+  /// which keeps the compiler from moving the arithmetic out from between them.
+  static void with_directed_rounding(const ArithmeticOperands& operands) {
+    static constexpr int host_modes[] = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
+    std::fesetround(host_modes[static_cast<int>(unpack_mode<FloatMode>(operands.mode).rounding)]);
+    Lanewise<modified>::on_active_lanes(operands);
+    std::fesetround(FE_TONEAREST);
+  }
+};
+
+template <auto operation>
+Implementation implement(FloatMode mode) {
+  using Forms = Variants<operation>;
+  if (mode.rounding != Rounding::nearest_even)
+    return Lanewise<Forms::modified>::implement(Forms::with_directed_rounding, mode);
+  if (mode.ftz || mode.saturate) return active_lanes<Forms::modified>(mode);
+  return every_lane<Forms::plain>();
+}
+
+template <class Float>
+Decoded decode(Form& form) {
+  using Do = Operations<Float>;
+  constexpr bool single = std::is_same_v<Float, float>;
+  if (form.is("copysign")) return every_lane<Variants<Do::copy_sign>::plain>();
+
+  FloatMode mode{.ftz = single && form.take("ftz")};
+  if (form.is("neg")) return implement<Do::negate>(mode);
+  if (form.is("abs")) return implement<Do::absolute>(mode);
+  if (single && form.take("NaN")) {
+    if (form.is("min")) return active_lanes<Variants<Do::minimum_or_nan>::modified>(mode);
+    if (form.is("max")) return active_lanes<Variants<Do::maximum_or_nan>::modified>(mode);
+    return std::nullopt;
+  }
+  if (form.is("min")) return implement<Do::minimum>(mode);
+  if (form.is("max")) return implement<Do::maximum>(mode);
+
+  const auto rounding = form.take_rounding();
+  mode.rounding = rounding.value_or(Rounding::nearest_even);
+  if (rounding && form.is("div")) return implement<Do::divide>(mode);
+  if (rounding && form.is("rcp")) return implement<Do::reciprocal>(mode);
+  if (rounding && form.is("sqrt")) return implement<Do::root>(mode);
+
+  mode.saturate = single && form.take("sat");
+  if (form.is("add")) return implement<Do::add>(mode);
+  if (form.is("sub")) return implement<Do::subtract>(mode);
+  if (form.is("mul")) return implement<Do::multiply>(mode);
+  if (rounding && (form.is("fma") || form.is("mad"))) return implement<Do::fuse>(mode);
+  return std::nullopt;
+}
+
+}  // namespace
+
+Decoded decode_floating(Form& form) {
+  if (form.typed({"f32"})) return decode<float>(form);
+  if (form.typed({"f64"})) return decode<double>(form);
+  return std::nullopt;
+}
+
+}  // namespace kata::sim::arithmetic

@@ -1,0 +1,107 @@
+/// @file
+/// Makes a warp's instruction from a function on one lane.
+///
+/// The function's first parameter is its mode: a struct of at most four bytes that the decoder
+/// fills in. The other parameters are the sources. It returns the result, or a pair of results.
+#pragma once
+
+#include <bit>
+#include <cstring>
+#include <type_traits>
+#include <utility>
+
+#include "simulator/machine/arithmetic/form.hpp"
+
+namespace kata::sim::arithmetic {
+
+/// The mode of a function that needs none.
+struct Plain {};
+
+using TwoResults = std::pair<u64, u64>;
+
+template <class T>
+constexpr T from_lane(u64 lane) {
+  if constexpr (std::is_same_v<T, float>)
+    return std::bit_cast<float>(static_cast<u32>(lane));
+  else if constexpr (std::is_same_v<T, double>)
+    return std::bit_cast<double>(lane);
+  else if constexpr (std::is_same_v<T, bool>)
+    return (lane & 1) != 0;
+  else
+    return static_cast<T>(lane);
+}
+
+template <class T>
+constexpr u64 to_lane(T value) {
+  if constexpr (std::is_same_v<T, float>)
+    return std::bit_cast<u32>(value);
+  else if constexpr (std::is_same_v<T, double>)
+    return std::bit_cast<u64>(value);
+  else
+    return static_cast<u64>(value);
+}
+
+template <class Mode>
+Mode unpack_mode(u32 packed) {
+  Mode mode;
+  std::memcpy(static_cast<void*>(&mode), &packed, sizeof mode);
+  return mode;
+}
+
+template <auto function, class Pointer = std::decay_t<decltype(function)>>
+struct Lanewise;
+
+template <auto function, class Result, class ModeType, class... Sources>
+struct Lanewise<function, Result (*)(ModeType, Sources...)> {
+  using Mode = ModeType;
+  static_assert(sizeof(Mode) <= sizeof(u32) && std::is_trivially_copyable_v<Mode>);
+  static constexpr int results = std::is_same_v<Result, TwoResults> ? 2 : 1;
+
+  template <std::size_t... index>
+  static void on_lane(const ArithmeticOperands& operands, Mode mode, int lane,
+                      std::index_sequence<index...> /*sources*/) {
+    const Result result = function(mode, from_lane<Sources>((*operands.sources[index])[lane])...);
+    if constexpr (results == 2) {
+      (*operands.results[0])[lane] = result.first;
+      (*operands.results[1])[lane] = result.second;
+    } else {
+      (*operands.results[0])[lane] = to_lane(result);
+    }
+  }
+
+  [[gnu::flatten]] static void on_every_lane(const ArithmeticOperands& operands) {
+    const auto mode = unpack_mode<Mode>(operands.mode);
+    // Two registers are the same or disjoint, so no lane's result is another lane's source.
+#ifndef __clang__
+#pragma GCC ivdep
+#endif
+    for (int lane = 0; lane < warp_size; ++lane)
+      on_lane(operands, mode, lane, std::index_sequence_for<Sources...>{});
+  }
+
+  static void on_active_lanes(const ArithmeticOperands& operands) {
+    const auto mode = unpack_mode<Mode>(operands.mode);
+    for (const int lane : Lanes(operands.lanes))
+      on_lane(operands, mode, lane, std::index_sequence_for<Sources...>{});
+  }
+
+  static Implementation implement(void (*compute)(const ArithmeticOperands&), Mode mode) {
+    u32 packed = 0;
+    if constexpr (!std::is_empty_v<Mode>) std::memcpy(&packed, &mode, sizeof mode);
+    return {{compute, packed}, results, sizeof...(Sources)};
+  }
+};
+
+/// For a short function without branches, which the compiler turns into vector code.
+template <auto function>
+Implementation every_lane(typename Lanewise<function>::Mode mode = {}) {
+  return Lanewise<function>::implement(Lanewise<function>::on_every_lane, mode);
+}
+
+/// For any other function.
+template <auto function>
+Implementation active_lanes(typename Lanewise<function>::Mode mode = {}) {
+  return Lanewise<function>::implement(Lanewise<function>::on_active_lanes, mode);
+}
+
+}  // namespace kata::sim::arithmetic
