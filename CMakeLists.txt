@@ -1,20 +1,24 @@
 cmake_minimum_required(VERSION 3.22)
 project(cuda_katas LANGUAGES CXX)
 
+option(KATA_SANITIZE "Build the harness with AddressSanitizer and UBSan" OFF)
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 find_package(CUDAToolkit 12 REQUIRED)
-find_package(doctest REQUIRED)
-find_package(nlohmann_json 3.11 REQUIRED)
+include(cmake/header_libraries.cmake)
+include(cmake/flags.cmake)
 
 add_library(kata_settings INTERFACE)
 target_include_directories(kata_settings INTERFACE ${PROJECT_SOURCE_DIR}/harness)
-target_compile_options(kata_settings INTERFACE -Wall -Wextra -Wno-missing-field-initializers)
+target_compile_options(kata_settings INTERFACE ${KATA_WARNING_FLAGS} ${KATA_SANITIZER_FLAGS})
+target_link_options(kata_settings INTERFACE ${KATA_SANITIZER_FLAGS})
 
 add_library(kata_cuda_headers INTERFACE)
 target_include_directories(kata_cuda_headers SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
@@ -22,3 +26,7 @@ target_include_directories(kata_cuda_headers SYSTEM INTERFACE ${CUDAToolkit_INCL
 enable_testing()
 add_subdirectory(harness/report)
 add_subdirectory(harness/simulator)
+# The wheel leaves the tests out.
+if(EXISTS ${PROJECT_SOURCE_DIR}/harness/tests)
+  add_subdirectory(harness/tests)
+endif()

@@ -1,0 +1,37 @@
+# Every compiler flag that is not particular to one target. The grader compiles and links a
+# student's file itself, with what it reads from the toolchain.json that is written here.
+
+set(KATA_WARNING_FLAGS -Wall -Wextra -Wno-missing-field-initializers)
+if(KATA_SANITIZE)
+  set(KATA_SANITIZER_FLAGS -fsanitize=address,undefined -fno-sanitize-recover=undefined -g1)
+endif()
+
+# -g lets addr2line name the host line of a launch or a copy. The simulator reads plain PTX.
+set(nvcc_common -std=c++17 -ccbin ${CMAKE_CXX_COMPILER} --extended-lambda --expt-relaxed-constexpr
+                -DNVTX_DISABLE -Wno-deprecated-gpu-targets)
+set(nvcc_debug -c -G -g -gencode arch=compute_80,code=compute_80 -Xfatbin -compress=false)
+set(nvcc_optimised -ptx -lineinfo -arch=compute_80)
+set(nvcc_gpu -c -O2 -g -lineinfo)
+set(ptxas_flags -arch=sm_80 -v)
+set(link_flags -pthread -ldl ${KATA_SANITIZER_FLAGS})
+
+foreach(flags nvcc_common nvcc_debug nvcc_optimised nvcc_gpu ptxas_flags link_flags)
+  list(JOIN ${flags} "\", \"" ${flags})
+endforeach()
+get_target_property(cudart CUDA::cudart IMPORTED_LOCATION)
+get_filename_component(cuda_libraries ${cudart} DIRECTORY)
+file(CONFIGURE OUTPUT toolchain.json @ONLY CONTENT [[{
+  "cxx": "@CMAKE_CXX_COMPILER@",
+  "nvcc": "@CUDAToolkit_NVCC_EXECUTABLE@",
+  "ptxas": "@CUDAToolkit_BIN_DIR@/ptxas",
+  "cuda_version": "@CUDAToolkit_VERSION@",
+  "cuda_libraries": "@cuda_libraries@",
+  "libraries": "@CMAKE_LIBRARY_OUTPUT_DIRECTORY@",
+  "common_flags": ["@nvcc_common@"],
+  "debug_flags": ["@nvcc_debug@"],
+  "optimised_flags": ["@nvcc_optimised@"],
+  "gpu_flags": ["@nvcc_gpu@"],
+  "ptxas_flags": ["@ptxas_flags@"],
+  "link_flags": ["@link_flags@"]
+}
+]])
