@@ -82,7 +82,7 @@ struct KernelCounts {
   std::array<std::uint32_t, 3> grid{}, block{};
   std::uint32_t shared_bytes = 0;  ///< Static and dynamic, for each block.
   std::uint32_t registers = 0;     ///< For each thread, from ptxas.
-  std::uint64_t busiest_thread_global_load_bytes = 0;
+  std::uint64_t busiest_thread_global_load_bytes = 0, busiest_thread_flops = 0;
   std::uint64_t busiest_address_atomics = 0;  ///< The most global atomics on any one address.
   Counts total;
   std::vector<LineCounts> lines;

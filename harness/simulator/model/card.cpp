@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::uint32_t kib = 1024;
 
-// Boost clocks and nominal bandwidths.
+// Boost clocks and nominal DRAM bandwidths. L2 bandwidths are rough, except the H100's.
 constexpr std::array known_cards{
     Card{.key = "h100",
          .name = "H100 80GB HBM3",
@@ -18,6 +18,7 @@ constexpr std::array known_cards{
          .fp32_lanes = 128,
          .fp64_lanes = 64,
          .dram_bytes_per_second = 3352e9,
+         .l2_bytes_per_second = 5500e9,
          .residency = {64, 32, 64 * kib, 228 * kib, kib, 128}},
     Card{.key = "a100",
          .name = "A100 40GB",
@@ -26,6 +27,7 @@ constexpr std::array known_cards{
          .fp32_lanes = 64,
          .fp64_lanes = 32,
          .dram_bytes_per_second = 1555e9,
+         .l2_bytes_per_second = 4000e9,
          .residency = {64, 32, 64 * kib, 164 * kib, kib, 128}},
     Card{.key = "t4",
          .name = "Tesla T4",
@@ -34,6 +36,8 @@ constexpr std::array known_cards{
          .fp32_lanes = 64,
          .fp64_lanes = 2,
          .dram_bytes_per_second = 320e9,
+         .l2_bytes_per_second = 1270e9,
+         .l1_bytes_per_clock = 64,
          .residency = {32, 16, 64 * kib, 64 * kib, 0, 256}},
     Card{.key = "rtx4090",
          .name = "GeForce RTX 4090",
@@ -42,6 +46,7 @@ constexpr std::array known_cards{
          .fp32_lanes = 128,
          .fp64_lanes = 2,
          .dram_bytes_per_second = 1008e9,
+         .l2_bytes_per_second = 5000e9,
          .residency = {48, 24, 64 * kib, 100 * kib, kib, 128}},
 };
 

@@ -24,6 +24,8 @@ struct Card {
   double clock_hz = 0;
   int fp32_lanes = 0, fp64_lanes = 0;  ///< FMAs for each multiprocessor and clock.
   double dram_bytes_per_second = 0;    ///< Nominal.
+  double l2_bytes_per_second = 0;
+  int l1_bytes_per_clock = 128;  ///< Of each multiprocessor's shared memory and L1 cache.
   Residency residency;
 
   [[nodiscard]] double peak_flops() const { return 2.0 * multiprocessors * fp32_lanes * clock_hz; }

@@ -22,16 +22,6 @@ bool is_transcendental(const Opcode& opcode) {
   return is_any(opcode, {"div", "rcp", "sqrt", "rsqrt", "ex2", "lg2", "sin", "cos", "tanh"});
 }
 
-std::uint64_t flops_per_thread(const Opcode& opcode) {
-  if (!is_floating(opcode)) return 0;
-  const std::uint64_t packed = opcode.types().front().name.ends_with("x2") ? 2 : 1;
-  if (is_any(opcode, {"fma", "mad"})) return 2 * packed;
-  const bool adds_atomically = is_any(opcode, {"atom", "red"}) && opcode.has("add");
-  if (is_any(opcode, {"add", "sub", "mul"}) || is_transcendental(opcode) || adds_atomically)
-    return packed;
-  return 0;
-}
-
 /// A matrix instruction names its shape, as in `m16n16k16`.
 std::uint64_t matrix_flops_per_warp(const Opcode& opcode) {
   if (opcode.base() != "mma" && !(opcode.base() == "wmma" && opcode.has("mma"))) return 0;
@@ -60,6 +50,16 @@ std::uint64_t issue_slots(const Opcode& opcode) {
 }
 
 }  // namespace
+
+std::uint64_t flops_per_thread(const Opcode& opcode) {
+  if (!is_floating(opcode)) return 0;
+  const std::uint64_t packed = opcode.types().front().name.ends_with("x2") ? 2 : 1;
+  if (is_any(opcode, {"fma", "mad"})) return 2 * packed;
+  const bool adds_atomically = is_any(opcode, {"atom", "red"}) && opcode.has("add");
+  if (is_any(opcode, {"add", "sub", "mul"}) || is_transcendental(opcode) || adds_atomically)
+    return packed;
+  return 0;
+}
 
 Counts instruction_work(const Opcode& opcode, std::uint64_t warps, std::uint64_t threads) {
   Counts counts;

@@ -9,6 +9,9 @@
 
 namespace kata::sim {
 
+/// An FMA is two. Matrix instructions are left out, since they are a whole warp's work.
+std::uint64_t flops_per_thread(const ptx::Opcode& opcode);
+
 /// The counts of an instruction that `warps` warps executed, with `threads` active lanes in all.
 Counts instruction_work(const ptx::Opcode& opcode, std::uint64_t warps, std::uint64_t threads);
 

@@ -4,6 +4,7 @@
 
 #include "report/channel.hpp"
 #include "simulator/machine/lanes.hpp"
+#include "simulator/model/estimate_event.hpp"
 
 namespace kata::sim {
 namespace {
@@ -49,9 +50,14 @@ json describe(const ArrayCounts& array) {
 }  // namespace
 
 void emit_kernel_event(const KernelCounts& kernel) {
-  json fields{{"name", kernel.name},           {"grid", kernel.grid},
-              {"block", kernel.block},         {"shared_bytes", kernel.shared_bytes},
-              {"registers", kernel.registers}, {"lines", json::array()},
+  json fields{{"name", kernel.name},
+              {"grid", kernel.grid},
+              {"block", kernel.block},
+              {"shared_bytes", kernel.shared_bytes},
+              {"registers", kernel.registers},
+              {"busiest_address_atomics", kernel.busiest_address_atomics},
+              {"cards", describe_estimates(kernel)},
+              {"lines", json::array()},
               {"arrays", json::array()}};
   for (const auto& [name, member] : count_fields()) fields[name] = kernel.total.*member;
   for (const LineCounts& line : kernel.lines) fields["lines"].push_back(describe(line));

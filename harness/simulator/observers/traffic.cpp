@@ -106,12 +106,12 @@ void TrafficCounter::end_launch() {
   executions_.resize(sites);
   traffic_.resize(sites);
   for (Site site = 0; site < sites; ++site) {
-    const auto [warps, threads] = executions_[site];
-    if (warps == 0 && !traffic_[site]) continue;
+    const Executions& executed = executions_[site];
+    if (executed.warps == 0 && !traffic_[site]) continue;
     const report::SourceLine place = own_line(code_->frames(site));
     LineCounts& line = lines[{place.file, place.line}];
     line.line = place;
-    line.counts += instruction_work(*code_->info(site).opcode, warps, threads);
+    line.counts += instruction_work(*code_->info(site).opcode, executed.warps, executed.threads);
     if (!traffic_[site]) continue;
     line.counts += traffic_[site]->counts;
     for (const RequestSample& sample : traffic_[site]->samples) keep_worst(line.samples, sample);
@@ -121,18 +121,23 @@ void TrafficCounter::end_launch() {
     kernel_.lines.push_back(std::move(line));
   }
   for (ArrayTraffic& traffic : arrays_) kernel_.arrays.push_back(std::move(traffic.array));
+  kernel_.busiest_thread_global_load_bytes = thread_load_bytes_.most();
+  kernel_.busiest_thread_flops = thread_flops_.most();
 }
 
 void TrafficCounter::end_block(std::uint32_t block) {
   count_pending_shared();
-  thread_load_bytes_.erase(block);
+  thread_load_bytes_.end_block(block);
+  thread_flops_.end_block(block);
 }
 
 void TrafficCounter::on_instruction(const Step& step) {
   ++instructions_;
   if (step.site >= executions_.size()) executions_.resize(step.site + 1);
   Executions& executions = executions_[step.site];
-  ++executions.warps;
+  if (executions.warps++ == 0)
+    executions.flops_per_thread = flops_per_thread(*code_->info(step.site).opcode);
+  if (executions.flops_per_thread != 0) thread_flops_.add(step, executions.flops_per_thread);
   executions.threads += std::popcount(step.lanes);
 }
 
@@ -205,7 +210,7 @@ void TrafficCounter::count_global(const Access& access) {
   };
   add(site.counts, std::exchange(site.last_global_instruction, instructions_) != instructions_);
   add(array.array.counts, true);
-  if (is_load) count_thread_loads(access);
+  if (is_load) thread_load_bytes_.add(access.step, access.size);
 
   const std::pair waste(cost.sectors - cost.ideal, std::popcount(access.step.lanes));
   if (waste > site.worst_global) {
@@ -222,15 +227,6 @@ void TrafficCounter::count_global_atomic(const Access& access) {
     const auto count = ++atomics_by_address_[access.region->address + (*access.offsets)[lane]];
     kernel_.busiest_address_atomics = std::max(kernel_.busiest_address_atomics, count);
   }
-}
-
-void TrafficCounter::count_thread_loads(const Access& access) {
-  auto& loaded = thread_load_bytes_[access.step.block];
-  loaded.resize(volume(kernel_.block));
-  std::uint64_t most = kernel_.busiest_thread_global_load_bytes;
-  for (const int lane : Lanes(access.step.lanes))
-    most = std::max(most, loaded[access.step.warp * warp_size + lane] += access.size);
-  kernel_.busiest_thread_global_load_bytes = most;
 }
 
 void TrafficCounter::gather_shared(const Access& access) {

@@ -9,6 +9,7 @@
 
 #include "simulator/counts.hpp"
 #include "simulator/machine/observer.hpp"
+#include "simulator/observers/busiest_thread.hpp"
 #include "simulator/observers/request_cost.hpp"
 
 namespace kata::sim {
@@ -34,6 +35,7 @@ class TrafficCounter : public Observer {
   struct ArrayTraffic;
   struct Executions {
     std::uint64_t warps = 0, threads = 0;
+    std::uint64_t flops_per_thread = 0;
   };
 
   /// A shared request waits here, since its lanes in other arrays are told separately.
@@ -47,7 +49,6 @@ class TrafficCounter : public Observer {
   ArrayTraffic& traffic_on(const Region& region);
   void count_global(const Access& access);
   void count_global_atomic(const Access& access);
-  void count_thread_loads(const Access& access);
   void gather_shared(const Access& access);
   void count_pending_shared();
 
@@ -59,8 +60,7 @@ class TrafficCounter : public Observer {
   std::vector<ArrayTraffic> arrays_;
   std::unordered_map<const Region*, std::size_t> array_index_;
   PendingRequest pending_;
-  /// For each running block, the global bytes that each of its threads has loaded.
-  std::unordered_map<std::uint32_t, std::vector<std::uint64_t>> thread_load_bytes_;
+  BusiestThread thread_load_bytes_, thread_flops_;
   std::unordered_map<std::uint64_t, std::uint64_t> atomics_by_address_;
 };
 

@@ -1,0 +1,39 @@
+/// @file
+/// A launch's time on a card, estimated from its counts. docs/estimates.md has the method.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "simulator/counts.hpp"
+#include "simulator/model/card.hpp"
+#include "simulator/model/occupancy.hpp"
+
+namespace kata::sim {
+
+/// How many times larger the problem to be estimated is than the one that was counted.
+struct Scale {
+  double work = 1;  ///< Applies to all that happens on the chip.
+  double data = 1;  ///< Applies to the bytes that cross from DRAM.
+};
+
+/// The time that one resource would need, if nothing else held the launch up.
+struct Limit {
+  std::string_view resource;
+  double seconds = 0;
+};
+
+struct Estimate {
+  double seconds = 0;
+  std::vector<Limit> limits;  ///< Always the same resources, in the same order.
+
+  [[nodiscard]] const Limit& limiter() const;
+  /// Adds a launch that runs afterwards.
+  Estimate& operator+=(const Estimate& next);
+};
+
+Occupancy occupancy(const Card& card, const KernelCounts& kernel);
+
+Estimate estimate(const Card& card, const KernelCounts& kernel, Scale scale = {});
+
+}  // namespace kata::sim

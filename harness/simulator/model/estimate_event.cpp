@@ -1,0 +1,65 @@
+#include "simulator/model/estimate_event.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "report/channel.hpp"
+#include "simulator/model/estimate.hpp"
+#include "simulator/observers/request_cost.hpp"
+
+namespace kata::sim {
+namespace {
+
+using nlohmann::json;
+
+json describe(const Card& card, std::span<const KernelCounts> launches, Scale scale, Work work) {
+  Estimate total;
+  Occupancy resident;
+  double longest = 0;
+  for (const KernelCounts& launch : launches) {
+    const Estimate part = estimate(card, launch, scale);
+    total += part;
+    if (part.seconds > longest) resident = occupancy(card, launch);
+    longest = std::max(longest, part.seconds);
+  }
+  json limits;
+  for (const Limit& limit : total.limits) limits[limit.resource] = limit.seconds * 1e3;
+  return {{"gpu_name", card.name},
+          {"calibrated", card.calibrated},
+          {"ms", total.seconds * 1e3},
+          {"gflops", work.flops / total.seconds / 1e9},
+          {"gbs", work.bytes / total.seconds / 1e9},
+          {"peak_gflops", card.peak_flops() / 1e9},
+          {"peak_gbs", card.dram_bytes_per_second / 1e9},
+          {"percent_of_peak", 100 * work.flops / total.seconds / card.peak_flops()},
+          {"limiter", total.limiter().resource},
+          {"limits", limits},
+          {"occupancy", resident.fraction},
+          {"occupancy_limiter", resident.limiter}};
+}
+
+json on_every_card(std::span<const KernelCounts> launches, Scale scale, Work work) {
+  json estimates;
+  for (const Card& card : cards()) estimates[card.key] = describe(card, launches, scale, work);
+  return estimates;
+}
+
+}  // namespace
+
+json describe_estimates(const KernelCounts& kernel) {
+  const Counts& counts = kernel.total;
+  const auto sectors = counts.distinct_load_sectors + counts.distinct_store_sectors;
+  return on_every_card({&kernel, 1}, {}, {double(counts.flops), double(sectors * sector_bytes)});
+}
+
+void emit_estimate_event(const std::string& name, std::span<const KernelCounts> launches,
+                         Work counted, Work full) {
+  if (launches.empty()) return;
+  const double data = full.bytes / counted.bytes;
+  const Scale scale{.work = counted.flops > 0 ? full.flops / counted.flops : data, .data = data};
+  report::emit("estimate", {{"name", name},
+                            {"flops", full.flops},
+                            {"bytes", full.bytes},
+                            {"cards", on_every_card(launches, scale, full)}});
+}
+
+}  // namespace kata::sim
