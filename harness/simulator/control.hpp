@@ -63,6 +63,10 @@ void set_instruction_budget(std::uint64_t warp_instructions);
 
 void set_device_count(int devices);
 
+/// Leaves each device only this many more bytes: past them an allocation fails as on a full card,
+/// with no finding. SIZE_MAX lifts the limit.
+void set_memory_limit(std::size_t bytes);
+
 /// Names an allocation in findings and counts.
 void name_allocation(const void* pointer, const std::string& name);
 

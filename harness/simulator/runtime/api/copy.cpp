@@ -1,0 +1,187 @@
+/// @file
+/// Every form of cudaMemcpy and cudaMemset.
+#include "simulator/runtime/binaries.hpp"
+#include "simulator/runtime/devices.hpp"
+#include "simulator/runtime/transfers.hpp"
+
+using namespace kata::sim;
+using namespace kata::sim::runtime;
+
+namespace {
+
+Place place_in_symbol(const void* symbol, size_t offset, cudaMemcpyKind kind,
+                      cudaMemcpyKind usual_kind) {
+  const Region& variable = variable_of(symbol);
+  if (kind != usual_kind && kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault)
+    misuse("symbol-direction").about(variable).refuse(cudaErrorInvalidMemcpyDirection);
+  // Far enough out, an offset would land in some other allocation.
+  if (offset > variable.size) {
+    Mistake("out-of-bounds", "symbol-offset")
+        .with("offset", offset)
+        .about(variable)
+        .refuse(cudaErrorInvalidValue);
+  }
+  return {reinterpret_cast<void*>(variable.address + offset)};
+}
+
+Copy to_symbol(const void* symbol, const void* from, size_t bytes, size_t offset,
+               cudaMemcpyKind kind) {
+  return {place_in_symbol(symbol, offset, kind, cudaMemcpyHostToDevice), {from}, {bytes}, kind};
+}
+
+Copy from_symbol(void* to, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind) {
+  return {{to}, place_in_symbol(symbol, offset, kind, cudaMemcpyDeviceToHost), {bytes}, kind};
+}
+
+/// A plain copy between peers comes after all the work on both devices, and before what follows.
+void run_peer_copy(const Copy& copy, int to_device, int from_device) {
+  for (const int ordinal : {to_device, from_device, this_thread().device}) {
+    device(ordinal);
+    synchronize_device(ordinal);
+  }
+  run_copy(copy, Timing::plain);
+  synchronize_device(this_thread().device);
+}
+
+Copy peer_copy_3d(const cudaMemcpy3DPeerParms& peer) {
+  return copy_3d({peer.srcArray, peer.srcPos, peer.srcPtr, peer.dstArray, peer.dstPos, peer.dstPtr,
+                  peer.extent, cudaMemcpyDeviceToDevice});
+}
+
+Fill fill_2d(void* to, size_t pitch, int value, size_t width, size_t rows) {
+  return {{to, pitch}, {width, rows, 1, rows > 1}, static_cast<unsigned char>(value)};
+}
+
+Fill fill_3d(const cudaPitchedPtr& to, int value, const cudaExtent& extent) {
+  return {{to.ptr, to.pitch, to.pitch * to.ysize},
+          {extent.width, extent.height, extent.depth, extent.height > 1},
+          static_cast<unsigned char>(value)};
+}
+
+}  // namespace
+
+extern "C" {
+
+cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
+  return api(__func__, [&] { run_copy({{to}, {from}, {bytes}, kind}, Timing::plain); });
+}
+
+cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
+                            cudaStream_t stream) {
+  return api(__func__, [&] { run_copy({{to}, {from}, {bytes}, kind}, Timing::async, stream); });
+}
+
+cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch,
+                         size_t width, size_t rows, cudaMemcpyKind kind) {
+  return api(__func__, [&] {
+    run_copy({{to, to_pitch}, {from, from_pitch}, {width, rows, 1, true}, kind}, Timing::plain);
+  });
+}
+
+cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch,
+                              size_t width, size_t rows, cudaMemcpyKind kind, cudaStream_t stream) {
+  return api(__func__, [&] {
+    run_copy({{to, to_pitch}, {from, from_pitch}, {width, rows, 1, true}, kind}, Timing::async,
+             stream);
+  });
+}
+
+cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* parameters) {
+  return api(__func__, [&] { run_copy(copy_3d(required(parameters)), Timing::plain); });
+}
+
+cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* parameters, cudaStream_t stream) {
+  return api(__func__, [&] { run_copy(copy_3d(required(parameters)), Timing::async, stream); });
+}
+
+cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device,
+                           size_t bytes) {
+  return api(__func__, [&] {
+    run_peer_copy({{to}, {from}, {bytes}, cudaMemcpyDeviceToDevice}, to_device, from_device);
+  });
+}
+
+cudaError_t cudaMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device,
+                                size_t bytes, cudaStream_t stream) {
+  return api(__func__, [&] {
+    device(to_device);
+    device(from_device);
+    run_copy({{to}, {from}, {bytes}, cudaMemcpyDeviceToDevice}, Timing::async, stream);
+  });
+}
+
+cudaError_t cudaMemcpy3DPeer(const cudaMemcpy3DPeerParms* parameters) {
+  return api(__func__, [&] {
+    const Copy copy = peer_copy_3d(required(parameters));
+    run_peer_copy(copy, parameters->dstDevice, parameters->srcDevice);
+  });
+}
+
+cudaError_t cudaMemcpy3DPeerAsync(const cudaMemcpy3DPeerParms* parameters, cudaStream_t stream) {
+  return api(__func__,
+             [&] { run_copy(peer_copy_3d(required(parameters)), Timing::async, stream); });
+}
+
+cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset,
+                               cudaMemcpyKind kind) {
+  return api(__func__,
+             [&] { run_copy(to_symbol(symbol, from, bytes, offset, kind), Timing::plain); });
+}
+
+cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t bytes,
+                                    size_t offset, cudaMemcpyKind kind, cudaStream_t stream) {
+  return api(__func__, [&] {
+    run_copy(to_symbol(symbol, from, bytes, offset, kind), Timing::async, stream);
+  });
+}
+
+cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t bytes, size_t offset,
+                                 cudaMemcpyKind kind) {
+  return api(__func__,
+             [&] { run_copy(from_symbol(to, symbol, bytes, offset, kind), Timing::plain); });
+}
+
+cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t bytes, size_t offset,
+                                      cudaMemcpyKind kind, cudaStream_t stream) {
+  return api(__func__, [&] {
+    run_copy(from_symbol(to, symbol, bytes, offset, kind), Timing::async, stream);
+  });
+}
+
+cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
+  return api(__func__,
+             [&] { required(pointer) = reinterpret_cast<void*>(variable_of(symbol).address); });
+}
+
+cudaError_t cudaGetSymbolSize(size_t* size, const void* symbol) {
+  return api(__func__, [&] { required(size) = variable_of(symbol).size; });
+}
+
+cudaError_t cudaMemset(void* to, int value, size_t bytes) {
+  return api(__func__, [&] { run_fill(fill_2d(to, 0, value, bytes, 1), Timing::plain); });
+}
+
+cudaError_t cudaMemsetAsync(void* to, int value, size_t bytes, cudaStream_t stream) {
+  return api(__func__, [&] { run_fill(fill_2d(to, 0, value, bytes, 1), Timing::async, stream); });
+}
+
+cudaError_t cudaMemset2D(void* to, size_t pitch, int value, size_t width, size_t rows) {
+  return api(__func__, [&] { run_fill(fill_2d(to, pitch, value, width, rows), Timing::plain); });
+}
+
+cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int value, size_t width, size_t rows,
+                              cudaStream_t stream) {
+  return api(__func__,
+             [&] { run_fill(fill_2d(to, pitch, value, width, rows), Timing::async, stream); });
+}
+
+cudaError_t cudaMemset3D(cudaPitchedPtr to, int value, cudaExtent extent) {
+  return api(__func__, [&] { run_fill(fill_3d(to, value, extent), Timing::plain); });
+}
+
+cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int value, cudaExtent extent,
+                              cudaStream_t stream) {
+  return api(__func__, [&] { run_fill(fill_3d(to, value, extent), Timing::async, stream); });
+}
+
+}  // extern "C"

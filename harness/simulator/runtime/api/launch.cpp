@@ -1,0 +1,110 @@
+/// @file
+/// Kernel launches, by `<<<>>>` and by call.
+#include <utility>
+
+#include "simulator/runtime/launches.hpp"
+#include "simulator/runtime/streams.hpp"
+
+using namespace kata::sim::runtime;
+
+namespace {
+
+/// What stood between `<<<` and `>>>`. These nest, since an argument may itself launch a kernel.
+struct Configuration {
+  LaunchShape shape;
+  cudaStream_t stream = nullptr;
+  kata::report::HostStack where;
+  Configuration* outer = nullptr;
+};
+
+// Plain pointers, as a thread's objects are destroyed before static destructors run.
+thread_local Configuration* pushed = nullptr;
+thread_local Configuration* popped = nullptr;
+
+void launch(const void* stub, const LaunchShape& shape, void** arguments, cudaStream_t handle) {
+  Stream& stream = stream_of(handle);
+  if (stream.device != this_thread().device) {
+    misuse("stream-of-other-device")
+        .with("owner", stream.device)
+        .with("device", this_thread().device)
+        .at("creation", stream.created_at)
+        .refuse(cudaErrorInvalidResourceHandle);
+  }
+  enqueue(stream, launch_work(stub, shape, arguments));
+}
+
+bool is_cooperative(const cudaLaunchConfig_t& config) {
+  bool cooperative = false;
+  for (unsigned i = 0; i < config.numAttrs; ++i) {
+    const cudaLaunchAttribute& attribute = config.attrs[i];
+    if (attribute.id == cudaLaunchAttributeCooperative) cooperative = attribute.val.cooperative;
+    if (attribute.id == cudaLaunchAttributeProgrammaticEvent) unsupported("programmatic events");
+    if (attribute.id == cudaLaunchAttributeClusterDimension) {
+      const auto& cluster = attribute.val.clusterDim;
+      if (cluster.x * cluster.y * cluster.z > 1) unsupported("thread block clusters");
+    }
+  }
+  return cooperative;
+}
+
+}  // namespace
+
+extern "C" {
+
+unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, cudaStream_t stream) {
+  // This is the one call of a launch that the program's own line makes.
+  pushed =
+      new Configuration{{grid, block, shared}, stream, kata::report::capture_host_stack(), pushed};
+  return 0;
+}
+
+cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared,
+                                       cudaStream_t* stream) {
+  if (pushed == nullptr) {
+    return api("the launch", [] {
+      Mistake("invalid-launch", "unconfigured").refuse(cudaErrorMissingConfiguration);
+    });
+  }
+  delete std::exchange(popped, std::exchange(pushed, pushed->outer));
+  *grid = popped->shape.grid;
+  *block = popped->shape.block;
+  *shared = popped->shape.dynamic_shared_bytes;
+  *stream = popped->stream;
+  return cudaSuccess;
+}
+
+cudaError_t cudaLaunchKernel(const void* stub, dim3 grid, dim3 block, void** arguments,
+                             size_t shared, cudaStream_t stream) {
+  const std::unique_ptr<Configuration> chevrons(std::exchange(popped, nullptr));
+  return api(__func__, [&] {
+    const Call call("the launch", chevrons ? chevrons->where : this_call().where());
+    launch(stub, {grid, block, shared}, arguments, stream);
+  });
+}
+
+/// A kernel's handle is its stub.
+cudaError_t __cudaGetKernel(const void** handle, const void* stub) {
+  *handle = stub;
+  return cudaSuccess;
+}
+
+cudaError_t __cudaLaunchKernel(const void* handle, dim3 grid, dim3 block, void** arguments,
+                               size_t shared, cudaStream_t stream) {
+  return cudaLaunchKernel(handle, grid, block, arguments, shared, stream);
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void* stub, dim3 grid, dim3 block, void** arguments,
+                                        size_t shared, cudaStream_t stream) {
+  return api(__func__, [&] { launch(stub, {grid, block, shared, true}, arguments, stream); });
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* stub,
+                                void** arguments) {
+  return api("cudaLaunchKernelEx", [&] {
+    const bool cooperative = is_cooperative(required(config));
+    launch(stub, {config->gridDim, config->blockDim, config->dynamicSmemBytes, cooperative},
+           arguments, config->stream);
+  });
+}
+
+}  // extern "C"

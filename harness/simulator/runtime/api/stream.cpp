@@ -1,0 +1,91 @@
+/// @file
+/// Creating streams, waiting for them, and calling host functions from them.
+#include <algorithm>
+
+#include "simulator/runtime/card.hpp"
+#include "simulator/runtime/streams.hpp"
+
+using namespace kata::sim::runtime;
+
+namespace {
+
+void create_into(cudaStream_t* handle, unsigned flags, int priority) {
+  check_argument(flags <= cudaStreamNonBlocking, "flags", flags);
+  give(handle, create_stream(flags, std::clamp(priority, card::highest_priority, 0)));
+}
+
+}  // namespace
+
+extern "C" {
+
+cudaError_t cudaStreamCreate(cudaStream_t* stream) {
+  return api(__func__, [&] { create_into(stream, cudaStreamDefault, 0); });
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+  return api(__func__, [&] { create_into(stream, flags, 0); });
+}
+
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority) {
+  return api(__func__, [&] { create_into(stream, flags, priority); });
+}
+
+/// Its work goes on, so this orders nothing.
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  return api(__func__, [&] { resolve<Stream>(stream).destroy(); });
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  return api(__func__, [&] { synchronize(stream_of(stream)); });
+}
+
+/// The work has always run, and a program that is told so has waited for it.
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
+  return api(__func__, [&] { synchronize(stream_of(stream)); });
+}
+
+cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
+  return api(__func__, [&] { required(flags) = stream_of(stream).flags; });
+}
+
+cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
+  return api(__func__, [&] { required(priority) = stream_of(stream).priority; });
+}
+
+cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
+  return api(__func__, [&] { required(id) = stream_of(stream).id; });
+}
+
+cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
+  return api(__func__, [&] { required(device) = stream_of(stream).device; });
+}
+
+/// A stream's attributes are hints about caches and scheduling, which change no result.
+cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID,
+                                   const cudaStreamAttrValue*) {
+  return api(__func__, [&] { stream_of(stream); });
+}
+
+cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
+  if (least != nullptr) *least = 0;
+  if (greatest != nullptr) *greatest = card::highest_priority;
+  return cudaSuccess;
+}
+
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
+  return api(__func__, [&] {
+    required(function);
+    enqueue(stream_of(stream), host_function_work([=] { function(data); }));
+  });
+}
+
+cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data,
+                                  unsigned flags) {
+  return api(__func__, [&] {
+    required(callback);
+    check_argument(flags == 0, "flags", flags);
+    enqueue(stream_of(stream), host_function_work([=] { callback(stream, cudaSuccess, data); }));
+  });
+}
+
+}  // extern "C"

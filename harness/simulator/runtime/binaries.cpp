@@ -1,0 +1,139 @@
+#include "simulator/runtime/binaries.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <deque>
+
+#include "simulator/runtime/devices.hpp"
+#include "simulator/runtime/faults.hpp"
+#include "simulator/runtime/mistake.hpp"
+#include "simulator/runtime/settings.hpp"
+
+namespace kata::sim::runtime {
+namespace {
+
+struct Variable {
+  Binary* binary = nullptr;
+  std::string symbol;
+};
+
+struct Program {
+  std::deque<Binary> binaries;
+  std::map<const void*, Kernel> kernels;
+  std::map<const void*, Variable> variables;
+};
+
+template <typename T>
+T field(const char* record, std::size_t offset) {
+  T value;
+  std::memcpy(&value, record + offset, sizeof value);
+  return value;
+}
+
+/// The first uncompressed PTX among a fatbin's entries, which lie back to back after its header.
+std::string_view embedded_ptx(const void* wrapper) {
+  constexpr std::uint32_t fatbin_magic = 0xBA55ED50;
+  constexpr std::uint16_t ptx_kind = 1;
+  constexpr std::uint64_t compressed_flags = 0x2000 | 0x8000;
+
+  const char* fatbin = field<const char*>(static_cast<const char*>(wrapper), 8);
+  if (field<std::uint32_t>(fatbin, 0) != fatbin_magic) return {};
+  const char* entry = fatbin + field<std::uint16_t>(fatbin, 6);
+  const char* const end = entry + field<std::uint64_t>(fatbin, 8);
+  while (entry < end) {
+    const char* payload = entry + field<std::uint32_t>(entry, 4);
+    const auto padded_size = field<std::uint64_t>(entry, 8);
+    if (field<std::uint16_t>(entry, 0) == ptx_kind &&
+        (field<std::uint64_t>(entry, 40) & compressed_flags) == 0)
+      return {payload, strnlen(payload, padded_size)};
+    entry = payload + padded_size;
+  }
+  return {};
+}
+
+bool has_system_fence(std::string_view ptx) {
+  for (const char* fence : {"membar.sys", "fence.sc.sys", "fence.acq_rel.sys", ".release.sys"})
+    if (ptx.find(fence) != std::string_view::npos) return true;
+  return false;
+}
+
+}  // namespace
+
+Module& Binary::module(int device) {
+  if (modules[device] != nullptr) return *modules[device];
+  if (ptx.empty()) unsupported("device code that holds no uncompressed PTX");
+  if (device != 0 && !managed.empty()) module(0);  // That gives them their initial values.
+  signals_host = has_system_fence(ptx);
+  modules[device] = &simulator().load(std::string(ptx), device, managed);
+  watch_host_faults();
+  return *modules[device];
+}
+
+const KernelInfo& Kernel::info() const {
+  const KernelInfo* found = simulator().find_kernel(binary->module(this_thread().device), symbol);
+  if (found == nullptr) misuse("not-a-kernel").refuse(cudaErrorInvalidDeviceFunction);
+  return *found;
+}
+
+std::uint32_t Kernel::registers() const {
+  const auto found = settings().registers.find(symbol);
+  return found == settings().registers.end() ? 0 : found->second;
+}
+
+std::uint32_t Kernel::max_threads() const {
+  // A warp's registers come in lots of 256, from one of the register file's four quarters.
+  constexpr std::uint32_t lot = 256, quarters = 4;
+  const std::uint32_t per_warp =
+      (std::max(registers(), 1U) * card::warp_size + lot - 1) / lot * lot;
+  const std::uint32_t warps = card::registers / quarters / per_warp * quarters;
+  const std::uint32_t bound = info().max_threads;
+  return std::min<std::uint32_t>(
+      {warps * card::warp_size, card::threads_per_block, bound == 0 ? UINT32_MAX : bound});
+}
+
+std::size_t Kernel::max_dynamic_shared() const {
+  const std::size_t fixed =
+      std::min<std::size_t>(info().static_shared_bytes, card::shared_per_block);
+  return dynamic_shared_limit[this_thread().device].value_or(card::shared_per_block - fixed);
+}
+
+Binary& add_binary(const void* fatbin_wrapper) {
+  return global<Program>().binaries.emplace_back(Binary{embedded_ptx(fatbin_wrapper)});
+}
+
+void add_kernel(Binary& binary, const void* stub, const char* symbol) {
+  global<Program>().kernels.emplace(stub, Kernel{&binary, symbol});
+}
+
+void add_variable(Binary& binary, const void* shadow, const char* symbol) {
+  global<Program>().variables.emplace(shadow, Variable{&binary, symbol});
+}
+
+Kernel& kernel_of(const void* stub) {
+  const auto found = global<Program>().kernels.find(stub);
+  if (found == global<Program>().kernels.end())
+    misuse("not-a-kernel").refuse(cudaErrorInvalidDeviceFunction);
+  return found->second;
+}
+
+Region& variable_of(const void* shadow) {
+  if (!is_variable_shadow(shadow)) misuse("not-a-symbol").refuse(cudaErrorInvalidSymbol);
+  const auto& [binary, symbol] = global<Program>().variables[shadow];
+  Module& module = binary->module(this_thread().device);
+  if (binary->managed.contains(symbol)) return *binary->managed[symbol];
+  Region* region = simulator().find_variable(module, symbol);
+  if (region == nullptr) unsupported("a variable that its file's device code does not define");
+  return *region;
+}
+
+bool is_variable_shadow(const void* pointer) {
+  return global<Program>().variables.contains(pointer);
+}
+
+void unload_binaries() {
+  const int device = this_thread().device;
+  for (Binary& binary : global<Program>().binaries) binary.modules[device] = nullptr;
+  for (auto& [stub, kernel] : global<Program>().kernels) kernel.dynamic_shared_limit[device] = {};
+}
+
+}  // namespace kata::sim::runtime

@@ -1,0 +1,54 @@
+/// @file
+/// The device code that nvcc embedded in the program, and its kernels and variables.
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "simulator/runtime/card.hpp"
+#include "simulator/simulator.hpp"
+
+namespace kata::sim::runtime {
+
+/// One translation unit. It is loaded on a device when that device first needs it.
+struct Binary {
+  std::string_view ptx;                    ///< Empty if it was built without plain PTX.
+  std::map<std::string, Region*> managed;  ///< Its `__managed__` variables, by symbol.
+  std::array<Module*, card::max_devices> modules{};
+  /// It has a system-wide fence, so its kernels may talk to the host while they run.
+  bool signals_host = false;
+
+  Module& module(int device);
+};
+
+struct Kernel {
+  Binary* binary = nullptr;
+  std::string symbol;
+  /// What cudaFuncSetAttribute has set on each device.
+  std::array<std::optional<std::size_t>, card::max_devices> dynamic_shared_limit{};
+  int shared_carveout = -1;
+
+  /// These four hold for the current device.
+  [[nodiscard]] const KernelInfo& info() const;
+  [[nodiscard]] std::uint32_t registers() const;  ///< Zero if unknown.
+  [[nodiscard]] std::uint32_t max_threads() const;
+  [[nodiscard]] std::size_t max_dynamic_shared() const;
+};
+
+Binary& add_binary(const void* fatbin_wrapper);
+void add_kernel(Binary& binary, const void* stub, const char* symbol);
+/// `shadow` is the host's stand-in, by which the program names the variable.
+void add_variable(Binary& binary, const void* shadow, const char* symbol);
+
+/// These report a pointer that names no kernel or variable.
+Kernel& kernel_of(const void* stub);
+Region& variable_of(const void* shadow);
+bool is_variable_shadow(const void* pointer);
+
+/// Gives the current device's variables and kernel attributes their first values again.
+void unload_binaries();
+
+}  // namespace kata::sim::runtime

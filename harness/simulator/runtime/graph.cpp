@@ -1,0 +1,59 @@
+#include "simulator/runtime/graph.hpp"
+
+#include <map>
+#include <utility>
+
+namespace kata::sim::runtime {
+namespace {
+
+/// Runs one step after `clock`, and returns the clock at its end.
+Clock run_step(const Schedule::Step& step, Clock clock) {
+  const Call call(step.work.call, step.work.where);
+  if (step.work.type == cudaGraphNodeTypeEventRecord) step.node->event->record(clock);
+  if (step.work.type == cudaGraphNodeTypeWaitEvent) join(clock, step.node->event->clock);
+  if (!step.enabled || !step.work.run) return clock;
+  const OperationPtr operation = next_operation(step.work.name, spare_lane(clock), clock);
+  perform(step.work, operation);
+  return operation->after;
+}
+
+}  // namespace
+
+Node& Graph::add(const Work& work, const std::vector<Node*>& dependencies) {
+  Node& node = create<Node>();
+  node.work = work;
+  node.dependencies = dependencies;
+  nodes.push_back(&node);
+  return node;
+}
+
+Schedule::Schedule(const Graph& graph) {
+  std::map<const Node*, std::size_t> placed;
+  while (steps.size() < graph.nodes.size()) {
+    const std::size_t before = steps.size();
+    for (const Node* node : graph.nodes) {
+      if (placed.contains(node)) continue;
+      std::vector<std::size_t> after;
+      for (const Node* dependency : node->dependencies)
+        if (placed.contains(dependency)) after.push_back(placed[dependency]);
+      if (after.size() < node->dependencies.size()) continue;
+      placed[node] = steps.size();
+      steps.push_back({node, node->work, std::move(after)});
+    }
+    if (steps.size() == before) misuse("graph-cycle").refuse(cudaErrorInvalidValue);
+  }
+}
+
+Clock Schedule::run(const Clock& start) const {
+  std::vector<Clock> ends;
+  Clock end = start;
+  for (const Step& step : steps) {
+    Clock clock = start;
+    for (const std::size_t earlier : step.after) join(clock, ends[earlier]);
+    ends.push_back(run_step(step, std::move(clock)));
+    join(end, ends.back());
+  }
+  return end;
+}
+
+}  // namespace kata::sim::runtime

@@ -1,0 +1,54 @@
+/// @file
+/// Graphs of work, and their executable copies.
+#pragma once
+
+#include <vector>
+
+#include "simulator/runtime/events.hpp"
+
+namespace kata::sim::runtime {
+
+struct Node : Handle {
+  static constexpr const char* noun = "graph node";
+
+  Work work;
+  std::vector<Node*> dependencies;
+  Event* event = nullptr;  ///< What an event node records or waits for.
+};
+
+struct Graph : Handle {
+  static constexpr const char* noun = "graph";
+
+  std::vector<Node*> nodes;
+
+  Node& add(const Work& work, const std::vector<Node*>& dependencies);
+};
+
+/// A graph's nodes as they were at one moment, each after those that it depends on.
+class Schedule {
+ public:
+  struct Step {
+    const Node* node = nullptr;
+    Work work;
+    std::vector<std::size_t> after;  ///< Earlier steps.
+    bool enabled = true;
+  };
+
+  Schedule() = default;
+  /// A cycle is reported.
+  explicit Schedule(const Graph& graph);
+
+  /// Runs every step after `start`, branches unordered, and returns the clock at the end.
+  [[nodiscard]] Clock run(const Clock& start) const;
+
+  std::vector<Step> steps;
+};
+
+struct ExecutableGraph : Handle {
+  static constexpr const char* noun = "executable graph";
+
+  Schedule schedule;
+  Clock last_run;  ///< Its launches never overlap.
+};
+
+}  // namespace kata::sim::runtime

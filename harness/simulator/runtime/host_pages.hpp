@@ -1,0 +1,33 @@
+/// @file
+/// The host's pages behind pinned and managed memory.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "simulator/machine/memory.hpp"
+
+namespace kata::sim::runtime {
+
+std::uint64_t page_floor(std::uint64_t address);
+std::uint64_t page_ceiling(std::uint64_t address);
+
+/// Whether the process has memory at every one of these addresses.
+bool is_mapped(std::uint64_t address, std::size_t bytes);
+
+/// Memory with two views: the program's at `address`, between inaccessible pages, and the
+/// simulator's at `data`, which is never protected. Throws std::bad_alloc.
+Region& map_host_region(std::size_t size, Region::Kind kind);
+
+/// Drops the contents. The program's view stays reserved and inaccessible, so a late use faults.
+void unmap_host_region(const Region& region);
+
+inline bool is_host_visible(const Region& region) {
+  return region.kind == Region::Kind::pinned || region.kind == Region::Kind::managed;
+}
+
+/// Whether it is the program's own memory, pinned by cudaHostRegister.
+bool is_registered(const Region& region);
+Region& register_host_region(void* pointer, std::size_t size);
+
+}  // namespace kata::sim::runtime

@@ -1,0 +1,132 @@
+#include "simulator/runtime/in_flight.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <map>
+#include <vector>
+
+#include "simulator/runtime/clocks.hpp"
+#include "simulator/runtime/host_pages.hpp"
+#include "simulator/runtime/mistake.hpp"
+#include "simulator/runtime/spans.hpp"
+
+namespace kata::sim::runtime {
+namespace {
+
+/// Bounds the cost of each new access. Those past it go unwatched.
+constexpr std::size_t most_accesses_per_region = 256;
+
+struct Access {
+  OperationPtr operation;
+  Extent extent;
+  bool writes = false;
+
+  [[nodiscard]] bool covers(std::uint64_t address) const {
+    const std::uint64_t offset = address - extent.address;
+    return offset < reach(extent) && (extent.rows == 1 || offset % extent.pitch < extent.width);
+  }
+
+  [[nodiscard]] bool shares_a_page(const Extent& other) const {
+    return page_floor(extent.address) < page_ceiling(other.address + reach(other)) &&
+           page_floor(other.address) < page_ceiling(extent.address + reach(extent));
+  }
+};
+
+struct Watched {
+  std::map<const Region*, std::vector<Access>> owned, registered;
+
+  auto& holding(const Region& region) { return is_registered(region) ? registered : owned; }
+};
+
+void protect(const Region& region, const Extent& extent, int protection) {
+  std::uint64_t first = page_floor(extent.address);
+  std::uint64_t end = page_ceiling(extent.address + reach(extent));
+  if (is_registered(region)) {  // Its first and last pages also hold the program's other data.
+    first = std::max(first, page_ceiling(region.address));
+    end = std::min(end, page_floor(region.address + region.size));
+  }
+  if (first < end) mprotect(reinterpret_cast<void*>(first), end - first, protection);
+}
+
+void open_pages(const Region& region) {
+  protect(region, {region.address, region.size}, PROT_READ | PROT_WRITE);
+}
+
+/// Writes go last, since they forbid more.
+void close_pages_of(const Region& region, const std::vector<Access>& accesses) {
+  for (const Access& access : accesses)
+    if (!access.writes) protect(region, access.extent, PROT_READ);
+  for (const Access& access : accesses)
+    if (access.writes) protect(region, access.extent, PROT_NONE);
+}
+
+void retire_finished(std::map<const Region*, std::vector<Access>>& watched) {
+  for (auto& [region, accesses] : watched) {
+    const auto finished = [](const Access& a) { return host_has_waited_for(a.operation->after); };
+    if (std::erase_if(accesses, finished) == 0) continue;
+    open_pages(*region);
+    close_pages_of(*region, accesses);
+  }
+  std::erase_if(watched, [](const auto& entry) { return entry.second.empty(); });
+}
+
+}  // namespace
+
+void hold_in_flight(const OperationPtr& operation, const Region& region, const Extent& extent,
+                    bool writes) {
+  std::vector<Access>& accesses = global<Watched>().holding(region)[&region];
+  std::erase_if(accesses, [&](const Access& old) {
+    return old.writes == writes && old.extent.address == extent.address &&
+           old.extent.width == extent.width && old.extent.rows == extent.rows &&
+           old.operation->precedes(*operation);
+  });
+  if (accesses.size() == most_accesses_per_region) return;
+  accesses.push_back({operation, extent, writes});
+  if (is_registered(region)) return;  // RegisteredMemoryAccess closes it.
+  if (!writes) protect(region, extent, PROT_READ);
+  for (const Access& access : accesses)
+    if (access.writes && access.shares_a_page(extent)) protect(region, access.extent, PROT_NONE);
+}
+
+void retire_finished_accesses() {
+  retire_finished(global<Watched>().owned);
+  retire_finished(global<Watched>().registered);
+}
+
+void retire_accesses(const Region& region) {
+  if (global<Watched>().holding(region).erase(&region) > 0) open_pages(region);
+}
+
+bool admit_host_access(const Region& region, std::uint64_t address, bool writes) {
+  const std::vector<Access>& accesses = global<Watched>().holding(region)[&region];
+  for (auto access = accesses.rbegin(); access != accesses.rend(); ++access) {
+    if (!access->covers(address) || !(writes || access->writes)) continue;
+    Mistake("race", writes ? "host-writes-in-flight" : "host-reads-in-flight")
+        .with("operation", access->operation->name)
+        .with("action", access->writes ? "writes" : "reads")
+        .with("offset", address - region.address)
+        .at("operation", access->operation->where)
+        .about(region)
+        .report();
+    retire_accesses(region);
+    return false;
+  }
+  protect(region, {address, 1}, PROT_READ | PROT_WRITE);
+  return true;
+}
+
+void close_pages(const Region& region) {
+  close_pages_of(region, global<Watched>().holding(region)[&region]);
+}
+
+RegisteredMemoryAccess::RegisteredMemoryAccess() {
+  for (const auto& [region, accesses] : global<Watched>().registered) open_pages(*region);
+}
+
+RegisteredMemoryAccess::~RegisteredMemoryAccess() {
+  for (const auto& [region, accesses] : global<Watched>().registered)
+    close_pages_of(*region, accesses);
+}
+
+}  // namespace kata::sim::runtime

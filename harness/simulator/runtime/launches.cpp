@@ -1,0 +1,146 @@
+#include "simulator/runtime/launches.hpp"
+
+#include <cstring>
+#include <utility>
+
+#include "simulator/model/occupancy.hpp"
+#include "simulator/runtime/activity.hpp"
+#include "simulator/runtime/devices.hpp"
+#include "simulator/runtime/host_pages.hpp"
+#include "simulator/runtime/in_flight.hpp"
+#include "simulator/runtime/mistake.hpp"
+#include "simulator/runtime/settings.hpp"
+#include "simulator/runtime/spans.hpp"
+
+namespace kata::sim::runtime {
+namespace {
+
+constexpr cudaError_t bad_shape = cudaErrorInvalidConfiguration;
+
+Dim3 sides(const dim3& size) { return {size.x, size.y, size.z}; }
+
+std::string describe(const dim3& size) {
+  return "(" + std::to_string(size.x) + ", " + std::to_string(size.y) + ", " +
+         std::to_string(size.z) + ")";
+}
+
+void check_shape(const Kernel& kernel, const LaunchShape& shape) {
+  const KernelInfo& info = kernel.info();
+  const Dim3 grid = sides(shape.grid), block = sides(shape.block);
+  const std::uint64_t threads = volume(block);
+  const auto invalid = [&](const char* variant, std::uint64_t asked, std::uint64_t limit) {
+    return Mistake("invalid-launch", variant)
+        .with("kernel", info.name)
+        .with("grid", describe(shape.grid))
+        .with("block", describe(shape.block))
+        .with("asked", asked)
+        .with("limit", limit);
+  };
+
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::string name(1, "xyz"[axis]);
+    if (grid[axis] == 0 || block[axis] == 0) invalid("empty", 0, 0).refuse(bad_shape);
+    if (threads <= card::threads_per_block && block[axis] > card::max_block[axis])
+      invalid("block-side", block[axis], card::max_block[axis])
+          .with("axis", name)
+          .refuse(bad_shape);
+    if (grid[axis] > card::max_grid[axis])
+      invalid("grid-side", grid[axis], card::max_grid[axis]).with("axis", name).refuse(bad_shape);
+  }
+  if (threads > card::threads_per_block)
+    invalid("block-size", threads, card::threads_per_block).refuse(bad_shape);
+  if (info.max_threads != 0 && threads > info.max_threads)
+    invalid("launch-bounds", threads, info.max_threads).refuse(cudaErrorInvalidValue);
+  if (threads > kernel.max_threads()) {
+    invalid("registers", threads, kernel.max_threads())
+        .with("registers", kernel.registers())
+        .refuse(cudaErrorLaunchOutOfResources);
+  }
+  if (info.static_shared_bytes > card::shared_per_block) {
+    invalid("static-shared", info.static_shared_bytes, card::shared_per_block)
+        .refuse(cudaErrorInvalidValue);
+  }
+  if (shape.dynamic_shared_bytes > kernel.max_dynamic_shared()) {
+    const std::size_t most = card::shared_per_block_opt_in - info.static_shared_bytes;
+    const bool fits = shape.dynamic_shared_bytes <= most;
+    invalid(fits ? "shared-opt-in" : "shared-size", shape.dynamic_shared_bytes,
+            fits ? kernel.max_dynamic_shared() : most)
+        .with("static_bytes", info.static_shared_bytes)
+        .refuse(cudaErrorInvalidValue);
+  }
+  if (!shape.cooperative) return;
+  const std::uint64_t resident =
+      resident_blocks(kernel, threads, shape.dynamic_shared_bytes) * card::multiprocessors;
+  if (volume(grid) > resident)
+    invalid("cooperative-size", volume(grid), resident).refuse(cudaErrorCooperativeLaunchTooLarge);
+}
+
+void hold_host_memory(const OperationPtr& operation, const std::vector<Extent>& extents,
+                      bool writes) {
+  for (const Extent& extent : extents)
+    if (const Region* region = region_at(extent.address); region != nullptr && !region->freed)
+      hold_in_flight(operation, *region, extent, writes);
+}
+
+/// The host writes such memory unseen, so an undefined byte there may not stay undefined.
+void forget_undefined_bytes(const std::vector<Extent>& host_writes) {
+  for (const Extent& extent : host_writes)
+    if (const Region* region = region_at(extent.address); region != nullptr && !region->freed)
+      std::memset(region->state + (extent.address - region->address), byte_defined, reach(extent));
+}
+
+void run_launch(Binary& binary, Launch launch, const OperationPtr& operation) {
+  Device& target = device(launch.device);
+  if (target.sticky_error != cudaSuccess) return;
+  launch.operation = operation;
+  launch.peer_devices = target.peers;
+  const Settings& chosen = settings();
+  LaunchResult result =
+      simulator().launch(binary.module(launch.device), launch,
+                         {chosen.pass, chosen.schedule,
+                          chosen.user_instruction_budget.value_or(chosen.instruction_budget)});
+
+  if (result.status == LaunchResult::Status::assertion_failed)
+    target.sticky_error = cudaErrorAssert;
+  if (result.status == LaunchResult::Status::trapped) target.sticky_error = cudaErrorLaunchFailure;
+  forget_undefined_bytes(result.host_writes);
+  if (!binary.signals_host) {
+    hold_host_memory(operation, result.host_reads, false);
+    hold_host_memory(operation, result.host_writes, true);
+  }
+  record_launch(operation, {std::move(result.counts), launch.device, launch.kernel->from_toolkit,
+                            operation->where});
+}
+
+}  // namespace
+
+Work launch_work(const void* stub, const LaunchShape& shape, void** arguments) {
+  const Kernel& kernel = kernel_of(stub);
+  check_shape(kernel, shape);
+  Launch launch;
+  launch.kernel = &kernel.info();
+  launch.grid = sides(shape.grid);
+  launch.block = sides(shape.block);
+  launch.dynamic_shared_bytes = shape.dynamic_shared_bytes;
+  launch.registers = kernel.registers();
+  launch.cooperative = shape.cooperative;
+  launch.device = this_thread().device;
+  for (const std::size_t size : launch.kernel->parameter_sizes) {
+    const std::byte* value = &required(static_cast<const std::byte*>(required(arguments++)));
+    launch.arguments.emplace_back(value, value + size);
+  }
+  return {cudaGraphNodeTypeKernel,
+          [binary = kernel.binary, launch](const OperationPtr& operation) {
+            run_launch(*binary, launch, operation);
+          },
+          launch.kernel->name};
+}
+
+int resident_blocks(const Kernel& kernel, std::uint32_t threads, std::size_t dynamic_shared_bytes) {
+  if (threads > kernel.max_threads() || dynamic_shared_bytes > kernel.max_dynamic_shared())
+    return 0;
+  const std::uint32_t shared = kernel.info().static_shared_bytes + dynamic_shared_bytes;
+  return occupancy(*find_card("h100"), {threads, kernel.registers(), shared}).blocks;
+}
+
+}  // namespace kata::sim::runtime

@@ -1,0 +1,74 @@
+#include "simulator/runtime/mistake.hpp"
+
+#include <set>
+#include <utility>
+
+#include "report/channel.hpp"
+
+namespace kata::sim::runtime {
+
+Mistake::Mistake(const char* kind, const char* variant) : finding_{kind, variant} {
+  with("call", this_call().name());
+  finding_.locations.push_back({"call", {}, this_call().where()});
+}
+
+Mistake& Mistake::with(const char* fact, std::int64_t value) {
+  finding_.facts.emplace_back(fact, value);
+  return *this;
+}
+
+Mistake& Mistake::with(const char* fact, const std::string& value) {
+  finding_.facts.emplace_back(fact, value);
+  return *this;
+}
+
+Mistake& Mistake::at(const char* role, const report::HostStack& where) {
+  if (!where.empty()) finding_.locations.push_back({role, {}, where});
+  return *this;
+}
+
+Mistake& Mistake::about(const Region& region) {
+  const char* space = region.space == Space::constant ? "constant" : "global";
+  if (region.kind == Region::Kind::pinned) space = "pinned";
+  if (region.kind == Region::Kind::managed) space = "managed";
+  with("space", space).with("name", region.name).with("size", region.size);
+  return at("free", region.freed_at).at("allocation", region.allocated_at);
+}
+
+Mistake& Mistake::as_warning() {
+  finding_.severity = report::Severity::warning;
+  return *this;
+}
+
+void Mistake::report() const {
+  struct Reported : std::set<std::pair<std::string, report::HostStack>> {};
+  if (global<Reported>().emplace(finding_.variant, finding_.locations.front().host).second)
+    report::emit(finding_);
+}
+
+void Mistake::refuse(cudaError_t code) const {
+  Mistake(*this).with("error", cudaGetErrorName(code)).report();
+  throw Failure{code};
+}
+
+void Mistake::stop() const { report::stop(finding_); }
+
+void check_argument(bool valid, const char* argument, std::int64_t value) {
+  if (valid) return;
+  misuse("bad-argument")
+      .with("argument", argument)
+      .with("value", value)
+      .refuse(cudaErrorInvalidValue);
+}
+
+void unsupported(const char* feature) {
+  Mistake("unsupported", "runtime-feature").with("feature", feature).stop();
+}
+
+}  // namespace kata::sim::runtime
+
+/// The grader's link stubs call this in place of each library function that we do not define.
+extern "C" void kata_sim_unsupported(const char* name) {
+  const kata::sim::runtime::Call call(name);
+  kata::sim::runtime::Mistake("unsupported", "library-call").stop();
+}

@@ -1,0 +1,28 @@
+/// @file
+/// How the simulator is to run: from the file that `KATA_SIM_CONFIG` names, then from control.hpp.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "simulator/control.hpp"
+
+namespace kata::sim::runtime {
+
+struct Settings {
+  Pass pass = Pass::check;
+  std::uint64_t schedule = 0;
+  std::uint64_t instruction_budget = 400'000'000;
+  std::optional<std::uint64_t> user_instruction_budget;  ///< Overrides the one above.
+  int devices = 1;
+  std::vector<std::string> optimised_ptx;          ///< The files' text.
+  std::map<std::string, std::uint32_t> registers;  ///< For each thread, by kernel symbol.
+};
+
+/// A configuration that cannot be read ends the process, with the cause on stderr.
+Settings& settings();
+
+}  // namespace kata::sim::runtime

@@ -1,0 +1,67 @@
+#include "simulator/runtime/spans.hpp"
+
+#include "simulator/runtime/allocations.hpp"
+#include "simulator/runtime/devices.hpp"
+#include "simulator/runtime/host_pages.hpp"
+#include "simulator/runtime/in_flight.hpp"
+#include "simulator/runtime/mistake.hpp"
+
+namespace kata::sim::runtime {
+namespace {
+
+Span locate_pageable(const char* argument, const Extent& extent) {
+  if (!is_mapped(extent.address, 1)) {
+    misuse(extent.address == 0 ? "null-pointer" : "wild-pointer")
+        .with("argument", argument)
+        .at("refusal", last_refused_allocation())
+        .refuse(cudaErrorInvalidValue);
+  }
+  if (!is_mapped(extent.address, reach(extent))) {
+    Mistake("out-of-bounds", "host-buffer")
+        .with("argument", argument)
+        .with("bytes", reach(extent))
+        .refuse(cudaErrorInvalidValue);
+  }
+  return {nullptr, extent, reinterpret_cast<std::byte*>(extent.address)};
+}
+
+}  // namespace
+
+std::size_t reach(const Extent& extent) {
+  if (extent.rows == 0 || extent.width == 0) return 0;
+  std::size_t bytes = 0;
+  const bool overflows = __builtin_mul_overflow(extent.rows - 1, extent.pitch, &bytes) ||
+                         __builtin_add_overflow(bytes, extent.width, &bytes);
+  return overflows ? SIZE_MAX : bytes;
+}
+
+Region* region_at(std::uint64_t address) {
+  Region* region = simulator().memory().find(address);
+  if (region == nullptr || !is_registered(*region)) return region;
+  // Around registered memory, and in its place afterwards, is the program's ordinary memory.
+  return !region->freed && region->contains(address, 1) ? region : nullptr;
+}
+
+Span locate(const char* argument, const Extent& extent) {
+  Region* region = region_at(extent.address);
+  if (region == nullptr) return locate_pageable(argument, extent);
+  const std::int64_t offset = extent.address - region->address;
+  if (region->freed || !region->contains(extent.address, reach(extent))) {
+    Mistake(region->freed ? "use-after-free" : "out-of-bounds", "call-argument")
+        .with("argument", argument)
+        .with("offset", offset)
+        .with("bytes", reach(extent))
+        .about(*region)
+        .refuse(cudaErrorInvalidValue);
+  }
+  return {region, extent, region->data + offset,
+          is_host_visible(*region) ? nullptr : region->state + offset};
+}
+
+void touch(const OperationPtr& operation, const Span& span, bool writes) {
+  if (span.pageable() || reach(span.extent) == 0) return;
+  simulator().note_transfer(operation, *span.region, span.extent, writes);
+  if (is_host_visible(*span.region)) hold_in_flight(operation, *span.region, span.extent, writes);
+}
+
+}  // namespace kata::sim::runtime

@@ -1,0 +1,40 @@
+/// @file
+/// The memory behind a pointer that the program gave to a copy, a fill or a library call.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "simulator/machine/memory.hpp"
+#include "simulator/machine/operation.hpp"
+
+namespace kata::sim::runtime {
+
+inline std::uint64_t address_of(const void* pointer) {
+  return reinterpret_cast<std::uint64_t>(pointer);
+}
+
+/// The bytes from an extent's first to its last; at most SIZE_MAX.
+std::size_t reach(const Extent& extent);
+
+/// The region, live or freed, that the address belongs to. Null for ordinary host memory.
+Region* region_at(std::uint64_t address);
+
+/// Memory that is known to exist.
+struct Span {
+  Region* region = nullptr;  ///< Null for ordinary, pageable host memory.
+  Extent extent;
+  std::byte* data = nullptr;
+  ByteState* state = nullptr;  ///< Null where the host can write, unseen by us.
+
+  [[nodiscard]] bool pageable() const { return region == nullptr; }
+  [[nodiscard]] bool device_only() const { return state != nullptr; }
+};
+
+/// Reports a null, wild or freed pointer and an overrun, by the argument's name.
+Span locate(const char* argument, const Extent& extent);
+
+/// Tells the race detectors that an operation reads or writes the span.
+void touch(const OperationPtr& operation, const Span& span, bool writes);
+
+}  // namespace kata::sim::runtime

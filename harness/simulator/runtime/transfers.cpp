@@ -1,0 +1,194 @@
+#include "simulator/runtime/transfers.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "simulator/runtime/activity.hpp"
+#include "simulator/runtime/binaries.hpp"
+#include "simulator/runtime/spans.hpp"
+
+namespace kata::sim::runtime {
+namespace {
+
+constexpr std::array<const char*, 4> kind_names{"cudaMemcpyHostToHost", "cudaMemcpyHostToDevice",
+                                                "cudaMemcpyDeviceToHost",
+                                                "cudaMemcpyDeviceToDevice"};
+
+bool is_empty(const Box& box) { return box.width == 0 || box.rows == 0 || box.slices == 0; }
+
+bool is_pinned(const Span& span) {
+  return !span.pageable() && span.region->kind == Region::Kind::pinned;
+}
+
+bool is_on_device(const Span& span) { return !span.pageable() && !is_pinned(span); }
+
+void check_pitch(const char* side, const Place& place, const Box& box, cudaError_t code) {
+  if (!box.pitched || place.row_pitch >= box.width) return;
+  misuse("pitch")
+      .with("argument", side)
+      .with("pitch", place.row_pitch)
+      .with("width", box.width)
+      .refuse(code);
+}
+
+/// All that lies from the box's first byte to its last.
+Span locate_box(const char* side, const Place& place, const Box& box) {
+  const std::size_t slice = reach({0, box.width, box.rows, place.row_pitch});
+  return locate(side, {address_of(place.pointer), slice, box.slices, place.slice_pitch});
+}
+
+Span locate_slice(const char* side, const Place& place, const Box& box, std::size_t slice) {
+  return locate(side, {address_of(place.pointer) + slice * place.slice_pitch, box.width, box.rows,
+                       place.row_pitch});
+}
+
+/// Pinned and managed memory can stand on either side of any direction.
+void check_direction(const Copy& copy, const Span& to, const Span& from) {
+  if (copy.kind == cudaMemcpyDefault) return;
+  const bool to_device = (copy.kind & cudaMemcpyHostToDevice) != 0;
+  const bool from_device = (copy.kind & cudaMemcpyDeviceToHost) != 0;
+  const auto suits = [](const Span& span, bool device) {
+    return device ? !span.pageable() : !span.device_only();
+  };
+  if (suits(to, to_device) && suits(from, from_device)) return;
+  if ((to_device && is_variable_shadow(copy.to.pointer)) ||
+      (from_device && is_variable_shadow(copy.from.pointer)))
+    misuse("symbol-as-pointer").refuse(cudaErrorInvalidValue);
+  Mistake mistake = misuse("copy-direction");
+  mistake.with("direction", kind_names[copy.kind])
+      .with("destination", is_on_device(to) ? "device" : "host")
+      .with("source", is_on_device(from) ? "device" : "host");
+  if (to.device_only() || from.device_only()) mistake.about(*(to.device_only() ? to : from).region);
+  mistake.refuse(cudaErrorInvalidValue);
+}
+
+void check_overlap(const Copy& copy, const Span& to, const Span& from) {
+  if (to.pageable() || to.region != from.region || copy.box.bytes() != copy.box.width) return;
+  const auto [low, high] = std::minmax(to.extent.address, from.extent.address);
+  if (low == high || high - low >= copy.box.width) return;
+  misuse("copy-overlap").with("bytes", copy.box.width).about(*to.region).report();
+}
+
+void move_rows(const Span& to, const Span& from) {
+  const std::size_t width = to.extent.width;
+  for (std::size_t row = 0; row < to.extent.rows; ++row) {
+    const std::size_t out = row * to.extent.pitch, in = row * from.extent.pitch;
+    std::memmove(to.data + out, from.data + in, width);
+    if (to.state == nullptr) continue;
+    if (from.state != nullptr) {
+      std::memmove(to.state + out, from.state + in, width);
+    } else {
+      std::memset(to.state + out, byte_defined, width);
+    }
+  }
+}
+
+void perform_copy(const Copy& copy, int device, const OperationPtr& operation) {
+  Span to, from;
+  for (std::size_t slice = 0; slice < copy.box.slices; ++slice) {
+    to = locate_slice("destination", copy.to, copy.box, slice);
+    from = locate_slice("source", copy.from, copy.box, slice);
+    touch(operation, from, false);
+    touch(operation, to, true);
+    move_rows(to, from);
+  }
+  CopyKind kind = is_on_device(to) ? CopyKind::host_to_device : CopyKind::host_to_host;
+  if (is_on_device(from)) {
+    kind = is_on_device(to) ? CopyKind::device_to_device : CopyKind::device_to_host;
+    device = from.region->device;
+  }
+  if (is_on_device(to)) device = to.region->device;
+  record_copy(operation, {kind, copy.box.bytes(), device, is_pinned(to) || is_pinned(from), false,
+                          operation->where});
+}
+
+void perform_fill(const Fill& fill, const OperationPtr& operation) {
+  Span to;
+  for (std::size_t slice = 0; slice < fill.box.slices; ++slice) {
+    to = locate_slice("destination", fill.to, fill.box, slice);
+    touch(operation, to, true);
+    for (std::size_t row = 0; row < fill.box.rows; ++row) {
+      const std::size_t start = row * to.extent.pitch;
+      if (fill.value_bytes == 1) {
+        std::memset(to.data + start, static_cast<int>(fill.value), fill.box.width);
+      } else {
+        for (std::size_t byte = 0; byte < fill.box.width; byte += fill.value_bytes)
+          std::memcpy(to.data + start + byte, &fill.value, fill.value_bytes);
+      }
+      if (to.state != nullptr) std::memset(to.state + start, byte_defined, fill.box.width);
+    }
+  }
+  record_copy(operation, {CopyKind::fill, fill.box.bytes(), to.region->device, is_pinned(to), false,
+                          operation->where});
+}
+
+Place place_3d(const cudaPitchedPtr& memory, const cudaPos& position, const cudaExtent& extent) {
+  check_argument(extent.depth <= 1 || position.y + extent.height <= memory.ysize, "ysize",
+                 memory.ysize);
+  const std::size_t slice_pitch = memory.pitch * memory.ysize;
+  const std::size_t offset = position.z * slice_pitch + position.y * memory.pitch + position.x;
+  return {reinterpret_cast<void*>(address_of(memory.ptr) + offset), memory.pitch, slice_pitch};
+}
+
+}  // namespace
+
+Copy copy_3d(const cudaMemcpy3DParms& parameters) {
+  if (parameters.srcArray != nullptr || parameters.dstArray != nullptr) unsupported("CUDA arrays");
+  const cudaExtent& extent = parameters.extent;
+  return {place_3d(parameters.dstPtr, parameters.dstPos, extent),
+          place_3d(parameters.srcPtr, parameters.srcPos, extent),
+          {extent.width, extent.height, extent.depth, extent.height > 1 || extent.depth > 1},
+          parameters.kind};
+}
+
+Work copy_work(const Copy& copy) {
+  if (static_cast<unsigned>(copy.kind) > cudaMemcpyDefault) {
+    misuse("bad-argument")
+        .with("argument", "kind")
+        .with("value", copy.kind)
+        .refuse(cudaErrorInvalidMemcpyDirection);
+  }
+  if (is_empty(copy.box)) return {cudaGraphNodeTypeMemcpy};
+  check_pitch("destination", copy.to, copy.box, cudaErrorInvalidPitchValue);
+  check_pitch("source", copy.from, copy.box, cudaErrorInvalidPitchValue);
+  const Span to = locate_box("destination", copy.to, copy.box);
+  const Span from = locate_box("source", copy.from, copy.box);
+  check_direction(copy, to, from);
+  check_overlap(copy, to, from);
+  return {cudaGraphNodeTypeMemcpy,
+          [copy, device = this_thread().device](const OperationPtr& operation) {
+            perform_copy(copy, device, operation);
+          }};
+}
+
+Work fill_work(const Fill& fill) {
+  if (is_empty(fill.box)) return {cudaGraphNodeTypeMemset};
+  check_pitch("destination", fill.to, fill.box, cudaErrorInvalidValue);
+  if (locate_box("destination", fill.to, fill.box).pageable()) {
+    misuse(is_variable_shadow(fill.to.pointer) ? "symbol-as-pointer" : "fill-host-memory")
+        .refuse(cudaErrorInvalidValue);
+  }
+  return {cudaGraphNodeTypeMemset,
+          [fill](const OperationPtr& operation) { perform_fill(fill, operation); }};
+}
+
+void run_copy(const Copy& copy, Timing timing, cudaStream_t stream) {
+  const OperationPtr operation = enqueue(stream_of(stream), copy_work(copy));
+  if (operation == nullptr || is_empty(copy.box)) return;
+  const Span to = locate_box("destination", copy.to, copy.box);
+  const Span from = locate_box("source", copy.from, copy.box);
+  // An async copy from pageable memory takes the bytes at once, but may deliver them late.
+  const bool host_to_host = !is_on_device(to) && !is_on_device(from);
+  const bool waits = timing == Timing::plain ? !(to.device_only() && from.device_only())
+                                             : to.pageable() || host_to_host;
+  if (waits) host_waits_for(operation->after);
+}
+
+void run_fill(const Fill& fill, Timing timing, cudaStream_t stream) {
+  const OperationPtr operation = enqueue(stream_of(stream), fill_work(fill));
+  if (operation == nullptr || is_empty(fill.box) || timing == Timing::async) return;
+  if (!locate_box("destination", fill.to, fill.box).device_only()) host_waits_for(operation->after);
+}
+
+}  // namespace kata::sim::runtime

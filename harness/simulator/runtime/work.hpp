@@ -1,0 +1,27 @@
+/// @file
+/// Something that a stream or a graph can run.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "simulator/machine/operation.hpp"
+#include "simulator/runtime/call.hpp"
+
+namespace kata::sim::runtime {
+
+/// It holds its arguments by value and looks its memory up when it runs, as a graph may run it
+/// many times, long after the call that made it.
+struct Work {
+  cudaGraphNodeType type = cudaGraphNodeTypeEmpty;
+  std::function<void(const OperationPtr&)> run;
+  std::string name = this_call().name();  ///< The kernel's, for a launch.
+  const char* call = this_call().name();
+  report::HostStack where = this_call().where();
+};
+
+/// Calls the program's own function. That may signal the program's threads, so the host counts as
+/// having waited for whatever came before it.
+Work host_function_work(std::function<void()> function);
+
+}  // namespace kata::sim::runtime
