@@ -52,7 +52,9 @@ double uniform(double low = -1, double high = 1);
 
 using ValueAt = std::function<double(int row, int col)>;
 
+namespace detail {
 class Storage;
+}
 
 /// An array of any element type. It can be neither copied nor moved.
 class Buffer {
@@ -72,7 +74,7 @@ class Buffer {
   /// What the last run left in an output or a writable input.
   double got(int row, int col = 0) const;
 
-  Storage& storage() const { return *storage_; }
+  detail::Storage& storage() const { return *storage_; }
 
   /// What an input was given, densely, starting at element `rotation` and wrapping round.
   struct Contents {
@@ -91,7 +93,7 @@ class Buffer {
   const Contents& contents() const { return *contents_; }
 
  private:
-  std::unique_ptr<Storage> storage_;
+  std::unique_ptr<detail::Storage> storage_;
   const Contents* contents_;
 };
 

@@ -23,8 +23,6 @@
 ///   At most 32 lines of 64 cells, each standing for cell_rows x cell_cols elements: `.` right,
 ///   `x` wrong, `?` never written, a space not compared. A vector is folded into lines.
 /// - `budget` {what, part, measured, limit, bound: "at most" | "at least", met}.
-/// - `workload` {name, part, flops, bytes}: what a budget case's kernels did. The `kernel` events
-///   since the last `case` are theirs.
 /// - `benchmark` {name, part, ms, spread, samples, gflops, gbs, flops, bytes,
 ///   ceiling: "compute" | "memory" | "link", percent_of_ceiling, percent_of_peak_flops,
 ///   percent_of_peak_bandwidth, baseline, baseline_ms, baseline_spread, ratio, bar, goal, bar_ms,

@@ -1,0 +1,52 @@
+# What both backends share. It calls the CUDA runtime and cuBLAS, real or simulated.
+set(quick_to_run array.cpp expect.cpp matmul.cpp detail/storage.cpp)
+add_library(
+  kata_check_common OBJECT
+  ${quick_to_run}
+  budget.cpp
+  main.cpp
+  protocol.cpp
+  run.cpp
+  detail/block.cpp
+  detail/cublas.cpp
+  detail/diagnosis.cpp
+  detail/rounding.cpp
+  detail/session.cpp
+  detail/speed.cpp
+  detail/steps.cpp
+  detail/test_cases.cpp)
+target_link_libraries(kata_check_common PUBLIC kata_report kata_cuda_headers doctest::doctest)
+set_source_files_properties(${quick_to_run} PROPERTIES COMPILE_OPTIONS
+                                                       "-O2;-fno-semantic-interposition")
+
+find_package(Threads REQUIRED)
+
+add_library(kata_check_sim SHARED simulator_backend.cpp)
+target_link_libraries(kata_check_sim PRIVATE kata_check_common Threads::Threads PUBLIC kata_sim)
+
+# Machine code for the T4 to the H100, and PTX for whatever is newer.
+add_custom_command(
+  OUTPUT kernels.o
+  COMMAND
+    ${CUDAToolkit_NVCC_EXECUTABLE} -ccbin ${CMAKE_CXX_COMPILER} -std=c++17 -Xcompiler -fPIC
+    --threads 0 -gencode arch=compute_75,code=sm_75 -gencode arch=compute_75,code=sm_80
+    -gencode arch=compute_75,code=sm_90 -gencode arch=compute_75,code=compute_75
+    -c ${CMAKE_CURRENT_SOURCE_DIR}/gpu/kernels.cu -o kernels.o
+  DEPENDS gpu/kernels.cu gpu/kernels.hpp
+  VERBATIM)
+add_library(kata_check_gpu SHARED EXCLUDE_FROM_ALL gpu/backend.cpp gpu/card.cpp gpu/stopwatch.cpp
+                                                   kernels.o)
+# The CUDA libraries are left to the executable's link, so that it holds one copy of the runtime.
+target_link_libraries(kata_check_gpu PRIVATE kata_check_common Threads::Threads)
+
+# Each lesson's check, compiled once for both backends: lib/libcheck_NN_name.a.
+file(GLOB checks CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lessons/*/check.cpp)
+foreach(check IN LISTS checks)
+  cmake_path(GET check PARENT_PATH folder)
+  cmake_path(GET folder FILENAME lesson)
+  add_library(check_${lesson} STATIC ${check})
+  target_link_libraries(check_${lesson} PRIVATE kata_settings kata_cuda_headers doctest::doctest)
+  target_compile_options(check_${lesson} PRIVATE -O1)
+  set_target_properties(check_${lesson} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY
+                                                   ${PROJECT_BINARY_DIR}/lib)
+endforeach()

@@ -1,0 +1,140 @@
+#include "check/budget.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "check/detail/events.hpp"
+#include "check/detail/session.hpp"
+#include "check/detail/steps.hpp"
+
+namespace kata {
+namespace {
+
+using sim::LaunchRecord;
+
+report::Location location_of(const LaunchRecord& launch) {
+  return {.role = "worst", .host = launch.where};
+}
+
+/// The line that scores highest over all launches; or, if none scores, the first launch.
+report::Location worst_line(const sim::Activity& activity, const Metric& score) {
+  std::vector<std::pair<report::SourceLine, double>> totals;
+  for (const LaunchRecord& launch : activity.launches)
+    for (const sim::LineCounts& counted : launch.counts.lines) {
+      if (counted.line.line == 0) continue;
+      auto total = std::find_if(totals.begin(), totals.end(), [&](const auto& each) {
+        return each.first.line == counted.line.line && each.first.file == counted.line.file;
+      });
+      if (total == totals.end()) total = totals.insert(total, {counted.line, 0});
+      total->second += score(counted.counts);
+    }
+  const auto worst = std::max_element(totals.begin(), totals.end(),
+                                      [](auto& a, auto& b) { return a.second < b.second; });
+  if (worst != totals.end() && worst->second > 0)
+    return {.role = "worst", .device = {worst->first}};
+  return activity.launches.empty() ? report::Location{} : location_of(activity.launches[0]);
+}
+
+/// Adds up `amount` over launches or copies, and blames the largest.
+template <class Record, class Amount>
+Figure add_up(const std::vector<Record>& records, Amount amount) {
+  Figure figure;
+  double largest = 0;
+  for (const Record& record : records) {
+    const double each = amount(record);
+    figure.value += each;
+    if (each <= largest) continue;
+    largest = each;
+    figure.worst = {.role = "worst", .host = record.where};
+  }
+  return figure;
+}
+
+}  // namespace
+
+Figure Usage::total(const Metric& metric) const {
+  const auto amount = [&](const LaunchRecord& launch) { return metric(launch.counts.total); };
+  return {add_up(activity.launches, amount).value, worst_line(activity, metric)};
+}
+
+Figure Usage::total(const Metric& metric, const std::string& array) const {
+  double sum = 0;
+  for (const LaunchRecord& launch : activity.launches)
+    for (const sim::ArrayCounts& counted : launch.counts.arrays)
+      if (counted.name == array) sum += metric(counted.counts);
+  return {sum, worst_line(activity, metric)};
+}
+
+Figure Usage::ratio(const Metric& actual, const Metric& ideal) const {
+  const auto excess = [&](const Counts& counts) { return actual(counts) - ideal(counts); };
+  return {total(actual).value / std::max(total(ideal).value, 1.0), worst_line(activity, excess)};
+}
+
+Figure Usage::launches() const {
+  return add_up(activity.launches, [](const LaunchRecord&) { return 1.0; });
+}
+
+Figure Usage::blocks() const {
+  return add_up(activity.launches, [](const LaunchRecord& launch) {
+    const auto& grid = launch.counts.grid;
+    return 1.0 * grid[0] * grid[1] * grid[2];
+  });
+}
+
+Figure Usage::copied_bytes(CopyKind kind) const {
+  return add_up(activity.copies,
+                [=](const sim::CopyRecord& copy) { return copy.kind == kind ? copy.bytes : 0; });
+}
+
+Figure Usage::busiest_thread_load_bytes() const {
+  // Launches run one after another, so their busiest threads add up.
+  return add_up(activity.launches, [](const LaunchRecord& launch) {
+    return launch.counts.busiest_thread_global_load_bytes;
+  });
+}
+
+Usage count(const std::string& label, const Call& call) {
+  detail::CaseState& test = detail::session().test;
+  if (test.stage != "budget") throw std::logic_error("kata::count belongs in a kata::budget case");
+  Usage used{detail::run_once(label, call, true)};
+  test.run.counted_without_kernel =
+      used.activity.launches.empty() && used.activity.library_calls.empty();
+  return used;
+}
+
+void expect_within(const Budget& budget) {
+  if (budget.at_most.has_value() == budget.at_least.has_value())
+    throw std::logic_error("a budget has one of at_most and at_least: " + budget.what);
+  const bool is_cap = budget.at_most.has_value();
+  const double limit = budget.at_most.value_or(budget.at_least.value_or(0));
+  const double measured = budget.measured.value;
+  const bool met = is_cap ? measured <= limit : measured >= limit;
+  detail::events::budget(budget.what, measured, limit, is_cap, met);
+  if (met) return;
+
+  report::Finding finding{.kind = "over-budget",
+                          .variant = is_cap ? "above" : "below",
+                          .facts = {{"what", budget.what},
+                                    {"measured", measured},
+                                    {"limit", limit},
+                                    {"advice", budget.help}}};
+  const report::Location& worst = budget.measured.worst;
+  if (!worst.device.empty() || !worst.host.empty()) finding.locations = {worst};
+  detail::report_verdict(finding);
+}
+
+void expect_kernel_flops(const Usage& used, double at_least) {
+  if (used.activity.launches.empty()) detail::fail({.kind = "not-allowed", .variant = "no-kernel"});
+  // A floating-point atomic is an addition too, but the counters do not know an atomic's type.
+  const auto arithmetic = [](const Counts& counts) {
+    return counts.flops + counts.global_atomics + counts.shared_atomics;
+  };
+  const double flops = used.total(arithmetic).value;
+  if (flops < at_least)
+    detail::fail({.kind = "not-allowed",
+                  .variant = "idle-kernel",
+                  .locations = {location_of(used.activity.launches[0])},
+                  .facts = {{"flops", flops}, {"needed", at_least}}});
+}
+
+}  // namespace kata

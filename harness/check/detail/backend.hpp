@@ -1,0 +1,30 @@
+/// @file
+/// All that differs between the simulator and a GPU. Each check library links one definition.
+#pragma once
+
+#include <cstdint>
+
+#include "check/benchmark.hpp"
+#include "check/detail/speed.hpp"
+#include "simulator/control.hpp"
+
+namespace kata::detail::backend {
+
+bool is_simulator();
+
+/// Throws if there is no device to run on.
+void start();
+
+// The simulator's controls. On a GPU they do nothing, and no activity is seen.
+void name_allocation(const void* pointer, const std::string& name);
+void mark_uninitialized(const void* pointer, std::size_t bytes);
+void set_counting(bool counting);
+void set_schedule(std::uint64_t seed);
+void set_instruction_budget(std::uint64_t warp_instructions);
+void set_device_count(int devices);
+sim::Activity take_activity();
+
+/// Leaves the arrays as they were after the fastest run. Throws on the simulator.
+Speed time(const Benchmark& benchmark, const Call& call);
+
+}  // namespace kata::detail::backend

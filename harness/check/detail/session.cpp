@@ -1,0 +1,36 @@
+#include "check/detail/session.hpp"
+
+#include "report/channel.hpp"
+
+namespace kata::detail {
+
+bool PartState::clean() const { return report::error_count() == errors_before + verdict_errors; }
+
+Session& session() {
+  static Session the_session;
+  return the_session;
+}
+
+void report_verdict(const report::Finding& finding) {
+  PartState& part = session().part;
+  report::emit(finding);
+  ++part.verdict_errors;
+  (finding.kind == "over-budget" ? part.over_budget : part.wrong) = true;
+}
+
+void fail(const report::Finding& finding) {
+  if (finding.kind == "wrong-result" || finding.kind == "not-allowed") {
+    report_verdict(finding);
+  } else {
+    report::emit(finding);
+    session().part.wrong = true;
+  }
+  stop();
+}
+
+void stop() {
+  session().part.stopped = true;
+  throw Stop{};
+}
+
+}  // namespace kata::detail

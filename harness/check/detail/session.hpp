@@ -1,0 +1,70 @@
+/// @file
+/// The state of the check that is running, and the ways in which a case ends early.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "check/detail/random.hpp"
+#include "check/detail/speed.hpp"
+#include "check/run.hpp"
+#include "report/finding.hpp"
+
+namespace kata::detail {
+
+class Storage;
+
+inline constexpr std::uint64_t default_instruction_budget = 50'000'000;
+
+/// One call of the student's function.
+struct RunState {
+  std::string cuda_error;  ///< What cudaGetLastError said after it, if anything.
+  bool counted_without_kernel = false;
+  bool has_square = false, has_oblong = false;  ///< Among its matrices.
+  bool verified = false;  ///< Some expectation has held.
+  std::optional<Speed> speed;
+};
+
+struct CaseState {
+  std::string name, stage;
+  Random random;
+  Allowed allowed;
+  RunState run;
+};
+
+struct PartState {
+  std::string name;
+  int errors_before = 0;   ///< Findings of error severity in earlier parts.
+  int verdict_errors = 0;  ///< This part's that say nothing about cleanness.
+  bool wrong = false, over_budget = false;
+  bool stopped = false;  ///< Some case did not run to its end.
+  bool square_passed = false, oblong_passed = false;
+
+  bool clean() const;
+};
+
+struct Session {
+  bool keep_going = false;
+  bool device_lost = false;  ///< A GPU fault has made every later CUDA call fail.
+  std::vector<Storage*> arrays;
+  PartState part;
+  CaseState test;
+};
+
+Session& session();
+
+/// Thrown to end a case whose findings have been reported.
+struct Stop {};
+
+/// Reports a `wrong-result`, `not-allowed` or `over-budget` finding, and notes it in the part.
+void report_verdict(const report::Finding& finding);
+
+/// Reports a finding after which the output cannot count as correct, and ends the case.
+[[noreturn]] void fail(const report::Finding& finding);
+
+/// Ends the case, and the part with it.
+[[noreturn]] void stop();
+
+}  // namespace kata::detail

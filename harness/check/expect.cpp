@@ -1,0 +1,138 @@
+#include "check/expect.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "check/detail/backend.hpp"
+#include "check/detail/diagnosis.hpp"
+#include "check/detail/events.hpp"
+#include "check/detail/session.hpp"
+#include "check/detail/steps.hpp"
+#include "check/detail/storage.hpp"
+#include "report/channel.hpp"
+
+namespace kata {
+namespace {
+
+using detail::Compared;
+using detail::session;
+using detail::Storage;
+
+/// A diagnosis looks at no more elements than this.
+constexpr std::size_t most_diagnosed = 1 << 16;
+
+Compared compare(const Storage& out, const Oracle& oracle, std::size_t index) {
+  const int row = index / out.shape().cols, col = index % out.shape().cols;
+  return {row, col, out.got(row, col), out.untouched(row, col), oracle(row, col)};
+}
+
+/// The corners and `count` random elements, in order; or all, if there are no more than that.
+std::vector<std::size_t> pick_elements(Shape shape, std::size_t count) {
+  std::vector<std::size_t> picked;
+  if (shape.size() <= count) {
+    for (std::size_t i = 0; i < shape.size(); ++i) picked.push_back(i);
+    return picked;
+  }
+  const std::size_t cols = shape.cols;
+  picked = {0, cols - 1, shape.size() - cols, shape.size() - 1};
+  for (std::size_t i = 0; i < count; ++i)
+    picked.push_back(session().test.random.next() % shape.size());
+  std::sort(picked.begin(), picked.end());
+  picked.erase(std::unique(picked.begin(), picked.end()), picked.end());
+  return picked;
+}
+
+std::optional<std::size_t> find_wrong_element(const Storage& out, const Oracle& oracle,
+                                              Sampled sampled) {
+  const bool all = sampled.elements == 0;
+  if (!all)
+    for (const std::size_t index : pick_elements(out.shape(), sampled.elements))
+      if (!compare(out, oracle, index).passes()) return index;
+
+  std::size_t index = 0;
+  for (int row = 0; row < out.shape().rows; ++row)
+    for (int col = 0; col < out.shape().cols; ++col, ++index) {
+      const double got = out.got(row, col);
+      const bool untouched = out.untouched(row, col);
+      const bool ask = all || !std::isfinite(got) || (untouched && !out.is_input());
+      if (ask && !Compared{row, col, got, untouched, oracle(row, col)}.passes()) return index;
+    }
+  return std::nullopt;
+}
+
+/// An error code that the student ignored matters only once the result is wrong.
+void report_ignored_error() {
+  const std::string& reason = session().test.run.cuda_error;
+  if (!reason.empty() && session().part.clean())
+    report::emit({.kind = "api-misuse", .variant = "last-error", .facts = {{"reason", reason}}});
+}
+
+[[noreturn]] void explain(const Storage& out, const Oracle& oracle, Sampled sampled,
+                          std::size_t wrong_index) {
+  const detail::PartState& part = session().part;
+  detail::WrongOutput output{
+      .name = out.name(),
+      .shape = out.shape(),
+      .oracle = oracle,
+      .first_oblong = session().test.run.has_oblong && part.square_passed && !part.oblong_passed};
+  auto picked = pick_elements(out.shape(), sampled.elements ? sampled.elements : most_diagnosed);
+  const auto place = std::lower_bound(picked.begin(), picked.end(), wrong_index);
+  if (place == picked.end() || *place != wrong_index) picked.insert(place, wrong_index);
+  for (const std::size_t index : picked) output.elements.push_back(compare(out, oracle, index));
+
+  report_ignored_error();
+  detail::report_verdict(detail::diagnose(output));
+  if (out.shape().size() > 1) detail::events::error_map(out.name(), detail::map_errors(output));
+  detail::stop();
+}
+
+}  // namespace
+
+void expect_close(const Buffer& out, const Oracle& oracle, Sampled sampled) {
+  if (const auto index = find_wrong_element(out.storage(), oracle, sampled))
+    explain(out.storage(), oracle, sampled, *index);
+  session().test.run.verified = true;
+}
+
+void expect_equal(const Buffer& out, const Oracle& oracle, Sampled sampled) {
+  const auto exactly = [&](int row, int col) {
+    Expected expected = oracle(row, col);
+    expected.limit = 0;
+    return expected;
+  };
+  expect_close(out, exactly, sampled);
+}
+
+void expect_that(bool holds, const std::string& complaint) {
+  session().test.run.verified = true;
+  if (holds) return;
+  report_ignored_error();
+  detail::fail({.kind = "wrong-result", .variant = "other", .facts = {{"complaint", complaint}}});
+}
+
+void expect_repeatable(const Buffer& out, const std::string& label, const Call& call) {
+  const Storage& storage = out.storage();
+  std::string first;
+  for (int schedule = 1; schedule <= 3; ++schedule) {
+    detail::backend::set_schedule(session().test.random.next() | 1);
+    run((label.empty() ? label : label + ", ") + "schedule " + std::to_string(schedule), call);
+    detail::backend::set_schedule(0);
+
+    const std::string bytes = storage.got_bytes();
+    if (schedule == 1) first = bytes;
+    if (bytes == first) continue;
+    const std::size_t same =
+        std::mismatch(bytes.begin(), bytes.end(), first.begin()).first - bytes.begin();
+    const std::size_t index = same / (bytes.size() / storage.shape().size());
+    const int row = index / out.cols(), col = index % out.cols();
+    detail::fail({.kind = "wrong-result",
+                  .variant = "not-repeatable",
+                  .facts = {{"name", storage.name()},
+                            {"element", detail::subscript(row, col, out.cols())},
+                            {"first", storage.decode(first.data(), index)},
+                            {"got", out.got(row, col)}}});
+  }
+}
+
+}  // namespace kata

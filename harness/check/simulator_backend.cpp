@@ -1,0 +1,35 @@
+#include <stdexcept>
+
+#include "check/detail/backend.hpp"
+
+namespace kata::detail::backend {
+
+bool is_simulator() { return true; }
+
+void start() {}
+
+void name_allocation(const void* pointer, const std::string& name) {
+  sim::name_allocation(pointer, name);
+}
+
+void mark_uninitialized(const void* pointer, std::size_t bytes) {
+  sim::mark_uninitialized(pointer, bytes);
+}
+
+void set_counting(bool counting) { sim::set_pass(counting ? sim::Pass::both : sim::Pass::check); }
+
+void set_schedule(std::uint64_t seed) { sim::set_schedule(seed); }
+
+void set_instruction_budget(std::uint64_t warp_instructions) {
+  sim::set_instruction_budget(warp_instructions);
+}
+
+void set_device_count(int devices) { sim::set_device_count(devices); }
+
+sim::Activity take_activity() { return sim::take_activity(); }
+
+Speed time(const Benchmark&, const Call&) {
+  throw std::logic_error("kata::measure belongs in a kata::benchmark case");
+}
+
+}  // namespace kata::detail::backend
