@@ -26,6 +26,7 @@ target_include_directories(kata_cuda_headers SYSTEM INTERFACE ${CUDAToolkit_INCL
 enable_testing()
 add_subdirectory(harness/report)
 add_subdirectory(harness/simulator)
+add_subdirectory(harness/check)
 # The wheel leaves the tests out.
 if(EXISTS ${PROJECT_SOURCE_DIR}/harness/tests)
   add_subdirectory(harness/tests)

@@ -34,6 +34,7 @@ void run_case(const PlannedCase& test, const Config& config) {
   now.test = {.name = test.name, .stage = test.stage, .random = Random(seeds.next())};
   backend::set_instruction_budget(default_instruction_budget);
   backend::set_device_count(1);
+  backend::set_memory_limit(SIZE_MAX);
   backend::set_schedule(0);
 
   const std::string trouble = run_test_case(test);

@@ -90,7 +90,8 @@ void plan(bool simulator, const std::vector<std::string>& parts,
   for (const PlannedCase& test : cases)
     if (test.stage == "benchmark") benchmarks.push_back({{"name", test.name}, {"part", test.part}});
   report::emit(
-      "plan", {{"backend", simulator ? "sim" : "gpu"}, {"parts", parts}, {"benchmarks", benchmarks}});
+      "plan",
+      {{"backend", simulator ? "sim" : "gpu"}, {"parts", parts}, {"benchmarks", benchmarks}});
 }
 
 void device(const Card& card, const Peak& peak) {

@@ -38,4 +38,6 @@ void set_instruction_budget(std::uint64_t warp_instructions) {
 
 void set_device_count(int devices) { detail::backend::set_device_count(devices); }
 
+void limit_device_memory(std::size_t bytes) { detail::backend::set_memory_limit(bytes); }
+
 }  // namespace kata

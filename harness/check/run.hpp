@@ -36,6 +36,9 @@ void set_instruction_budget(std::uint64_t warp_instructions);
 /// How many devices the simulator shows. Call it before making arrays, which live on device 0.
 void set_device_count(int devices);
 
+/// Leaves each simulated device only this many more bytes: past them, cudaMalloc fails.
+void limit_device_memory(std::size_t bytes);
+
 /// A `cublasHandle_t` on the default stream, in strict FP32 and host pointer mode.
 cublasContext* cublas_handle();
 

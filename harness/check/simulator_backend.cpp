@@ -26,6 +26,8 @@ void set_instruction_budget(std::uint64_t warp_instructions) {
 
 void set_device_count(int devices) { sim::set_device_count(devices); }
 
+void set_memory_limit(std::size_t bytes) { sim::set_memory_limit(bytes); }
+
 sim::Activity take_activity() { return sim::take_activity(); }
 
 Speed time(const Benchmark&, const Call&) {

@@ -22,6 +22,7 @@ void set_counting(bool counting);
 void set_schedule(std::uint64_t seed);
 void set_instruction_budget(std::uint64_t warp_instructions);
 void set_device_count(int devices);
+void set_memory_limit(std::size_t bytes);
 sim::Activity take_activity();
 
 /// Leaves the arrays as they were after the fastest run. Throws on the simulator.

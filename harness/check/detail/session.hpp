@@ -23,7 +23,7 @@ struct RunState {
   std::string cuda_error;  ///< What cudaGetLastError said after it, if anything.
   bool counted_without_kernel = false;
   bool has_square = false, has_oblong = false;  ///< Among its matrices.
-  bool verified = false;  ///< Some expectation has held.
+  bool verified = false;                        ///< Some expectation has held.
   std::optional<Speed> speed;
 };
 

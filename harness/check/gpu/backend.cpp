@@ -97,6 +97,7 @@ void set_counting(bool) {}
 void set_schedule(std::uint64_t) {}
 void set_instruction_budget(std::uint64_t) {}
 void set_device_count(int) {}
+void set_memory_limit(std::size_t) {}
 sim::Activity take_activity() { return {}; }
 
 Speed time(const Benchmark& benchmark, const Call& call) {
