@@ -24,7 +24,14 @@ TEST_CASE("coalescing" * kata::budget) {
       .help = "Neighbours in a warp differ in threadIdx.x. Do they read neighbouring addresses?",
   });
   kata::expect_within({
-      .what = "floats loaded by the busiest thread, over the 2k of one output",
+      .what = "floats that a warp loads at a time",
+      .measured =
+          used.ratio(&Counts::global_load_bytes, &Counts::global_load_requests) / sizeof(float),
+      .at_least = 16,
+      .help = "Most lanes of each warp are empty. Give a block a multiple of 32 threads.",
+  });
+  kata::expect_within({
+      .what = "outputs' worth of loads by the busiest thread",
       .measured = used.busiest_thread_load_bytes() / (2.0 * sides.k * sizeof(float)),
       .at_most = 16,
       .help = "A few threads are doing all the work. Give each element of c a thread of its own.",

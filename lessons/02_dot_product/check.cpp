@@ -70,6 +70,18 @@ TEST_CASE("sharing the work" * kata::budget) {
       .at_most = problem.n / 8,
       .help = "Atomics on one address take turns. Add up within the block first.",
   });
+  kata::expect_within({
+      .what = "floats loaded by the busiest thread",
+      .measured = used.busiest_thread_load_bytes() / sizeof(float),
+      .at_most = problem.n / 16,
+      .help = "One thread is doing much of the adding while the others wait. Share it out.",
+  });
+  kata::expect_within({
+      .what = "blocks for each launch",
+      .measured = used.blocks() / used.launches().value,
+      .at_least = 1.5,  // Two blocks, say, and then one to add up their sums.
+      .help = "A block runs on one multiprocessor, and a GPU has dozens. Launch more blocks.",
+  });
 }
 
 TEST_CASE("dot" * kata::benchmark) {
