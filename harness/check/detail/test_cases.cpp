@@ -48,10 +48,8 @@ REGISTER_REPORTER("kata", 0, Listener);
 
 std::vector<PlannedCase> list_test_cases() {
   listed.clear();
-  doctest::Context context;
-  context.setOption("reporters", "kata");
-  context.setOption("list-test-cases", true);
-  context.run();
+  const char* const arguments[] = {"check", "--reporters=kata", "--list-test-cases"};
+  doctest::Context(std::size(arguments), arguments).run();
   return listed;
 }
 
