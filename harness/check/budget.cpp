@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "check/detail/backend.hpp"
 #include "check/detail/events.hpp"
 #include "check/detail/session.hpp"
 #include "check/detail/steps.hpp"
@@ -135,6 +136,15 @@ void expect_kernel_flops(const Usage& used, double at_least) {
                   .variant = "idle-kernel",
                   .locations = {location_of(used.activity.launches[0])},
                   .facts = {{"flops", flops}, {"needed", at_least}}});
+}
+
+void estimate(const std::string& name, const Usage& used, Work counted, Work full) {
+  // A library call leaves no counts, so its share of the time would be missing.
+  if (!used.activity.library_calls.empty()) return;
+  std::vector<sim::KernelCounts> launches;
+  launches.reserve(used.activity.launches.size());
+  for (const LaunchRecord& launch : used.activity.launches) launches.push_back(launch.counts);
+  detail::backend::estimate(name, launches, counted, full);
 }
 
 }  // namespace kata

@@ -8,11 +8,13 @@
 
 #include "check/run.hpp"
 #include "simulator/control.hpp"
+#include "simulator/model/estimate_event.hpp"
 
 namespace kata {
 
 using sim::CopyKind;
 using sim::Counts;
+using sim::Work;
 
 /// A number, and the student's line that did most to make it so.
 struct Figure {
@@ -57,5 +59,9 @@ void expect_within(const Budget& budget);
 /// `not-allowed` unless kernels did this many flops, for then the host did the rest. Ask for the
 /// least that any honest method needs.
 void expect_kernel_flops(const Usage& used, double at_least);
+
+/// Reports the estimated speed of the benchmark `name`, of size `full`, by scaling up the counts of
+/// a problem of size `counted`. That should have the benchmark's proportions and fill its tiles.
+void estimate(const std::string& name, const Usage& used, Work counted, Work full);
 
 }  // namespace kata

@@ -72,6 +72,10 @@ Usage count_matmul(Matmul matmul, Sides sides) {
   return used;
 }
 
+void estimate_matmul(const std::string& name, const Usage& used, Sides counted, int side) {
+  estimate(name, used, counted.work(), Sides{side, side, side}.work());
+}
+
 void measure_matmul(Matmul matmul, int side, double bar, double goal) {
   Product product{matmul, {side, side, side}};
   const auto with_cublas = [&] {

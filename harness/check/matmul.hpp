@@ -14,6 +14,9 @@ struct Sides {
   int m = 1, k = 1, n = 1;
 
   double multiply_adds() const { return 1.0 * m * k * n; }
+  Work work() const {
+    return {2 * multiply_adds(), (1.0 * m * k + 1.0 * k * n + 1.0 * m * n) * sizeof(float)};
+  }
 };
 
 /// One product. With kata::small_integers it must be exact.
@@ -30,6 +33,9 @@ void check_large_matmuls(Matmul matmul);
 
 /// Checks one product, and that kernels did its arithmetic, for a kata::budget case.
 Usage count_matmul(Matmul matmul, Sides sides);
+
+/// Estimates the benchmark `name`, a square product, from a counted one.
+void estimate_matmul(const std::string& name, const Usage& used, Sides counted, int side);
 
 /// Times a square product against cublasSgemm, for a kata::benchmark case.
 void measure_matmul(Matmul matmul, int side, double bar, double goal = 0);

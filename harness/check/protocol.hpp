@@ -23,6 +23,7 @@
 ///   At most 32 lines of 64 cells, each standing for cell_rows x cell_cols elements: `.` right,
 ///   `x` wrong, `?` never written, a space not compared. A vector is folded into lines.
 /// - `budget` {what, part, measured, limit, bound: "at most" | "at least", met}.
+/// - `estimate` {name, flops, bytes, cards}: see simulator/model/estimate_event.hpp.
 /// - `benchmark` {name, part, ms, spread, samples, gflops, gbs, flops, bytes,
 ///   ceiling: "compute" | "memory" | "link", percent_of_ceiling, percent_of_peak_flops,
 ///   percent_of_peak_bandwidth, baseline, baseline_ms, baseline_spread, ratio, bar, goal, bar_ms,

@@ -29,6 +29,10 @@ void set_device_count(int devices) { sim::set_device_count(devices); }
 void set_memory_limit(std::size_t bytes) { sim::set_memory_limit(bytes); }
 
 sim::Activity take_activity() { return sim::take_activity(); }
+void estimate(const std::string& name, std::span<const sim::KernelCounts> launches,
+              sim::Work counted, sim::Work full) {
+  sim::emit_estimate_event(name, launches, counted, full);
+}
 
 Speed time(const Benchmark&, const Call&) {
   throw std::logic_error("kata::measure belongs in a kata::benchmark case");

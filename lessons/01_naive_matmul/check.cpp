@@ -14,6 +14,7 @@ TEST_CASE("large matrices" * kata::on_gpu) { kata::check_large_matmuls(matmul); 
 TEST_CASE("coalescing" * kata::budget) {
   const kata::Sides sides{64, 32, 96};
   const kata::Usage used = kata::count_matmul(matmul, sides);
+  kata::estimate_matmul("naive-4096", used, sides, 4096);
 
   // A warp needs one element of `a` for each row that it spans, and each lies in its own sector.
   // So blocks 32, 16 and 8 wide score 1, 1.33 and 2.5, and a warp that runs down a column 6.6.
