@@ -1,0 +1,1 @@
+"""The grader: it builds, launches, scores and renders what the C++ harness measures."""

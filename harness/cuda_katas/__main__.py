@@ -1,0 +1,3 @@
+from cuda_katas.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""One module for each command of `kata`; cli.py lists them."""

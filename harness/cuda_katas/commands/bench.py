@@ -1,0 +1,44 @@
+"""`kata bench`."""
+
+import typer
+
+from cuda_katas import gpu
+from cuda_katas.commands import common
+from cuda_katas.errors import KataError
+from cuda_katas.evaluate import Backend, Options, evaluate, prepare
+from cuda_katas.render.console import console
+from cuda_katas.render.tables import benchmarks_table
+from cuda_katas.render.verdict import show, verdict_line
+
+
+def bench(
+    lesson: common.LessonArgument = None,
+    everything: common.AllOption = False,
+    json: common.JsonOption = None,
+) -> None:
+    """Time the reference solutions beside their baselines, on a GPU.
+
+    It takes a lesson's fast.cu where there is one.
+
+    Examples: `kata bench 16`, `kata bench --all --json figures.json`.
+    """
+    if gpu.find_card() is None:
+        raise KataError("no GPU was found, and `kata bench` only measures. `kata check` estimates.")
+    lessons = common.chosen_lessons(lesson, everything)
+    prepare(lessons, for_gpu=True)
+    screen, results = console(), []
+    for chosen in lessons:
+        options = Options(gpu_only=True)
+        result = evaluate(chosen, chosen.fastest_solution, Backend.GPU, options=options)
+        if result.passed:
+            screen.print(verdict_line(result))
+        else:
+            show(screen, result)
+        results.append(result)
+
+    record = common.combine(results)
+    common.write_json(json, record)
+    if record["benchmarks"]:
+        screen.print()
+        screen.print(benchmarks_table(record["benchmarks"], record["device"]), soft_wrap=False)
+    raise typer.Exit(max(result.exit_code for result in results))

@@ -1,0 +1,81 @@
+"""`kata check`."""
+
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cuda_katas import gpu as hardware
+from cuda_katas.commands import common
+from cuda_katas.errors import KataError
+from cuda_katas.evaluate import DEFAULT_SEED, Backend, Options, evaluate, prepare
+from cuda_katas.lessons import Lesson
+from cuda_katas.paths import core_count
+from cuda_katas.render.console import console
+from cuda_katas.render.findings import render_finding
+from cuda_katas.render.verdict import show, verdict_line
+from cuda_katas.result import Result
+
+
+def check(
+    lesson: common.LessonArgument = None,
+    everything: common.AllOption = False,
+    solution: Annotated[
+        bool, typer.Option("--solution", help="Judge the reference solution.")
+    ] = False,
+    fast: Annotated[
+        bool, typer.Option("--fast", help="Judge the tuned solution, where there is one.")
+    ] = False,
+    file: Annotated[Path | None, typer.Option(help="Judge this file.")] = None,
+    backend: Annotated[
+        Backend, typer.Option(help="auto adds a GPU if there is one; gpu insists on one.")
+    ] = Backend.AUTO,
+    gpu: common.GpuOption = common.EstimatedGpu.H100,
+    seed: Annotated[
+        int, typer.Option(min=0, max=1 << 62, metavar="N", help="Chooses the random inputs.")
+    ] = DEFAULT_SEED,
+    instruction_limit: common.InstructionLimitOption = None,
+    time_limit: Annotated[
+        int | None, typer.Option(min=1, metavar="SECONDS", help="Processor time for a run.")
+    ] = None,
+    json: common.JsonOption = None,
+) -> None:
+    """Judge an answer: is it correct, clean and within the lesson's budget?
+
+    Examples: `kata check 3`, `kata check tiled_matmul --file mine.cu`, `kata check --all`.
+    """
+    if file and (solution or fast or everything):
+        raise KataError("--file goes with one lesson, and not with --solution, --fast or --all.")
+    lessons = common.chosen_lessons(lesson, everything)
+    options = Options(time_limit=time_limit, instruction_budget=instruction_limit)
+
+    def judge(lesson: Lesson) -> Result:
+        if fast or solution:
+            path = lesson.fastest_solution if fast else lesson.solution
+        else:
+            path = file or lesson.answer()
+        result = evaluate(lesson, path, backend, seed, options)
+        result.gpu = gpu.value
+        return result
+
+    screen = console()
+    if not everything:
+        result = judge(lessons[0])
+        common.write_json(json, result.to_record())
+        show(screen, result)
+        raise typer.Exit(result.exit_code)
+
+    prepare(lessons)
+    # Timings need the card to themselves.
+    workers = 1 if backend is not Backend.SIM and hardware.find_card() else core_count()
+    results = []
+    with ThreadPoolExecutor(workers) as pool:
+        for result in pool.map(judge, lessons):
+            screen.print(verdict_line(result))
+            for finding in result.errors[:1]:
+                screen.print(render_finding(finding, result.sources), end="\n\n")
+            results.append(result)
+    common.write_json(json, common.combine(results))
+    screen.print(f"{sum(result.passed for result in results)} of {len(results)} lessons passed.")
+    raise typer.Exit(max(result.exit_code for result in results))

@@ -1,0 +1,76 @@
+"""The options and habits that several commands share."""
+
+import json
+from collections.abc import Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cuda_katas.errors import KataError
+from cuda_katas.lessons import Lesson, all_lessons, find_lesson, lesson_folders
+from cuda_katas.result import Record, Result
+
+
+class EstimatedGpu(StrEnum):
+    H100 = "h100"
+    A100 = "a100"
+    T4 = "t4"
+    RTX4090 = "rtx4090"
+
+
+def _complete_lesson(incomplete: str) -> list[str]:
+    return [folder.name for folder in lesson_folders() if folder.name.startswith(incomplete)]
+
+
+def _require_folder(path: Path | None) -> Path | None:
+    """Refuse before the work, not after it."""
+    if path and not path.parent.is_dir():
+        raise typer.BadParameter(f"the folder {path.parent} does not exist")
+    return path
+
+
+LessonArgument = Annotated[
+    str | None,
+    typer.Argument(metavar="[LESSON]", help="A number or a name.", autocompletion=_complete_lesson),
+]
+AllOption = Annotated[bool, typer.Option("--all", help="Every lesson.")]
+JsonOption = Annotated[
+    Path | None,
+    typer.Option("--json", help="Write the result here.", dir_okay=False, callback=_require_folder),
+]
+GpuOption = Annotated[EstimatedGpu, typer.Option(help="The card that estimates are for.")]
+InstructionLimitOption = Annotated[
+    int | None,
+    typer.Option(min=1, max=1 << 62, metavar="N", help="Warp instructions for each launch."),
+]
+
+
+def chosen_lessons(lesson: str | None, everything: bool) -> list[Lesson]:
+    if lesson and everything:
+        raise KataError("name a lesson or give --all, not both.")
+    if lesson:
+        return [find_lesson(lesson)]
+    if everything:
+        return all_lessons()
+    if Path.cwd().name in (folder.name for folder in lesson_folders()):
+        return [find_lesson(Path.cwd().name)]
+    raise KataError("name a lesson, such as 1, or give --all.")
+
+
+def write_json(path: Path | None, record: Record) -> None:
+    if path:
+        path.write_text(json.dumps(record, indent=1) + "\n")
+
+
+def combine(results: Sequence[Result]) -> Record:
+    """Several results in the form of one: the worst outcome, and their lists joined."""
+    records = [result.to_record() for result in results]
+    worst = max(results, key=lambda result: result.exit_code)
+    joined = {
+        name: [item | {"lesson": record["lesson"]} for record in records for item in record[name]]
+        for name in ("findings", "kernels", "benchmarks")
+    }
+    device = next((result.device for result in results if result.device), None)
+    return {"format": 1, "outcome": worst.outcome, "device": device, **joined, "results": records}

@@ -1,0 +1,147 @@
+"""The one function that judges an answer to a lesson."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from cuda_katas import gpu
+from cuda_katas.errors import KataError
+from cuda_katas.judge import cache, rules
+from cuda_katas.judge.compiler import Compiler, Unit
+from cuda_katas.judge.linker import Linker
+from cuda_katas.judge.pipeline import Launch, Pipeline
+from cuda_katas.judge.process import MIB, WALL_FACTOR, Limits, Sandbox, unconfined
+from cuda_katas.judge.source import Source
+from cuda_katas.lessons import Lesson
+from cuda_katas.paths import PACKAGE, digest, files_under, stamp
+from cuda_katas.result import Outcome, Result
+from cuda_katas.setup import harness
+from cuda_katas.setup.harness import Toolchain
+
+DEFAULT_SEED = 1
+SIMULATOR_SECONDS, GPU_SECONDS = 30, 300
+SIMULATOR_MEMORY_BYTES = 4096 * MIB
+
+
+class Backend(StrEnum):
+    AUTO = "auto"  #: The simulator, and then a GPU if there is one.
+    SIM = "sim"
+    GPU = "gpu"  #: As AUTO, but it is an error to have no GPU.
+
+
+@dataclass(frozen=True)
+class Options:
+    #: Go on after a simulator finding, so that correct, clean and budget can be scored apart.
+    keep_going: bool = False
+    parts: tuple[str, ...] = ()  #: Empty means all.
+    #: Skip the simulator, and so the budgets: for timing an answer that has already passed.
+    gpu_only: bool = False
+    time_limit: int | None = None  #: Seconds of processor time for each backend.
+    instruction_budget: int | None = None
+    sandbox: Sandbox = unconfined
+
+
+def prepare(lessons: Sequence[Lesson], for_gpu: bool = False) -> Toolchain:
+    """Build what these lessons need. `evaluate` does so itself, but one lesson at a time."""
+    backend = ["kata_check_gpu"] if for_gpu else ["kata_sim", "kata_check_sim"]
+    targets = [*backend, *(f"check_{lesson.name}" for lesson in lessons)]
+    return harness.build(targets, [file for lesson in lessons for file in lesson.check_files])
+
+
+def evaluate(
+    lesson: Lesson,
+    path: Path,
+    backend: Backend = Backend.AUTO,
+    seed: int = DEFAULT_SEED,
+    options: Options = Options(),
+) -> Result:
+    """Judge the file at `path`. Raises KataError only if the set-up or the path is at fault."""
+    source = Source.of_answer(path, lesson.folder)
+    card = None if backend is Backend.SIM else gpu.find_card()
+    if backend is Backend.GPU and card is None:
+        raise KataError("no GPU was found. `kata doctor` says more.")
+    job = _Job(lesson, source, seed, options)
+    result = job.blank_result() if options.gpu_only else job.simulate()
+
+    # What the simulator could not run may still be tried. What it failed could hang the card.
+    if card and result.outcome in (Outcome.PASSED, Outcome.UNSUPPORTED):
+        toolchain = prepare([lesson], for_gpu=True)
+        if not (obstacle := card.obstacle(toolchain.cuda_version)):
+            job.run_on_gpu(toolchain, card, result)
+        elif backend is Backend.GPU:
+            raise KataError(f"the GPU cannot be used: {obstacle}.")
+        else:
+            result.notes.append(f"The GPU was not used: {obstacle}.")
+    return result
+
+
+@dataclass(frozen=True)
+class _Job:
+    lesson: Lesson
+    source: Source
+    seed: int
+    options: Options
+
+    def blank_result(self) -> Result:
+        return Result(lesson=self.lesson.name, source=str(self.source.path), seed=self.seed)
+
+    def simulate(self) -> Result:
+        toolchain, sandbox = prepare([self.lesson]), self.options.sandbox
+        pipeline = Pipeline(self.blank_result())
+        units = pipeline.compile(Compiler(toolchain, sandbox=sandbox), [self.source])
+        if not units:
+            return pipeline.finish()
+
+        # The simulator is deterministic, so an unchanged file need not be run again.
+        launch = self._launch(SIMULATOR_SECONDS, SIMULATOR_MEMORY_BYTES)
+        key = self._result_key(toolchain, units[0], launch)
+        if entry := cache.find(key):
+            earlier = Result.from_json((entry / "result.json").read_text())
+            earlier.seconds = pipeline.result.seconds
+            return earlier
+
+        self._check(pipeline, Linker(toolchain, self.lesson, sandbox=sandbox), units, launch)
+        result = pipeline.finish()
+        if all(finding.is_repeatable for finding in result.findings):
+            cache.store(key, {"result.json": result.to_json().encode()})
+        return result
+
+    def run_on_gpu(self, toolchain: Toolchain, card: gpu.Card, result: Result) -> None:
+        pipeline, sandbox = Pipeline(result), self.options.sandbox
+        sources = [self.source]
+        if (baseline := self.lesson.folder / "baseline.cu").exists():
+            sources.append(Source.of_answer(baseline, self.lesson.folder))
+        compiler = Compiler(toolchain, card.architecture, sandbox=sandbox)
+        if units := pipeline.compile(compiler, sources):
+            linker = Linker(toolchain, self.lesson, for_gpu=True, sandbox=sandbox)
+            self._check(pipeline, linker, units, self._launch(GPU_SECONDS))
+        pipeline.finish()
+
+    def _check(self, pipeline: Pipeline, linker: Linker, units: list[Unit], launch: Launch) -> None:
+        result, answer = pipeline.result, units[0]
+        if refusals := rules.forbidden_symbols(answer, self.lesson, pipeline.files):
+            result.add(refusals)
+            return
+        pipeline.link_and_run(linker, units, launch)
+        # If the check saw such a kernel launched, its finding is the better one: it has the line.
+        if result.passed and (refusals := rules.forbidden_kernels(answer, self.lesson)):
+            result.add(refusals)
+            result.parts = [part | {"correct": False} for part in result.parts]
+
+    def _launch(self, seconds: int, memory_bytes: int | None = None) -> Launch:
+        options = self.options
+        seconds = options.time_limit or seconds
+        config = {"seed": self.seed, "keep_going": options.keep_going, "parts": options.parts}
+        budget = options.instruction_budget
+        return Launch(
+            Limits(seconds, WALL_FACTOR * seconds, memory_bytes=memory_bytes),
+            simulator={"instruction_budget": budget} if budget else {},
+            environment={"KATA_CHECK_CONFIG": json.dumps(config)},
+        )
+
+    def _result_key(self, toolchain: Toolchain, unit: Unit, launch: Launch) -> str:
+        judges = stamp([*files_under(PACKAGE, skip=["course"]), *self.lesson.check_files])
+        harness_version = (toolchain, harness.sources_stamp(), judges)
+        return digest(unit.entry.name, self.source.path, launch, harness_version)

@@ -1,0 +1,159 @@
+"""Compiling one source file with nvcc, through the cache."""
+
+import json
+import os
+import re
+import tempfile
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from cuda_katas.judge import cache
+from cuda_katas.judge.process import Command, Finished, Sandbox, run, unconfined
+from cuda_katas.judge.source import Source
+from cuda_katas.paths import digest
+from cuda_katas.setup.harness import Toolchain
+
+OBJECT, PTX, DEPENDENCIES, MANIFEST = "unit.o", "unit.ptx", "unit.d", "unit.json"
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A compiled file."""
+
+    source: Source
+    entry: Path  #: In the cache. Its name changes with the file, its headers and the flags.
+    stage: str  #: The folder that the debugging information names.
+    headers: list[str]  #: The student's own, as nvcc named them.
+    registers: dict[str, int]  #: For each thread, by the kernel's symbol.
+    log: str
+
+    @property
+    def object(self) -> Path:
+        return self.entry / OBJECT
+
+    @property
+    def optimised_ptx(self) -> Path | None:
+        return self.entry / PTX if self.registers else None
+
+
+@dataclass(frozen=True)
+class Rejected:
+    """A file that did not compile."""
+
+    source: Source
+    stage: str
+    run: Finished
+    ptx: str  #: What ptxas was given, if it got that far.
+
+
+@dataclass(frozen=True)
+class Compiler:
+    toolchain: Toolchain
+    #: Such as "sm_90" to build for that card; None builds for the simulator.
+    architecture: str | None = None
+    extra_flags: Sequence[str] = ()
+    sandbox: Sandbox = unconfined
+
+    def compile(self, source: Source) -> Unit | Rejected:
+        layout = (source.staged_name, len(source.quote_folders), len(source.includes))
+        tools = (self.toolchain.cuda_version, self._object_flags(), self._side_flags(source))
+        key = digest(
+            source.content, source.defines, layout, tools, self._nvcc(), self.toolchain.ptxas_flags
+        )
+        # Which headers a file includes is known only from compiling it, so that is cached too.
+        for headers in _header_lists(key):
+            if entry := cache.find(digest(key, _header_contents(source, headers))):
+                return _load(source, entry)
+        with tempfile.TemporaryDirectory(prefix="kata-") as scratch:
+            return self._compile_in(Path(scratch).resolve(), source, key)
+
+    def _nvcc(self) -> list[str]:
+        return [self.toolchain.nvcc, *self.toolchain.common_flags, *self.extra_flags]
+
+    def _object_flags(self) -> list[str]:
+        if self.architecture:
+            return [*self.toolchain.gpu_flags, f"-arch={self.architecture}"]
+        return self.toolchain.debug_flags
+
+    def _side_flags(self, source: Source) -> list[str]:
+        return self.toolchain.optimised_flags if source.is_cuda and not self.architecture else []
+
+    def _compile_in(self, stage: Path, source: Source, key: str) -> Unit | Rejected:
+        started, staged = time.time(), source.stage(stage)
+        (stage / "temporary").mkdir()
+
+        def tool(*argv: str) -> Finished:
+            environment = {"TMPDIR": str(stage / "temporary"), "LC_ALL": "C"}
+            return run(Command(argv, stage, source.folders, environment), self.sandbox)
+
+        def build_side_ptx() -> Finished:
+            # A PTX-only object skips ptxas, which alone counts registers and enforces limits.
+            done = tool(*self._nvcc(), *self._side_flags(source), *staged, "-o", PTX)
+            assemble = [self.toolchain.ptxas, *self.toolchain.ptxas_flags, PTX, "-o", "unit.cubin"]
+            return tool(*assemble) if done.status == 0 else done
+
+        with ThreadPoolExecutor(1) as pool:
+            side = pool.submit(build_side_ptx) if self._side_flags(source) else None
+            outputs = ["-MMD", "-MF", DEPENDENCIES, "-o", OBJECT]
+            main = tool(*self._nvcc(), *self._object_flags(), *staged, *outputs)
+        runs = [main, side.result()] if side else [main]
+        ptx = (stage / PTX).read_bytes() if (stage / PTX).exists() else b""
+        if failed := next((done for done in runs if done.status != 0), None):
+            return Rejected(source, str(stage), failed, ptx.decode(errors="replace"))
+
+        headers = _listed_headers(os.fsdecode((stage / DEPENDENCIES).read_bytes()))
+        manifest = {
+            "stage": str(stage),
+            "headers": headers,
+            "registers": _registers(runs[-1].output),
+            "log": main.output,
+        }
+        contents: object = _header_contents(source, headers)
+        if any(path.stat().st_mtime > started for path in _header_files(source, headers)):
+            contents = started  # A header was saved meanwhile: use this entry once only.
+        if headers not in (known := _header_lists(key)):
+            cache.store(f"{key}-{len(known)}", {MANIFEST: json.dumps(headers).encode()})
+        files = {
+            OBJECT: (stage / OBJECT).read_bytes(),
+            PTX: ptx,
+            MANIFEST: json.dumps(manifest).encode(),
+        }
+        return _load(source, cache.store(digest(key, contents), files))
+
+
+def _load(source: Source, entry: Path) -> Unit:
+    return Unit(source, entry, **json.loads((entry / MANIFEST).read_bytes()))
+
+
+def _header_lists(key: str) -> list[list[str]]:
+    """Each set of headers that this source has been seen to include."""
+    lists: list[list[str]] = []
+    while entry := cache.find(f"{key}-{len(lists)}"):
+        lists.append(json.loads((entry / MANIFEST).read_bytes()))
+    return lists
+
+
+def _listed_headers(rule: str) -> list[str]:
+    """nvcc writes the source on the Make rule's first line, and one header on each of the rest."""
+    lines = rule.splitlines()[1:]
+    return [line.strip().removesuffix(" \\").replace("\\ ", " ") for line in lines if line.strip()]
+
+
+def _header_files(source: Source, headers: Sequence[str]) -> list[Path]:
+    """Each header in every folder that has one of its name, since a new one may hide the old."""
+    names = [re.sub(r"^include\d+/", "", header) for header in headers]
+    return [
+        path for name in names for folder in source.folders if (path := folder / name).is_file()
+    ]
+
+
+def _header_contents(source: Source, headers: Sequence[str]) -> str:
+    return digest(headers, [path.read_bytes() for path in _header_files(source, headers)])
+
+
+def _registers(ptxas_log: str) -> dict[str, int]:
+    pattern = r"Compiling entry function '([^']+)'.*?Used (\d+) registers"
+    return {name: int(count) for name, count in re.findall(pattern, ptxas_log, re.DOTALL)}

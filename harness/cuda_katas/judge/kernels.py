@@ -1,0 +1,45 @@
+"""Adding up the counts of a kernel's launches."""
+
+from collections.abc import Iterable, Sequence
+
+from cuda_katas.result import Record
+
+#: The whole numbers in a "kernel" event that describe a launch or a line, and do not add up.
+NOT_ADDITIVE = ("line", "registers", "shared_bytes", "busiest_")
+
+
+def merge_launches(launches: Sequence[Record]) -> list[Record]:
+    """One record for each kernel in each case. What is not a count is its longest launch's."""
+    return [
+        _total(sorted(group, key=lambda launch: -launch["warp_instructions"]))
+        | {
+            "launches": len(group),
+            "lines": _totals(
+                (line for launch in group for line in launch["lines"]), "file", "line"
+            ),
+            "arrays": _totals((array for launch in group for array in launch["arrays"]), "name"),
+        }
+        for group in _groups(launches, "case", "name")
+    ]
+
+
+def _groups(records: Iterable[Record], *keys: str) -> list[list[Record]]:
+    groups: dict[object, list[Record]] = {}
+    for record in records:
+        groups.setdefault(tuple(map(record.get, keys)), []).append(record)
+    return list(groups.values())
+
+
+def _totals(records: Iterable[Record], *keys: str) -> list[Record]:
+    return [_total(group) for group in _groups(records, *keys)]
+
+
+def _total(records: Sequence[Record]) -> Record:
+    total = dict(records[0])
+    for record in records[1:]:
+        for name, value in record.items():
+            if isinstance(value, int) and not name.startswith(NOT_ADDITIVE):
+                total[name] = total.get(name, 0) + value
+            else:
+                total.setdefault(name, value)
+    return total

@@ -1,0 +1,136 @@
+"""The steps that judging a lesson's answer and running a whole program have in common."""
+
+import json
+import secrets
+import signal
+import tempfile
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cuda_katas.judge import diagnostics
+from cuda_katas.judge.compiler import Compiler, Unit
+from cuda_katas.judge.events import Report, choose_locations
+from cuda_katas.judge.linker import EXECUTABLE, Linker
+from cuda_katas.judge.process import MIB, Command, Finished, Limits, run
+from cuda_katas.judge.source import OwnFiles, Source
+from cuda_katas.paths import core_count
+from cuda_katas.result import Finding, Record, Result
+from cuda_katas.wording import word
+
+KEPT_OUTPUT_CHARACTERS = 4000
+
+
+@dataclass(frozen=True)
+class Launch:
+    """How to start the linked executable."""
+
+    limits: Limits
+    simulator: Record = field(default_factory=dict)  #: Settings for KATA_SIM_CONFIG.
+    environment: Mapping[str, str] = field(default_factory=dict)
+    arguments: Sequence[str] = ()
+
+
+class Pipeline:
+    """Takes source files through the steps, and gathers what each finds in `result`."""
+
+    def __init__(self, result: Result) -> None:
+        self.result = result
+        self.files = OwnFiles(Path(result.source))
+
+    def compile(self, compiler: Compiler, sources: Sequence[Source]) -> list[Unit]:
+        """Returns nothing if any file is rejected."""
+        with self._timed("compile"), ThreadPoolExecutor(core_count()) as pool:
+            outcomes = list(pool.map(compiler.compile, sources))
+        units, warnings = [], []
+        for outcome in outcomes:
+            if isinstance(outcome, Unit):
+                self.files.add(outcome.source, outcome.stage, outcome.headers)
+                warnings += diagnostics.warnings_of(outcome, self.files)
+                units.append(outcome)
+            else:
+                self.files.add(outcome.source, outcome.stage)
+                self.result.add(diagnostics.errors_of(outcome, self.files, len(sources) > 1))
+        self.result.compiler_warnings = self.result.compiler_warnings or warnings
+        return units if len(units) == len(sources) else []
+
+    def link_and_run(self, linker: Linker, units: Sequence[Unit], launch: Launch) -> None:
+        with tempfile.TemporaryDirectory(prefix="kata-") as scratch:
+            folder = Path(scratch)
+            with self._timed("link"):
+                problems = linker.link(units, folder, self.files)
+            if problems:
+                self.result.add(problems)
+                return
+            token = secrets.token_hex(16)
+            with self._timed("run"):
+                finished = run(_command(linker, units, launch, folder, token), linker.sandbox)
+            report = Report(finished.report, token, folder / EXECUTABLE, self.files)
+        self.result.backends.append("gpu" if linker.for_gpu else "sim")
+        self.result.output = finished.output[:KEPT_OUTPUT_CHARACTERS]
+        report.add_to(self.result)
+        self.result.add(self._judge_ending(finished, report, launch.limits))
+
+    def finish(self) -> Result:
+        self.result.sources |= self.files.texts()
+        return self.result
+
+    def _judge_ending(self, finished: Finished, report: Report, limits: Limits) -> list[Finding]:
+        """A check must reach its last event, and a program must exit with 0."""
+        in_lesson = self.result.lesson is not None
+        facts: Record = {"status": finished.status}
+        if case := report.last("case"):
+            facts |= {"case": case["name"], "part": case["part"]}
+        signalled = report.last("signal") or {"locations": []}
+        places = choose_locations([*filter(None, map(report.own_frames, signalled["locations"]))])
+
+        if finished.exceeded == "time":
+            facts["seconds"] = limits.cpu_seconds
+            return [word("hang", "time", places, **facts)]
+        if finished.exceeded:
+            limit = limits.output_bytes if finished.exceeded == "output" else limits.memory_bytes
+            return [word("resource-limit", finished.exceeded, mib=(limit or 0) // MIB, **facts)]
+        if report.last("stopped") or report.last("error"):
+            return []
+        if done := report.last("done"):
+            unexplained = not done["passed"] and not self.result.errors
+            return [word("internal", "no-reason")] if unexplained else []
+        if finished.status < 0:
+            facts["signal"] = signal.strsignal(-finished.status)
+            variant = "abort" if finished.status == -signal.SIGABRT else "signal"
+            return [word("crash", variant, places, **facts)]
+        if in_lesson:
+            return [word("crash", "exit", places, **facts)]
+        return [word("exit-status", "non-zero", **facts)] if finished.status else []
+
+    @contextmanager
+    def _timed(self, step: str) -> Iterator[None]:
+        started = time.monotonic()
+        yield
+        seconds = self.result.seconds
+        seconds[step] = round(seconds.get(step, 0) + time.monotonic() - started, 3)
+
+
+def _command(
+    linker: Linker, units: Sequence[Unit], launch: Launch, folder: Path, token: str
+) -> Command:
+    side_files = [unit.optimised_ptx for unit in units if unit.optimised_ptx]
+    settings = launch.simulator | {
+        "optimised_ptx": [str(path) for path in side_files],
+        "registers": {name: count for unit in units for name, count in unit.registers.items()},
+    }
+    config = folder / "simulator.json"
+    config.write_text(json.dumps(settings))
+    is_program = linker.lesson is None
+    return Command(
+        [str(folder / EXECUTABLE), *launch.arguments],
+        Path.cwd() if is_program else folder,
+        [folder, Path(linker.toolchain.libraries), *side_files],
+        {**launch.environment, "KATA_SIM_CONFIG": str(config), "KATA_REPORT_TOKEN": token},
+        launch.limits,
+        passthrough=is_program,
+        uses_gpu=linker.for_gpu,
+    )

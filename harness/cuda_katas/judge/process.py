@@ -1,0 +1,147 @@
+"""Running a command under limits. Whatever touches a student's file goes through `run`."""
+
+import contextlib
+import os
+import resource
+import selectors
+import signal
+import subprocess
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+MIB = 1 << 20
+REPORT_BYTES = 256 * MIB
+POLL_SECONDS = 0.05
+#: How many times its processor time a judged program may take by the clock.
+WALL_FACTOR = 4
+
+Exceeded = Literal["time", "output", "memory"]
+
+
+@dataclass(frozen=True)
+class Limits:
+    #: Processor time, so that a busy machine does not fail correct code.
+    cpu_seconds: int
+    #: For a process that sleeps or blocks. None lets it wait, for a person to type, say.
+    wall_seconds: float | None
+    output_bytes: int = MIB
+    memory_bytes: int | None = None
+
+
+TOOL_LIMITS = Limits(cpu_seconds=300, wall_seconds=900, output_bytes=64 * MIB)
+
+
+@dataclass(frozen=True)
+class Command:
+    argv: Sequence[str]
+    #: Where it runs. A sandbox need let it write nowhere else.
+    folder: Path
+    #: What it must be able to read, beyond the system and the toolkit.
+    reads: Sequence[Path] = ()
+    #: Added to our own environment.
+    environment: Mapping[str, str] = field(default_factory=dict)
+    limits: Limits = TOOL_LIMITS
+    #: Share our stdin, stdout and stderr with it, instead of collecting its output.
+    passthrough: bool = False
+    uses_gpu: bool = False
+
+
+#: Rewrites a command so that it runs confined. It must leave open descriptors alone.
+Sandbox = Callable[[Command], Command]
+
+
+def unconfined(command: Command) -> Command:
+    return command
+
+
+@dataclass(frozen=True)
+class Finished:
+    status: int  #: Negative for a signal.
+    output: str  #: stdout and stderr together.
+    report: bytes  #: What it wrote to the descriptor named by KATA_REPORT_FD.
+    exceeded: Exceeded | None
+
+
+def run(command: Command, sandbox: Sandbox = unconfined) -> Finished:
+    """Run to the end or to a limit. No process that it started outlives the call."""
+    command = sandbox(command)
+    with contextlib.ExitStack() as stack:
+        report_in, report_out = os.pipe()
+        stack.callback(os.close, report_in)
+        try:
+            process = stack.enter_context(_start(command, report_out))
+        finally:
+            os.close(report_out)
+        stack.callback(_kill_group, process)
+        output, report = bytearray(), bytearray()
+        streams = {report_in: (report, REPORT_BYTES)}
+        if process.stdout:
+            streams[process.stdout.fileno()] = (output, command.limits.output_bytes)
+        exceeded = _watch(process, streams, command.limits)
+    if process.returncode == -signal.SIGXCPU:
+        exceeded = "time"
+    return Finished(process.returncode, output.decode(errors="replace"), bytes(report), exceeded)
+
+
+def _start(command: Command, report: int) -> subprocess.Popen[bytes]:
+    process = subprocess.Popen(
+        command.argv,
+        cwd=command.folder,
+        env={**os.environ, **command.environment, "KATA_REPORT_FD": str(report)},
+        stdin=None if command.passthrough else subprocess.DEVNULL,
+        stdout=None if command.passthrough else subprocess.PIPE,
+        stderr=None if command.passthrough else subprocess.STDOUT,
+        pass_fds=[report],
+        start_new_session=True,
+    )
+    # The kernel keeps this limit, so it holds even if we are killed first.
+    seconds = command.limits.cpu_seconds
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        resource.prlimit(process.pid, resource.RLIMIT_CORE, (0, 0))
+        resource.prlimit(process.pid, resource.RLIMIT_CPU, (seconds, seconds + 2))
+    return process
+
+
+def _kill_group(process: subprocess.Popen[bytes]) -> None:
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGKILL)
+
+
+def _watch(
+    process: subprocess.Popen[bytes], streams: dict[int, tuple[bytearray, int]], limits: Limits
+) -> Exceeded | None:
+    """Fill each stream's buffer until the process ends, or passes the limit that is returned."""
+    started = time.monotonic()
+    with selectors.DefaultSelector() as selector:
+        for descriptor in streams:
+            selector.register(descriptor, selectors.EVENT_READ)
+        while True:
+            ended = process.poll() is not None
+            # With every stream closed it is about to end, so look again soon.
+            patience = 0 if ended else POLL_SECONDS if selector.get_map() else 0.002
+            ready = selector.select(patience)
+            for key, _ in ready:
+                buffer, capacity = streams[key.fd]
+                chunk = os.read(key.fd, 1 << 16)
+                buffer += chunk
+                if len(buffer) > capacity:
+                    return "output"
+                if not chunk:
+                    selector.unregister(key.fd)
+            if ended and not ready:
+                return None
+            if limits.wall_seconds and time.monotonic() - started > limits.wall_seconds:
+                return "time"
+            if limits.memory_bytes and _resident_bytes(process.pid) > limits.memory_bytes:
+                return "memory"
+
+
+def _resident_bytes(pid: int) -> int:
+    """RLIMIT_AS would not do: the simulator and the driver reserve terabytes of addresses."""
+    try:
+        return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * resource.getpagesize()
+    except OSError:
+        return 0

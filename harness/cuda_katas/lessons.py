@@ -1,0 +1,97 @@
+"""The lessons: their folders, and what lesson.toml says of each."""
+
+import difflib
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cuda_katas.errors import KataError
+from cuda_katas.paths import COURSE, INSTALLED, files_under
+
+
+@dataclass(frozen=True)
+class Lesson:
+    folder: Path
+    title: str
+    summary: str
+    hints: list[str]
+    points: dict[str, float]
+    finding_hints: dict[str, str] = field(default_factory=dict)
+    libraries: list[str] = field(default_factory=list)
+    parts: list[str] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        """As in "03_tiled_matmul"."""
+        return self.folder.name
+
+    @property
+    def number(self) -> int:
+        return int(self.name.partition("_")[0])
+
+    @property
+    def stub(self) -> Path:
+        return self.folder / "exercise.cu"
+
+    @property
+    def solutions(self) -> Path:
+        return self.folder.parents[1] / "solutions" / self.name
+
+    @property
+    def solution(self) -> Path:
+        return self.solutions / "solution.cu"
+
+    @property
+    def fastest_solution(self) -> Path:
+        fast = self.solutions / "fast.cu"
+        return fast if fast.exists() else self.solution
+
+    @property
+    def check_files(self) -> list[Path]:
+        """All in the lesson's folder that can bear on a verdict, the answer aside."""
+        files = files_under(self.folder, skip=[self.stub.name])
+        return [file for file in files if file.suffix in (".cpp", ".hpp", ".cu", ".cuh", ".toml")]
+
+    def answer(self) -> Path:
+        """The student's file: in the workspace around the current folder, or in the checkout."""
+        relative = Path("lessons", self.name, self.stub.name)
+        for folder in (Path.cwd(), *Path.cwd().parents):
+            if (folder / relative).is_file():
+                return folder / relative
+        if INSTALLED:
+            raise KataError(f"no {relative} here or above. `kata init DIR` makes a workspace.")
+        return self.stub
+
+
+def load_lesson(folder: Path) -> Lesson:
+    settings = folder / "lesson.toml"
+    try:
+        return Lesson(folder, **tomllib.loads(settings.read_text("utf-8-sig")))
+    except (ValueError, TypeError) as error:
+        raise KataError(f"{settings}: {error}") from error
+
+
+def lesson_folders() -> list[Path]:
+    return sorted(path.parent for path in COURSE.glob("lessons/[0-9]*_*/lesson.toml"))
+
+
+def all_lessons() -> list[Lesson]:
+    return [load_lesson(folder) for folder in lesson_folders()]
+
+
+def find_lesson(text: str) -> Lesson:
+    """By number ("3", "03"), name ("tiled_matmul", "03_tiled_matmul") or folder."""
+    by_name: dict[str, Path] = {}
+    for folder in lesson_folders():
+        number, _, name = folder.name.partition("_")
+        by_name |= dict.fromkeys([number, str(int(number)), name, folder.name], folder)
+    wanted = Path(text).name.lower().replace("-", "_")
+    if wanted in by_name:
+        return load_lesson(by_name[wanted])
+
+    names = [name for name in by_name if not name.isdigit()]
+    close = [name for name in names if wanted in name] or difflib.get_close_matches(wanted, names)
+    if close and not wanted.isdigit():
+        raise KataError(f"there is no lesson {text!r}. Did you mean {by_name[close[0]].name}?")
+    known = ", ".join(folder.name for folder in lesson_folders())
+    raise KataError(f"there is no lesson {text!r}. The lessons are {known}.")

@@ -1,0 +1,60 @@
+"""Where the course lies, and where `kata` keeps what it installs, builds and caches."""
+
+import fcntl
+import hashlib
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parent
+#: A wheel carries the course inside the package; in a checkout it is the other way round.
+INSTALLED = (PACKAGE / "course").is_dir()
+COURSE = PACKAGE / "course" if INSTALLED else PACKAGE.parents[1]
+
+
+def private_folder() -> Path:
+    """All that `kata` writes for itself lies here, and can be deleted at any time."""
+    if chosen := os.environ.get("KATA_HOME"):
+        return Path(chosen).absolute()
+    if INSTALLED:
+        return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "cuda-katas"
+    return COURSE / ".kata"
+
+
+@contextmanager
+def locked(path: Path, activity: str) -> Iterator[None]:
+    """Keep other processes and threads out, and say so when one of them makes us wait."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            print(f"Waiting for another kata to finish {activity}.", file=sys.stderr)
+            fcntl.flock(file, fcntl.LOCK_EX)
+        yield
+
+
+def digest(*parts: object) -> str:
+    """A short name for these values, which must have a stable `repr`."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
+
+
+def files_under(folder: Path, skip: Iterable[str] = ()) -> list[Path]:
+    """Every file at any depth, leaving out hidden files and those files and folders in `skip`."""
+    skipped = {"__pycache__", *skip}
+    found: list[Path] = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name not in skipped]
+        found += [Path(parent, name) for name in names if name not in skipped and name[0] != "."]
+    return sorted(found)
+
+
+def stamp(files: Iterable[Path]) -> str:
+    """Changes when one of the files does, and costs no reading."""
+    return digest([(str(file), (info := file.stat()).st_mtime_ns, info.st_size) for file in files])
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0))

@@ -1,0 +1,129 @@
+"""The verdict on one file, as docs/result-json.md describes it."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from enum import StrEnum
+from typing import Any, Self
+
+#: A JSON object as the C++ harness wrote it.
+Record = dict[str, Any]
+
+
+class Outcome(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    COMPILE_ERROR = "compile-error"
+    TIMEOUT = "timeout"
+    UNSUPPORTED = "unsupported"
+    ERROR = "error"
+
+
+@dataclass(frozen=True)
+class Location:
+    file: str  #: Relative to the folder of the judged file.
+    line: int
+    path: str  #: Absolute.
+    role: str = ""  #: What happened here, such as "write"; "caller" for a frame further out.
+
+
+@dataclass
+class Finding:
+    kind: str
+    variant: str
+    severity: str
+    message: str
+    locations: list[Location] = field(default_factory=list)
+    details: list[str] = field(default_factory=list)
+    help: str = ""
+    count: int = 1
+    facts: Record = field(default_factory=dict)
+
+    @property
+    def is_error(self) -> bool:
+        return self.severity == "error"
+
+    @property
+    def is_repeatable(self) -> bool:
+        """False where the machine's load or state may be the cause."""
+        return self.kind not in ("internal", "crash", "resource-limit") and self.variant != "time"
+
+
+@dataclass
+class Result:
+    format: int = 1
+    outcome: Outcome = Outcome.PASSED
+    lesson: str | None = None
+    source: str = ""
+    seed: int | None = None
+    backends: list[str] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    compiler_warnings: list[Finding] = field(default_factory=list)
+    parts: list[Record] = field(default_factory=list)
+    budgets: list[Record] = field(default_factory=list)
+    kernels: list[Record] = field(default_factory=list)
+    estimates: list[Record] = field(default_factory=list)
+    gpu: str = "h100"
+    benchmarks: list[Record] = field(default_factory=list)
+    device: Record | None = None
+    error_maps: list[Record] = field(default_factory=list)
+    pictures: list[Record] = field(default_factory=list)
+    sources: dict[str, str] = field(default_factory=dict)
+    output: str = ""
+    notes: list[str] = field(default_factory=list)
+    seconds: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def passed(self) -> bool:
+        return self.outcome is Outcome.PASSED
+
+    @property
+    def errors(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.is_error]
+
+    @property
+    def exit_code(self) -> int:
+        """0 passed; 1 the code did not pass; 2 it could not be judged."""
+        unjudged = self.outcome in (Outcome.UNSUPPORTED, Outcome.ERROR)
+        # A lesson sets its limits to suit its cases. Any other program may simply be long.
+        unproven = self.outcome is Outcome.TIMEOUT and self.lesson is None
+        return 2 if unjudged or unproven else int(not self.passed)
+
+    def add(self, findings: list[Finding]) -> None:
+        """Fold repeats, keep errors first and otherwise in the order found, and judge again."""
+        folded: dict[object, Finding] = {}
+        for finding in self.findings + findings:
+            places = frozenset((place.path, place.line) for place in finding.locations)
+            key = (finding.kind, finding.variant, finding.severity, finding.message, places)
+            if folded.setdefault(key, finding) is not finding:
+                folded[key].count += finding.count
+        self.findings = sorted(folded.values(), key=lambda finding: not finding.is_error)
+        self.outcome = _outcome_of(self.errors)
+
+    def to_record(self) -> Record:
+        return asdict(self)
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_record())
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        record = json.loads(text)
+        for name in ("findings", "compiler_warnings"):
+            record[name] = [
+                Finding(**item | {"locations": [Location(**at) for at in item["locations"]]})
+                for item in record[name]
+            ]
+        return cls(**record | {"outcome": Outcome(record["outcome"])})
+
+
+def _outcome_of(errors: list[Finding]) -> Outcome:
+    kinds = {finding.kind for finding in errors}
+    if "internal" in kinds:
+        return Outcome.ERROR
+    if "unsupported" in kinds:
+        return Outcome.UNSUPPORTED
+    if "compile-error" in kinds:
+        return Outcome.COMPILE_ERROR
+    if any(finding.kind == "hang" and finding.variant in ("budget", "time") for finding in errors):
+        return Outcome.TIMEOUT
+    return Outcome.FAILED if errors else Outcome.PASSED

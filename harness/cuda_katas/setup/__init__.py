@@ -1,0 +1,1 @@
+"""Finding or installing the tools, and building the harness with them."""
