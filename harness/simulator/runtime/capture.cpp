@@ -53,11 +53,9 @@ Graph& end_capture(Stream& stream) {
   return *capture.graph;
 }
 
-Node& capture_work(Stream& stream, const Work& work) {
+void capture_work(Stream& stream, const Work& work) {
   if (stream.capture->broken) throw Failure{cudaErrorStreamCaptureInvalidated};
-  Node& node = stream.capture->graph->add(work, stream.capture_tail);
-  stream.capture_tail = {&node};
-  return node;
+  stream.capture_tail = {&stream.capture->graph->add(work, stream.capture_tail)};
 }
 
 void wait_in_capture(Stream& stream, const Event& event) {

@@ -20,7 +20,7 @@ struct Capture {
 void begin_capture(Stream& stream, cudaStreamCaptureMode mode);
 Graph& end_capture(Stream& stream);
 
-Node& capture_work(Stream& stream, const Work& work);
+void capture_work(Stream& stream, const Work& work);
 
 /// Makes the stream wait for a captured event, which draws it into that capture.
 void wait_in_capture(Stream& stream, const Event& event);

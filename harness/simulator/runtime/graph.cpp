@@ -9,8 +9,7 @@ namespace {
 /// Runs one step after `clock`, and returns the clock at its end.
 Clock run_step(const Schedule::Step& step, Clock clock) {
   const Call call(step.work.call, step.work.where);
-  if (step.work.type == cudaGraphNodeTypeEventRecord) step.node->event->record(clock);
-  if (step.work.type == cudaGraphNodeTypeWaitEvent) join(clock, step.node->event->clock);
+  if (step.work.reorder) step.work.reorder(clock);
   if (!step.enabled || !step.work.run) return clock;
   const OperationPtr operation = next_operation(step.work.name, spare_lane(clock), clock);
   perform(step.work, operation);
@@ -54,6 +53,21 @@ Clock Schedule::run(const Clock& start) const {
     join(end, ends.back());
   }
   return end;
+}
+
+Work event_record_work(Event& event) {
+  return {.type = cudaGraphNodeTypeEventRecord,
+          .reorder = [&event](Clock& clock) { event.record(clock); }};
+}
+
+Work event_wait_work(const Event& event) {
+  return {.type = cudaGraphNodeTypeWaitEvent,
+          .reorder = [&event](Clock& clock) { join(clock, event.clock); }};
+}
+
+Work child_graph_work(const Schedule& child) {
+  return {.type = cudaGraphNodeTypeGraph,
+          .reorder = [child](Clock& clock) { clock = child.run(clock); }};
 }
 
 }  // namespace kata::sim::runtime

@@ -13,7 +13,6 @@ struct Node : Handle {
 
   Work work;
   std::vector<Node*> dependencies;
-  Event* event = nullptr;  ///< What an event node records or waits for.
 };
 
 struct Graph : Handle {
@@ -50,5 +49,16 @@ struct ExecutableGraph : Handle {
   Schedule schedule;
   Clock last_run;  ///< Its launches never overlap.
 };
+
+/// The graph calls answer a bad handle with cudaErrorInvalidValue.
+template <typename Object>
+Object& graph_object(void* handle) {
+  return resolve<Object>(handle, cudaErrorInvalidValue);
+}
+
+/// Work that only a graph can hold.
+Work event_record_work(Event& event);
+Work event_wait_work(const Event& event);
+Work child_graph_work(const Schedule& child);
 
 }  // namespace kata::sim::runtime

@@ -5,8 +5,8 @@
 #include <functional>
 #include <string>
 
-#include "simulator/machine/operation.hpp"
 #include "simulator/runtime/call.hpp"
+#include "simulator/runtime/clocks.hpp"
 
 namespace kata::sim::runtime {
 
@@ -18,6 +18,8 @@ struct Work {
   std::string name = this_call().name();  ///< The kernel's, for a launch.
   const char* call = this_call().name();
   report::HostStack where = this_call().where();
+  /// In place of `run`, for a graph's node that is no single operation: it moves the clock itself.
+  std::function<void(Clock&)> reorder;
 };
 
 /// Calls the program's own function. That may signal the program's threads, so the host counts as

@@ -39,7 +39,7 @@ void record(Event& event, Stream& stream, unsigned flags) {
   if (stream.capture == nullptr) {
     event.record(take_turn(stream));
   } else if (flags == cudaEventRecordExternal) {
-    capture_work(stream, {cudaGraphNodeTypeEventRecord}).event = &event;
+    capture_work(stream, event_record_work(event));
   } else {
     event.capture = stream.capture;
     event.capture_tail = stream.capture_tail;
@@ -122,7 +122,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream_handle, cudaEvent_t event_ha
     Stream& stream = stream_of(stream_handle);
     Event& event = resolve<Event>(event_handle);
     if (stream.capture != nullptr && flags == cudaEventWaitExternal) {
-      capture_work(stream, {cudaGraphNodeTypeWaitEvent}).event = &event;
+      capture_work(stream, event_wait_work(event));
     } else if (event.capture != nullptr) {
       wait_in_capture(stream, event);
     } else if (stream.capture == nullptr) {
