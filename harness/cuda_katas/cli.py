@@ -5,7 +5,7 @@ import traceback
 
 import typer
 
-from cuda_katas.commands import bench, check, doctor, run, test
+from cuda_katas.commands import bench, check, doctor, report, run, test
 from cuda_katas.errors import KataError
 from cuda_katas.render.console import console, plain
 
@@ -17,6 +17,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(check.check)
+app.command()(report.report)
 app.command("run", cls=run.WithProgramArguments, help=run.RUN_HELP)(run.run)
 app.command("profile", cls=run.WithProgramArguments, help=run.PROFILE_HELP)(run.run)
 app.command()(bench.bench)

@@ -1,7 +1,7 @@
 """The options and habits that several commands share."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -10,6 +10,7 @@ import typer
 
 from cuda_katas.errors import KataError
 from cuda_katas.lessons import Lesson, all_lessons, find_lesson, lesson_folders
+from cuda_katas.report.speed import Timing
 from cuda_katas.result import Record, Result
 
 
@@ -40,6 +41,12 @@ JsonOption = Annotated[
     Path | None,
     typer.Option("--json", help="Write the result here.", dir_okay=False, callback=_require_folder),
 ]
+HtmlOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--html", help="Write the report's page here.", dir_okay=False, callback=_require_folder
+    ),
+]
 GpuOption = Annotated[EstimatedGpu, typer.Option(help="The card that estimates are for.")]
 InstructionLimitOption = Annotated[
     int | None,
@@ -62,6 +69,14 @@ def chosen_lessons(lesson: str | None, everything: bool) -> list[Lesson]:
 def write_json(path: Path | None, record: Record) -> None:
     if path:
         path.write_text(json.dumps(record, indent=1) + "\n")
+
+
+def write_html(path: Path | None, result: Result, title: str, bests: Iterable[Timing] = ()) -> None:
+    if path:
+        # The templates and the lexer take long to load, and most commands need neither.
+        from cuda_katas.report.page import render_page
+
+        path.write_text(render_page(result, title, bests), "utf-8", errors="replace")
 
 
 def combine(results: Sequence[Result]) -> Record:

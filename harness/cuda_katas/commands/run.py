@@ -19,7 +19,7 @@ Examples: `kata run saxpy.cu`, `kata run main.cu util.cpp -I include -D N=64 -- 
 """
 PROFILE_HELP = """Run a program as `kata run` does, and count its traffic by kernel and line.
 
-Examples: `kata profile transpose.cu`, `kata profile transpose.cu --gpu t4 --json counts.json`.
+Examples: `kata profile a.cu --html a.html`, `kata profile a.cu --gpu t4 --json counts.json`.
 """
 
 
@@ -61,6 +61,7 @@ def run(
         int, typer.Option(min=1, metavar="SECONDS", help="Processor time for the program.")
     ] = DEFAULT_SECONDS,
     json: common.JsonOption = None,
+    html: common.HtmlOption = None,
 ) -> None:
     program = Program(files, include or (), define or (), std, context.meta["program_arguments"])
     counting = context.info_name == "profile"
@@ -68,5 +69,6 @@ def run(
     result = run_program(program, simulation)
     result.gpu = gpu.value
     common.write_json(json, result.to_record())
+    common.write_html(html, result, files[0].name)
     show(console(stderr=True), result)
     raise typer.Exit(result.exit_code)

@@ -8,6 +8,7 @@ from rich.text import Text
 from cuda_katas.render import tables
 from cuda_katas.render.console import plain, short_path
 from cuda_katas.render.findings import render_finding
+from cuda_katas.report import terminal
 from cuda_katas.result import Outcome, Record, Result
 
 SHOWN_FINDINGS = 5
@@ -38,11 +39,16 @@ def sections(result: Result) -> Iterator[RenderableType]:
         yield render_finding(finding, result.sources)
     if len(findings) > SHOWN_FINDINGS:
         yield Text(f"... and {len(findings) - SHOWN_FINDINGS} more; --json has them all.", "dim")
+    for event in result.error_maps:
+        if lines := terminal.error_map(event):
+            yield Text("\n").join(lines)
     for kernel in result.kernels:
         yield tables.kernel_heading(kernel, result.gpu)
         yield tables.counts_table(kernel, result.sources)
         if result.lesson is None:
             yield _estimate(kernel, result.gpu)
+    if lines := terminal.bank_diagram(result):
+        yield Text("\n").join(lines)
     if result.budgets:
         yield tables.budgets_table(result.budgets)
     if result.benchmarks and result.device:
