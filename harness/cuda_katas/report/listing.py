@@ -50,7 +50,7 @@ def listings(result: Result) -> dict[str, list[Line]]:
 def _coloured(source: str) -> list[Line]:
     lines = [Line(1)]
     for token, text in get_lexer_by_name("cuda", stripnl=False).get_tokens(source):
-        style = next((style for kind, style in _STYLES if token in kind), "")
+        style = next((style for kind, style in _STYLES if token[: len(kind)] == kind), "")
         first, *rest = text.split("\n")
         lines[-1].spans.append((style, first))
         for piece in rest:
