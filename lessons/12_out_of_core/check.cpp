@@ -1,0 +1,216 @@
+#include "check/check.hpp"
+
+#include <cuda_runtime_api.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "exercise.hpp"
+
+namespace {
+
+using kata::CopyKind;
+using kata::Shape;
+using kata::sim::CopyRecord;
+
+constexpr std::size_t least_allowance = 4096;
+
+struct Problem {
+  const kata::Array<float> m, w;
+  std::size_t allowance;
+  kata::Array<float> maxima = kata::poisoned_output<float>("maxima", {w.rows()}, kata::on_host);
+
+  static Problem random(Shape shape, int vectors, std::size_t allowance = least_allowance,
+                        kata::Values of_m = {}, kata::Values of_w = {}) {
+    return {kata::random_input<float>("m", shape, of_m, kata::pinned),
+            kata::random_input<float>("w", {vectors, shape.cols}, of_w, kata::on_host), allowance};
+  }
+
+  /// A maximum hides every row but one. Here that one is `winner`.
+  static Problem won_by(Shape shape, int winner, std::size_t allowance = least_allowance) {
+    const auto element = [&](int row, int) { return kata::uniform() + (row == winner ? 2 : 0); };
+    return {kata::input<float>("m", shape, element, kata::pinned),
+            kata::random_input<float>("w", {1, shape.cols}, {.low = 0.5, .high = 1}, kata::on_host),
+            allowance};
+  }
+
+  double m_bytes() const { return 1.0 * m.rows() * m.cols() * sizeof(float); }
+
+  std::string label() const {
+    return kata::sizes(
+        {{"rows", m.rows()}, {"cols", m.cols()}, {"vectors", w.rows()}, {"allowance", allowance}});
+  }
+
+  kata::Call call() {
+    kata::allow({.cublas = true});
+    return [this] {
+      streamed_maxima(m.data(), w.data(), maxima.data(), m.rows(), m.cols(), w.rows(), allowance);
+    };
+  }
+
+  /// A maximum moves no further than the element that rounding moves most.
+  kata::Oracle oracle() const {
+    return [this](int vector, int) {
+      kata::Expected best{-std::numeric_limits<double>::infinity()};
+      for (int row = 0; row < m.rows(); ++row) {
+        kata::Sum<float> sum;
+        for (int col = 0; col < m.cols(); ++col) sum.add(m.at(row, col) * w.at(vector, col));
+        best = {std::max(best.value, sum.value()), std::max(best.limit, sum.limit())};
+      }
+      return best;
+    };
+  }
+
+  void check(const std::string& note = "") {
+    kata::run(label() + note, call());
+    kata::expect_close(maxima, oracle());
+  }
+
+  kata::Usage count() {
+    kata::Usage used = kata::count(label(), call());
+    kata::expect_close(maxima, oracle());
+    return used;
+  }
+};
+
+void check_winners(Shape shape, std::size_t allowance = least_allowance) {
+  for (const int winner : {0, shape.rows / 2, shape.rows - 1})
+    Problem::won_by(shape, winner, allowance).check(", largest in row " + std::to_string(winner));
+}
+
+void check_negative(Shape shape) {
+  Problem::random(shape, 2, least_allowance, {.low = -1, .high = -0.1}, {.low = 0.1, .high = 1})
+      .check(", all results negative");
+}
+
+/// The bytes of the chosen copies from the host to a device.
+template <class Chosen>
+kata::Figure uploaded(kata::Usage used, Chosen chosen) {
+  std::erase_if(used.activity.copies, [&](const CopyRecord& copy) { return !chosen(copy); });
+  return used.copied_bytes(CopyKind::host_to_device);
+}
+
+/// Eight times its allowance.
+Problem budget_problem() { return Problem::random({512, 64}, 3, 16 << 10); }
+
+void expect_within_allowance(const kata::Usage& used, const Problem& problem) {
+  kata::expect_within({
+      .what = "bytes held on one device",
+      .measured = {static_cast<double>(used.activity.peak_device_bytes)},
+      .at_most = static_cast<double>(problem.allowance),
+      .help = "Allocate a few small buffers once, and pass the rows of m through them.",
+  });
+}
+
+void measure(int vectors, double bar = 0, double goal = 0) {
+  Problem problem = Problem::random({1 << 19, 1 << 10}, vectors, 256 << 20);
+  void* whole = nullptr;
+  REQUIRE(cudaMalloc(&whole, problem.m_bytes()) == cudaSuccess);
+  const auto one_copy = [&] {
+    cudaMemcpy(whole, problem.m.data(), problem.m_bytes(), cudaMemcpyHostToDevice);
+  };
+  kata::measure({.flops = 2 * vectors * problem.m_bytes() / sizeof(float),
+                 .bytes = problem.m_bytes(),
+                 .link_bytes = problem.m_bytes(),
+                 .baseline = {"one pinned copy of m", one_copy},
+                 .bar = bar,
+                 .goal = goal},
+                problem.call());
+  cudaFree(whole);
+  // Each vector costs the oracle a pass over 2 GiB.
+  kata::expect_close(problem.maxima, problem.oracle(), {1});
+}
+
+}  // namespace
+
+TEST_CASE("one chunk") {
+  for (const Shape shape : {Shape{1, 1}, {1, 5}, {5, 1}, {3, 7}}) Problem::random(shape, 1).check();
+}
+
+TEST_CASE("several vectors") {
+  Problem::random({6, 5}, 3).check();
+  check_negative({9, 4});
+}
+
+TEST_CASE("many chunks") {
+  for (const int rows : {63, 64, 65}) check_winners({rows, 32});
+  Problem::random({211, 21}, 3).check();
+  check_negative({101, 31});
+}
+
+TEST_CASE("small integers") {
+  Problem problem =
+      Problem::random({97, 13}, 4, least_allowance, kata::small_integers, kata::small_integers);
+  kata::run(problem.label(), problem.call());
+  kata::expect_equal(problem.maxima, problem.oracle());
+}
+
+TEST_CASE("two devices" * kata::on_simulator) {
+  kata::set_device_count(2);
+  Problem::random({1, 3}, 1).check();
+  check_negative({3, 4});
+  check_winners({101, 31});
+  Problem::random({211, 21}, 3).check();
+}
+
+TEST_CASE("large matrices" * kata::on_gpu) {
+  Problem::random({20'011, 257}, 9, 4 << 20).check();
+  check_winners({1001, 4099}, 4 << 20);
+}
+
+TEST_CASE("streaming through one device" * kata::budget) {
+  kata::set_device_count(1);
+  Problem problem = budget_problem();
+  const kata::Usage used = problem.count();
+
+  expect_within_allowance(used, problem);
+  kata::expect_within({
+      .what = "bytes sent for each byte of m",
+      .measured = used.copied_bytes(CopyKind::host_to_device) / problem.m_bytes(),
+      .at_most = 1.5,
+      .help = "The link is the slow part. Let every vector use a chunk while it is there.",
+  });
+  const auto can_overlap = [](const CopyRecord& copy) {
+    return copy.pinned && copy.overlaps_kernel;
+  };
+  kata::expect_within({
+      .what = "share of m sent in pinned copies that can overlap a kernel",
+      .measured = uploaded(used, can_overlap) / problem.m_bytes(),
+      .at_least = 0.4,
+      .help = "Copy straight from m with cudaMemcpyAsync, in another stream than the last kernel.",
+  });
+  kata::expect_within({
+      .what = "floats copied back for each element of the products",
+      .measured = used.copied_bytes(CopyKind::device_to_host) /
+                  (1.0 * problem.m.rows() * problem.w.rows() * sizeof(float)),
+      .at_most = 0.5,
+      .help = "Only the maxima need to come back.",
+  });
+  kata::expect_within({
+      .what = "bytes of device memory never freed",
+      .measured = {static_cast<double>(used.activity.leaked_bytes)},
+      .at_most = 0,
+      .help = "Free every buffer once its stream has finished with it.",
+  });
+}
+
+TEST_CASE("sharing between two devices" * kata::budget) {
+  kata::set_device_count(2);
+  Problem problem = budget_problem();
+  const kata::Usage used = problem.count();
+
+  expect_within_allowance(used, problem);
+  const auto sent_to = [&](int device) {
+    return uploaded(used, [&](const CopyRecord& copy) { return copy.device == device; }).value;
+  };
+  kata::expect_within({
+      .what = "share of m sent to the less used device",
+      .measured = {std::min(sent_to(0), sent_to(1)) / problem.m_bytes()},
+      .at_least = 0.3,
+      .help = "Ask cudaGetDeviceCount, and choose among the devices with cudaSetDevice.",
+  });
+}
+
+TEST_CASE("out-of-core" * kata::benchmark) { measure(1, 0.92, 0.99); }
+
+TEST_CASE("out-of-core-32-vectors" * kata::benchmark) { measure(32); }
