@@ -1,10 +1,12 @@
-# What both backends share. It calls the CUDA runtime and cuBLAS, real or simulated.
-set(quick_to_run array.cpp expect.cpp matmul.cpp detail/storage.cpp)
+find_package(Threads REQUIRED)
+
+# What both backends share. It calls the CUDA runtime and cuBLAS, real or simulated. Only the loops
+# over elements are worth the optimiser's time.
+add_library(kata_check_loops OBJECT array.cpp expect.cpp matmul.cpp detail/storage.cpp)
+target_compile_options(kata_check_loops PRIVATE -O2 -fno-semantic-interposition)
 add_library(
-  kata_check_common OBJECT
-  ${quick_to_run}
+  kata_check_rules OBJECT
   budget.cpp
-  main.cpp
   protocol.cpp
   run.cpp
   detail/block.cpp
@@ -13,16 +15,21 @@ add_library(
   detail/rounding.cpp
   detail/session.cpp
   detail/speed.cpp
-  detail/steps.cpp
-  detail/test_cases.cpp)
-target_link_libraries(kata_check_common PUBLIC kata_report kata_cuda_headers doctest::doctest)
-set_source_files_properties(${quick_to_run} PROPERTIES COMPILE_OPTIONS
-                                                       "-O2;-fno-semantic-interposition")
+  detail/steps.cpp)
+add_library(kata_check_main OBJECT main.cpp detail/test_cases.cpp)
+add_library(kata_check_on_simulator OBJECT simulator_backend.cpp)
 
-find_package(Threads REQUIRED)
+set(shared_objects kata_check_loops kata_check_rules kata_check_main)
+foreach(target ${shared_objects} kata_check_on_simulator)
+  target_link_libraries(${target} PUBLIC kata_report kata_cuda_headers doctest::doctest
+                                         Threads::Threads)
+  # Most of each file's time goes on the same standard headers. KATA_UNITY reads them once.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD "${KATA_UNITY}" UNITY_BUILD_BATCH_SIZE 0)
+endforeach()
 
-add_library(kata_check_sim SHARED simulator_backend.cpp)
-target_link_libraries(kata_check_sim PRIVATE kata_check_common Threads::Threads PUBLIC kata_sim)
+add_library(kata_check_sim SHARED)
+target_link_libraries(kata_check_sim PRIVATE ${shared_objects} kata_check_on_simulator
+                                     PUBLIC kata_sim)
 
 # Machine code for the T4 to the H100, and PTX for whatever is newer.
 add_custom_command(
@@ -37,7 +44,7 @@ add_custom_command(
 add_library(kata_check_gpu SHARED EXCLUDE_FROM_ALL gpu/backend.cpp gpu/card.cpp gpu/stopwatch.cpp
                                                    kernels.o)
 # The CUDA libraries are left to the executable's link, so that it holds one copy of the runtime.
-target_link_libraries(kata_check_gpu PRIVATE kata_check_common Threads::Threads)
+target_link_libraries(kata_check_gpu PRIVATE ${shared_objects})
 
 # Each lesson's check, compiled once for both backends: lib/libcheck_NN_name.a.
 file(GLOB checks CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lessons/*/check.cpp)

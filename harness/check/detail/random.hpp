@@ -9,7 +9,8 @@ namespace kata::detail {
 /// SplitMix64: the n-th number is a hash of n, so threads can fill one array side by side.
 class Random {
  public:
-  explicit Random(std::uint64_t seed = 0) : state_(seed) {}
+  Random() = default;
+  explicit Random(std::uint64_t seed) : state_(seed) {}
 
   std::uint64_t next() {
     std::uint64_t bits = state_ += step;
@@ -27,7 +28,7 @@ class Random {
 
  private:
   static constexpr std::uint64_t step = 0x9e3779b97f4a7c15;
-  std::uint64_t state_;
+  std::uint64_t state_ = 0;
 };
 
 }  // namespace kata::detail
