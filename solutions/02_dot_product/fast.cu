@@ -20,14 +20,14 @@ __global__ void __launch_bounds__(block_size)
   __shared__ float warp_sums[block_size / warp_size];
   const int t = threadIdx.x, quads = n / 4;
 
-  // All the loads are issued before the first is needed. __ldcs tells the caches that nobody
-  // will want this data again.
+  // All the loads are issued before the first is needed. __ldg promises that nothing writes
+  // this data while the kernel runs.
   float4 x[quads_per_thread] = {}, y[quads_per_thread] = {};
   for (int j = 0; j < quads_per_thread; ++j) {
     const int i = blockIdx.x * quads_per_block + j * block_size + t;
     if (i < quads) {
-      x[j] = __ldcs(reinterpret_cast<const float4*>(a) + i);
-      y[j] = __ldcs(reinterpret_cast<const float4*>(b) + i);
+      x[j] = __ldg(reinterpret_cast<const float4*>(a) + i);
+      y[j] = __ldg(reinterpret_cast<const float4*>(b) + i);
     }
   }
   float sum = 0.0f;

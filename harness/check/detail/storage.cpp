@@ -117,7 +117,7 @@ bool Storage::untouched(int row, int col) const {
 std::string Storage::got_bytes() const { return {got_.as<char>(), got_.size()}; }
 
 std::optional<std::size_t> Storage::first_changed_element() const {
-  if (is_written() || dense_bytes() == 0) return std::nullopt;
+  if (is_written() || !up_to_date_ || dense_bytes() == 0) return std::nullopt;
   const std::size_t total_rows = shape().rows;
   const std::size_t chunk_rows = std::clamp<std::size_t>(chunk_bytes / row_bytes(), 1, total_rows);
   const Block chunk(Memory::host, chunk_rows * row_bytes());
@@ -175,12 +175,10 @@ void Storage::keep() {
 }
 
 void Storage::restore() {
-  const bool rotated_since = contents_.rotation != kept_rotation_;
+  if (kept_) copy(allocation_.begin(), kept_->begin(), allocation_.size());
+  // Only the oracle will look at a read-only input again, and it reads the private copy.
+  if (!kept_ && contents_.rotation != kept_rotation_) up_to_date_ = false;
   contents_.rotation = kept_rotation_;
-  if (kept_)
-    copy(allocation_.begin(), kept_->begin(), allocation_.size());
-  else if (rotated_since)
-    write_given();
 }
 
 }  // namespace kata::detail

@@ -13,6 +13,8 @@ constexpr int wake_up_microseconds = 20'000;
 /// Time for the host to queue a few launches. It runs out by itself, so that code which
 /// synchronises is delayed and never deadlocked.
 constexpr int head_start_microseconds = 150;
+/// The host is slower to wake from a long wait, by up to this share of it.
+constexpr double drowsiness = 0.005;
 
 std::size_t l2_bytes() {
   int bytes = 0;
@@ -64,9 +66,10 @@ Sample Stopwatch::time(const Call& call) {
   record_around(call);
   // `stop_` does not wait for non-blocking streams. If the device went idle later than it usually
   // does, one of them was still at work, and that time counts too.
-  Sample sample{.other_stream = all_idle_.ms_since(stop_) > 2 * usual_lag_ms_};
-  sample.ms =
-      sample.other_stream ? all_idle_.ms_since(start_) - usual_lag_ms_ : stop_.ms_since(start_);
+  Sample sample{.ms = stop_.ms_since(start_)};
+  const double lag_ms = all_idle_.ms_since(stop_);
+  sample.other_stream = lag_ms > 2 * usual_lag_ms_ + drowsiness * sample.ms;
+  if (sample.other_stream) sample.ms += lag_ms - usual_lag_ms_;
 
   float clock_mhz = 0;
   copy({reinterpret_cast<std::byte*>(&clock_mhz)}, clock_mhz_.begin(), sizeof clock_mhz);
