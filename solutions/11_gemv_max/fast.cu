@@ -85,26 +85,27 @@ __global__ void __launch_bounds__(block_size)
   raise_largest_by_warps(best);
 }
 
+constexpr int long_block_size = 512;
 constexpr int long_rows_in_block = 2;
 constexpr int loads_in_flight = 5;
 
 /// m: rows x packs. A whole block reads along one row, and then along the next.
 template <class OfM, class OfW>
-__global__ void __launch_bounds__(block_size)
+__global__ void __launch_bounds__(long_block_size)
     long_rows_kernel(const OfM* m, const OfW* w, int rows, int packs) {
-  __shared__ float warp_sums[long_rows_in_block][warps];
+  __shared__ float warp_sums[long_rows_in_block][long_block_size / 32];
   for (int r = 0; r < long_rows_in_block; ++r) {
     const OfM* row = m + min(blockIdx.x * long_rows_in_block + r, rows - 1) * packs;
     float sum = 0.0f;
 #pragma unroll 1
-    for (int col = threadIdx.x; col < packs; col += loads_in_flight * block_size) {
+    for (int col = threadIdx.x; col < packs; col += loads_in_flight * long_block_size) {
       OfM loaded[loads_in_flight];
 #pragma unroll
       for (int i = 0; i < loads_in_flight; ++i)
-        loaded[i] = row[min(col + i * block_size, packs - 1)];
+        loaded[i] = row[min(col + i * long_block_size, packs - 1)];
 #pragma unroll
       for (int i = 0; i < loads_in_flight; ++i)
-        if (col + i * block_size < packs) sum += dot(loaded[i], w[col + i * block_size]);
+        if (col + i * long_block_size < packs) sum += dot(loaded[i], w[col + i * long_block_size]);
     }
     sum = warp_sum(sum);
     if (threadIdx.x % 32 == 0) warp_sums[r][threadIdx.x / 32] = sum;
@@ -126,13 +127,13 @@ int blocks_for(int rows, int in_block) { return (rows + in_block - 1) / in_block
 /// `width` must divide `cols`, so that every row starts at a whole pack.
 template <int width, class Element>
 float gemv_max(const Element* m, const float* w, int rows, int cols) {
-  constexpr int together = 16 / sizeof(Element);
+  constexpr int together = sizeof(Element) == sizeof(float) ? 3 : 8;  // Found by measuring.
   const auto* packed_m = reinterpret_cast<const Pack<Element, width>*>(m);
   const auto* packed_w = reinterpret_cast<const Pack<float, width>*>(w);
   const int packs = cols / width;
-  if (packs >= 2 * block_size)
-    long_rows_kernel<<<blocks_for(rows, long_rows_in_block), block_size>>>(packed_m, packed_w, rows,
-                                                                           packs);
+  if (packs >= 2 * long_block_size)
+    long_rows_kernel<<<blocks_for(rows, long_rows_in_block), long_block_size>>>(packed_m, packed_w,
+                                                                                rows, packs);
   else
     short_rows_kernel<together>
         <<<blocks_for(rows, warps * together), block_size>>>(packed_m, packed_w, rows, packs);
