@@ -12,6 +12,9 @@
 namespace kata::sim::runtime {
 namespace {
 
+constexpr cudaError_t bad_kernel =
+    CUDART_VERSION >= 13000 ? cudaErrorInvalidResourceHandle : cudaErrorInvalidDeviceFunction;
+
 struct Variable {
   Binary* binary = nullptr;
   std::string symbol;
@@ -71,7 +74,7 @@ Module& Binary::module(int device) {
 
 const KernelInfo& Kernel::info() const {
   const KernelInfo* found = simulator().find_kernel(binary->module(this_thread().device), symbol);
-  if (found == nullptr) misuse("not-a-kernel").refuse(cudaErrorInvalidDeviceFunction);
+  if (found == nullptr) misuse("not-a-kernel").refuse(bad_kernel);
   return *found;
 }
 
@@ -111,8 +114,7 @@ void add_variable(Binary& binary, const void* shadow, const char* symbol) {
 
 Kernel& kernel_of(const void* stub) {
   const auto found = global<Program>().kernels.find(stub);
-  if (found == global<Program>().kernels.end())
-    misuse("not-a-kernel").refuse(cudaErrorInvalidDeviceFunction);
+  if (found == global<Program>().kernels.end()) misuse("not-a-kernel").refuse(bad_kernel);
   return found->second;
 }
 

@@ -15,7 +15,8 @@
 namespace kata::sim::runtime {
 namespace {
 
-constexpr cudaError_t bad_shape = cudaErrorInvalidConfiguration;
+constexpr cudaError_t bad_shape =
+    CUDART_VERSION >= 13000 ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration;
 
 Dim3 sides(const dim3& size) { return {size.x, size.y, size.z}; }
 

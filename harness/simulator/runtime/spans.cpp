@@ -2,6 +2,7 @@
 
 #include "simulator/runtime/allocations.hpp"
 #include "simulator/runtime/devices.hpp"
+#include "simulator/runtime/host_buffers.hpp"
 #include "simulator/runtime/host_pages.hpp"
 #include "simulator/runtime/in_flight.hpp"
 #include "simulator/runtime/mistake.hpp"
@@ -16,7 +17,8 @@ Span locate_pageable(const char* argument, const Extent& extent) {
         .at("refusal", last_refused_allocation())
         .refuse(cudaErrorInvalidValue);
   }
-  if (!is_mapped(extent.address, reach(extent))) {
+  if (!is_mapped(extent.address, reach(extent)) ||
+      overruns_host_buffer(extent.address, reach(extent))) {
     Mistake("out-of-bounds", "host-buffer")
         .with("argument", argument)
         .with("bytes", reach(extent))

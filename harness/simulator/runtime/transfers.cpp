@@ -25,11 +25,12 @@ bool is_on_device(const Span& span) { return !span.pageable() && !is_pinned(span
 
 void check_pitch(const char* side, const Place& place, const Box& box, cudaError_t code) {
   if (!box.pitched || place.row_pitch >= box.width) return;
+  if (box.rows == 1 && place.row_pitch == 0) return;
   misuse("pitch")
       .with("argument", side)
       .with("pitch", place.row_pitch)
       .with("width", box.width)
-      .refuse(code);
+      .refuse(box.rows == 1 ? cudaErrorInvalidValue : code);
 }
 
 /// All that lies from the box's first byte to its last.
@@ -60,7 +61,10 @@ void check_direction(const Copy& copy, const Span& to, const Span& from) {
       .with("destination", is_on_device(to) ? "device" : "host")
       .with("source", is_on_device(from) ? "device" : "host");
   if (to.device_only() || from.device_only()) mistake.about(*(to.device_only() ? to : from).region);
-  mistake.refuse(cudaErrorInvalidValue);
+  // The real runtime refuses only pageable memory on a device side, and makes the other copies.
+  if ((to_device && to.pageable()) || (from_device && from.pageable()))
+    mistake.refuse(cudaErrorInvalidValue);
+  mistake.report();
 }
 
 void check_overlap(const Copy& copy, const Span& to, const Span& from) {

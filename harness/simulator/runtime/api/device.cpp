@@ -18,7 +18,7 @@ size_t& limit_of(cudaLimit limit) {
 }
 
 std::uint64_t peer_bit(int peer) {
-  if (&device(peer) == &current_device()) throw Failure{cudaErrorInvalidDevice};
+  if (&device(peer) == &current_device()) throw Failure{cudaErrorPeerAccessUnsupported};
   return std::uint64_t{1} << peer;
 }
 

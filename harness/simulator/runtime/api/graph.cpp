@@ -118,10 +118,8 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t handle, cudaStream_t stream_handle) 
   return api(__func__, [&] {
     ExecutableGraph& executable = graph_object<ExecutableGraph>(handle);
     Stream& stream = stream_of(stream_handle);
-    if (stream.capture != nullptr) {
-      capture_work(stream, child_graph_work(executable.schedule));
-      return;
-    }
+    if (stream.capture != nullptr)
+      break_capture(*stream.capture, "capture-forbidden", cudaErrorStreamCaptureUnsupported);
     join(take_turn(stream), executable.last_run);
     stream.clock = executable.last_run = executable.schedule.run(stream.clock);
   });

@@ -125,7 +125,8 @@ cudaError_t cudaFreeHost(void* pointer) {
 }
 
 cudaError_t cudaHostUnregister(void* pointer) {
-  return api(__func__, [&] { free_now(pointer, "cudaHostUnregister"); });
+  return api(__func__,
+             [&] { free_now(&required(static_cast<char*>(pointer)), "cudaHostUnregister"); });
 }
 
 /// A captured allocation is made at once, and serves every launch of its graph.

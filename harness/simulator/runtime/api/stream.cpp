@@ -2,8 +2,8 @@
 /// Creating streams, waiting for them, and calling host functions from them.
 #include <algorithm>
 
+#include "simulator/runtime/capture.hpp"
 #include "simulator/runtime/card.hpp"
-#include "simulator/runtime/streams.hpp"
 
 using namespace kata::sim::runtime;
 
@@ -36,7 +36,10 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  return api(__func__, [&] { synchronize(stream_of(stream)); });
+  return api(__func__, [&] {
+    synchronize(stream_of(stream));
+    forbid_unless_capture_is_relaxed();
+  });
 }
 
 /// The work has always run, and a program that is told so has waited for it.

@@ -39,14 +39,24 @@ StatusText text_of(cublasStatus_t status) {
   return {status, "unrecognized status", "unrecognized status"};
 }
 
+/// The real library leaves a short leading dimension to the runtime's copy to refuse.
+void check_leading(const char* argument, int leading, const char* name, int rows, int cols) {
+  check_argument(leading > 0, argument, leading);
+  try {
+    matrix({name}, rows, cols, leading, argument);
+  } catch (const Failure&) {
+    throw Failure{cudaErrorInvalidPitchValue};
+  }
+}
+
 void copy_matrix(int rows, int cols, int element_bytes, const void* from, int from_leading,
                  void* to, int to_leading, cudaMemcpyKind kind, Timing timing,
                  cudaStream_t stream = nullptr) {
   check_size("rows", rows);
   check_size("cols", cols);
   check_argument(element_bytes > 0, "elemSize", element_bytes);
-  check_argument(from_leading > 0 && from_leading >= rows, "lda", from_leading);
-  check_argument(to_leading > 0 && to_leading >= rows, "ldb", to_leading);
+  check_leading("lda", from_leading, "A", rows, cols);
+  check_leading("ldb", to_leading, "B", rows, cols);
   const size_t element = element_bytes, columns = cols;
   run_copy(
       {{to, to_leading * element}, {from, from_leading * element}, {rows * element, columns}, kind},

@@ -21,11 +21,11 @@ void gemv(const Context& context, cublasOperation_t trans, int m, int n, const T
   check_size("m", m);
   check_size("n", n);
   const bool transposed = is_transposed("trans", trans);
+  if (m == 0 || n == 0) return;
   const int rows = transposed ? n : m, cols = transposed ? m : n;
   const Operand a = matrix(named("A", a_pointer), rows, cols, lda, "lda", transposed);
   const Operand x = stepped_vector(named("x", x_pointer), cols, incx, "incx");
   const Operand y = stepped_vector(named("y", y_pointer), rows, incy, "incy");
-  if (m == 0 || n == 0) return;
   const Scalar alpha(context, named("alpha", alpha_pointer));
   const Scalar beta(context, named("beta", beta_pointer));
   run(context, [=](const OperationPtr& operation) {

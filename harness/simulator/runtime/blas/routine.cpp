@@ -7,18 +7,16 @@ namespace kata::sim::runtime::blas {
 namespace {
 
 /// Checks a scalar's pointer against the handle's pointer mode.
-bool is_device_scalar(const Context& context, const Array& scalar) {
+bool is_device_scalar(const Context& context, const Array& scalar, bool is_result) {
   const bool device_mode = context.pointer_mode == CUBLAS_POINTER_MODE_DEVICE;
   const Span span = locate(scalar.name, {address_of(scalar.pointer), size_of(scalar.type)});
   if (device_mode && span.pageable())
     misuse("blas-host-scalar").with("argument", scalar.name).refuse(cudaErrorInvalidValue);
-  if (!device_mode && span.device_only()) {
-    misuse("blas-device-scalar")
-        .with("argument", scalar.name)
-        .about(*span.region)
-        .refuse(cudaErrorInvalidValue);
-  }
-  return device_mode;
+  if (device_mode || !span.device_only()) return device_mode;
+  Mistake mistake = misuse("blas-device-scalar").with("argument", scalar.name).about(*span.region);
+  if (!is_result) mistake.refuse(cudaErrorInvalidValue);
+  mistake.as_warning().report();  // The real library happens to deliver such a result.
+  return true;
 }
 
 }  // namespace
@@ -34,6 +32,8 @@ cublasStatus_t status_of(const char* name, Body body) {
       return CUBLAS_STATUS_NOT_INITIALIZED;
     case cudaErrorInvalidValue:
       return CUBLAS_STATUS_INVALID_VALUE;
+    case cudaErrorInvalidPitchValue:
+      return CUBLAS_STATUS_MAPPING_ERROR;
     case cudaErrorNotSupported:
       return CUBLAS_STATUS_NOT_SUPPORTED;
     default:
@@ -42,7 +42,7 @@ cublasStatus_t status_of(const char* name, Body body) {
 }
 
 Scalar::Scalar(const Context& context, const Array& array)
-    : array_(array), on_device_(is_device_scalar(context, array)) {
+    : array_(array), on_device_(is_device_scalar(context, array, false)) {
   if (!on_device_) value_ = load(array.pointer, array.type);
 }
 
@@ -60,7 +60,7 @@ void run(const Context& context, const std::function<void(const OperationPtr&)>&
 
 void run_for_result(const Context& context, const Array& result,
                     const std::function<double(const OperationPtr&)>& routine) {
-  if (is_device_scalar(context, result)) {
+  if (is_device_scalar(context, result, true)) {
     run(context, [routine, result](const OperationPtr& operation) {
       write(operation, vector(result, 1, 1), {1, 1, {routine(operation)}});
     });
