@@ -21,9 +21,11 @@ struct PerThread<function> {
 }  // namespace
 
 // An indirect function gives a template's instance a C name without repeating its signature.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names.
 #define KATA_TWIN(function, twin)                                         \
   extern "C" auto resolve_##twin() { return &PerThread<function>::call; } \
   extern "C" decltype(function) twin __attribute__((ifunc("resolve_" #twin)));
+// NOLINTEND(bugprone-macro-parentheses)
 #define KATA_PTDS(function) KATA_TWIN(function, function##_ptds)
 #define KATA_PTSZ(function) KATA_TWIN(function, function##_ptsz)
 
