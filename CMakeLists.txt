@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(cuda_katas LANGUAGES CXX)
 
 option(KATA_SANITIZE "Build the harness with AddressSanitizer and UBSan" OFF)
+option(KATA_UNITY "Compile several files as one: quicker once, slower after an edit" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

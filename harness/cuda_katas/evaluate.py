@@ -46,8 +46,8 @@ class Options:
 def prepare(lessons: Sequence[Lesson], for_gpu: bool = False) -> Toolchain:
     """Build what these lessons need. `evaluate` does so itself, but one lesson at a time."""
     backend = ["kata_check_gpu"] if for_gpu else ["kata_sim", "kata_check_sim"]
-    targets = [*backend, *(f"check_{lesson.name}" for lesson in lessons)]
-    return harness.build(targets, [file for lesson in lessons for file in lesson.check_files])
+    checks = {f"check_{lesson.name}": lesson.check_files for lesson in lessons}
+    return harness.build({target: [] for target in backend} | checks)
 
 
 def evaluate(

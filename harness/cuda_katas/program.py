@@ -37,7 +37,7 @@ class Simulation:
 def run_program(program: Program, simulation: Simulation = Simulation()) -> Result:
     """The program shares our stdin, stdout and stderr."""
     sources = [Source.of_program(file, program.includes, program.defines) for file in program.files]
-    toolchain = harness.build(["kata_sim"])
+    toolchain = harness.build({"kata_sim": []})
     pipeline = Pipeline(Result(source=str(sources[0].path)))
     flags = [f"-std={program.standard}"] if program.standard else []
     if units := pipeline.compile(Compiler(toolchain, extra_flags=flags), sources):

@@ -22,5 +22,5 @@ add_library(kata_sim SHARED ${runtime_sources})
 target_link_libraries(kata_sim PRIVATE kata_machine PUBLIC kata_report kata_cuda_headers)
 target_compile_options(kata_sim PRIVATE -O1)
 # Its many small files compile four times faster as one. Only the matrix product needs speed.
-set_target_properties(kata_sim PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(kata_sim PROPERTIES UNITY_BUILD "${KATA_UNITY}" UNITY_BUILD_BATCH_SIZE 0)
 set_source_files_properties(runtime/blas/dense.cpp PROPERTIES COMPILE_OPTIONS -O3)

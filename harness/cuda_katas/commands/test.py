@@ -5,7 +5,9 @@ import subprocess
 import typer
 
 from cuda_katas.errors import KataError
-from cuda_katas.paths import COURSE, INSTALLED, core_count
+from cuda_katas.evaluate import prepare
+from cuda_katas.lessons import all_lessons
+from cuda_katas.paths import COURSE, INSTALLED, core_count, files_under
 from cuda_katas.setup import harness, packages, tools
 
 
@@ -19,11 +21,16 @@ def test(context: typer.Context) -> None:
     if INSTALLED:
         raise KataError("the tests are not installed. Run `./kata test` in a checkout.")
     python = packages.python_with("test")
-    commands = [[python, "-m", "pytest", *context.args]]
+    pytest, cores = [python, "-m", "pytest"], str(core_count())
+    commands = [[*pytest, *context.args]]
     if not context.args:
-        harness.build_everything()
-        ctest = tools.require_cmake().resolve().with_name("ctest")
-        options = ["--output-on-failure", "--no-tests=error", "--parallel", str(core_count())]
-        commands.insert(0, [str(ctest), "--test-dir", str(harness.build_folder()), *options])
+        sources = files_under(COURSE / "harness" / "tests") + files_under(COURSE / "lessons")
+        harness.build({"all": sources})
+        prepare(all_lessons())
+        ctest = [str(tools.require_cmake().resolve().with_name("ctest")), "--output-on-failure"]
+        commands = [
+            [*ctest, "--test-dir", str(harness.build_folder()), "--parallel", cores],
+            [*pytest, "--numprocesses", cores, "--dist", "worksteal"],
+        ]
     statuses = [subprocess.run(command, cwd=COURSE, check=False).returncode for command in commands]
     raise typer.Exit(int(any(statuses)))

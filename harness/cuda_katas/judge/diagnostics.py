@@ -4,6 +4,7 @@ import os
 import re
 from dataclasses import dataclass, field
 
+from cuda_katas.judge import symbols
 from cuda_katas.judge.compiler import Rejected, Unit
 from cuda_katas.judge.source import OwnFiles
 from cuda_katas.result import Finding, Location
@@ -86,7 +87,7 @@ def _parse(log: str, ptx: str = "") -> list[_Diagnostic]:
             leading = []
         elif (match := PTXAS_ERROR.match(line)) and "aborted due to errors" not in line:
             places = _places_in_ptx(ptx, match["text"], int(match["line"] or 0))
-            found.append(_Diagnostic(match["text"], places=places))
+            found.append(_Diagnostic(_readable(match["text"]), places=places))
         elif match := CONTEXT.search(line):
             # The host compiler gives the context before the error, and nvcc after it.
             if match["host_file"]:
@@ -94,6 +95,12 @@ def _parse(log: str, ptx: str = "") -> list[_Diagnostic]:
             elif found:
                 found[-1].places.append((match["file"], int(match["line"])))
     return found
+
+
+def _readable(complaint: str) -> str:
+    """ptxas mangles names and counts bytes in hexadecimal."""
+    complaint = re.sub(r"\b0x[0-9a-f]+\b", lambda number: f"{int(number[0], 16):,}", complaint)
+    return re.sub(r"\b_Z\w+", lambda symbol: symbols.demangle(symbol[0]), complaint)
 
 
 def _places_in_ptx(ptx: str, complaint: str, ptx_line: int) -> list[tuple[str, int]]:

@@ -100,7 +100,9 @@ def _parse(raw: bytes, token: str) -> Iterator[tuple[str, Record]]:
         except ValueError:
             continue  # Cut short by a kill, or not ours.
         if isinstance(event, dict) and event.pop("token", None) == token:
-            yield event.pop("event"), event
+            name = event.pop("event")
+            # harness/report/last_words.cpp sends only a place. The exit status says the rest.
+            yield "signal" if event.get("kind") == "signal" else name, event
 
 
 def _note_part(result: Result, verdict: Record) -> None:

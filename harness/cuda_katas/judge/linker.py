@@ -56,9 +56,8 @@ class Linker:
         done = run(Command(argv, folder, reads, {"LC_ALL": "C"}), self.sandbox)
         if done.status == 0:
             return []
-        return self._explain(done.output, files) or [
-            word("internal", "tool", tool="the linker", log=done.output[-2000:].strip())
-        ]
+        ours = word("internal", "tool", tool="the linker", log=done.output[-2000:].strip())
+        return self._explain(done.output, files) or [ours]
 
     def _stand_ins(self, objects: Sequence[Path], folder: Path) -> list[str]:
         """A source file in which each CUDA function that the simulator lacks says so if called."""
@@ -76,6 +75,8 @@ class Linker:
         for match in LINK_ERROR.finditer(log):
             name = match["name"]
             place = files.locate(match["file"], int(match["line"])) if match["file"] else None
+            if name.startswith("kata::"):
+                continue
             if match["problem"].startswith("multiple"):
                 variant = "defined-twice"
             elif name == "main":

@@ -84,7 +84,7 @@ class Pipeline:
         facts: Record = {"status": finished.status}
         if case := report.last("case"):
             facts |= {"case": case["name"], "part": case["part"]}
-        signalled = report.last("signal") or {"locations": []}
+        signalled = report.last("signal") or {"locations": [], "facts": {}}
         places = choose_locations([*filter(None, map(report.own_frames, signalled["locations"]))])
 
         if finished.exceeded == "time":
@@ -100,6 +100,8 @@ class Pipeline:
             return [word("internal", "no-reason")] if unexplained else []
         if finished.status < 0:
             facts["signal"] = signal.strsignal(-finished.status)
+            if signalled["facts"].get("inside_simulator"):
+                return [word("internal", "simulator", places, **facts)]
             variant = "abort" if finished.status == -signal.SIGABRT else "signal"
             return [word("crash", variant, places, **facts)]
         if in_lesson:

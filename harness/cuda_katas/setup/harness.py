@@ -4,7 +4,7 @@ import json
 import os
 import re
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -62,30 +62,29 @@ def build_folder() -> Path:
     return private_folder() / f"build-{key[:8]}"
 
 
-def build(targets: Sequence[str], inputs: Sequence[Path] = ()) -> Toolchain:
-    """Bring CMake targets up to date. `inputs` are their sources outside the harness's libraries.
+def build(targets: Mapping[str, Sequence[Path]]) -> Toolchain:
+    """Bring CMake targets up to date, each given with its sources outside the harness's libraries.
 
     When nothing has changed, CMake is not started.
     """
-    folder = build_folder()
-    record, current = folder / "stamps" / digest(targets), digest(sources_stamp(), stamp(inputs))
+    folder, libraries = build_folder(), sources_stamp()
+    records = folder / "stamps"
+    current = {name: digest(libraries, stamp(sources)) for name, sources in targets.items()}
 
-    def is_current() -> bool:
-        return record.exists() and record.read_text() == current
+    def stale() -> list[str]:
+        known = {
+            name: (records / name).read_text() for name in current if (records / name).exists()
+        }
+        return [name for name in current if known.get(name) != current[name]]
 
-    if not is_current():
+    if stale():
         with locked(folder / "lock", "building the harness"):
-            if not is_current():
-                _configure_and_build(folder, targets)
-                record.parent.mkdir(exist_ok=True)
-                record.write_text(current)
-    return Toolchain(**json.loads((folder / "toolchain.json").read_text("utf-8")))
-
-
-def build_everything() -> Toolchain:
-    """The libraries, every lesson's check and the C++ tests."""
-    tests = files_under(COURSE / "harness" / "tests", skip=["python", "programs"])
-    return build(["all"], [*tests, *files_under(COURSE / "lessons")])
+            if names := stale():
+                _configure_and_build(folder, names)
+                records.mkdir(exist_ok=True)
+                for name in names:
+                    (records / name).write_text(current[name])
+    return Toolchain(**json.loads((folder / "toolchain.json").read_bytes()))
 
 
 def _configure_and_build(folder: Path, targets: Sequence[str]) -> None:
@@ -99,6 +98,7 @@ def _configure_and_build(folder: Path, targets: Sequence[str]) -> None:
             f"-DCMAKE_MAKE_PROGRAM={build_tool}",
             f"-DCMAKE_CXX_COMPILER={tools.require_cxx()}",
             f"-DCUDAToolkit_ROOT={nvcc.parents[1]}",
+            "-DKATA_UNITY=ON",
         ]
     # Always, since Make would not know the target of a lesson that has just been added.
     _run_with_progress(configure, "Configuring the harness")

@@ -126,7 +126,7 @@ void on_trap(int signal, siginfo_t*, void* context) {
 void install(int signal, void (*handler)(int, siginfo_t*, void*), struct sigaction& earlier) {
   struct sigaction action = {}, replaced = {};
   action.sa_sigaction = handler;
-  action.sa_flags = SA_SIGINFO;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
   sigaction(signal, &action, &replaced);
   if (replaced.sa_sigaction != handler) earlier = replaced;
 }
