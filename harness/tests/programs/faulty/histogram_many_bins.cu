@@ -1,0 +1,32 @@
+// expect: invalid-launch
+// The launch asks for 56,000 bytes of dynamic shared memory without opting in to more than 48 KiB.
+#include <cuda_runtime.h>
+#include <cstdio>
+
+constexpr int N = 1024, BINS = 14000;
+
+__global__ void histogram(const int* keys, int* bins, int n, int bin_count) {
+  extern __shared__ int local[];
+  for (int b = threadIdx.x; b < bin_count; b += blockDim.x) local[b] = 0;
+  __syncthreads();
+  for (int i = threadIdx.x; i < n; i += blockDim.x) atomicAdd(&local[keys[i]], 1);
+  __syncthreads();
+  for (int b = threadIdx.x; b < bin_count; b += blockDim.x) bins[b] += local[b];
+}
+
+int main() {
+  static int keys[N], bins[BINS];
+  for (int i = 0; i < N; i++) keys[i] = i * i % BINS;
+  int *d_keys, *d_bins;
+  cudaMalloc(&d_keys, sizeof keys);
+  cudaMalloc(&d_bins, sizeof bins);
+  cudaMemcpy(d_keys, keys, sizeof keys, cudaMemcpyHostToDevice);
+  cudaMemset(d_bins, 0, sizeof bins);
+  int shared_bytes = BINS * sizeof(int);
+  histogram<<<1, 256, shared_bytes>>>(d_keys, d_bins, N, BINS);  // <- here
+  cudaMemcpy(bins, d_bins, sizeof bins, cudaMemcpyDeviceToHost);
+  printf("bin 1 = %d\n", bins[1]);
+  cudaFree(d_keys);
+  cudaFree(d_bins);
+  return 0;
+}

@@ -1,0 +1,59 @@
+import json
+import subprocess
+import sys
+from dataclasses import dataclass
+
+import pytest
+
+from cuda_katas.paths import COURSE
+
+
+@dataclass
+class Invocation:
+    status: int
+    stdout: str
+    stderr: str
+    result: dict | None
+
+    @property
+    def findings(self):
+        """Each as (kind, variant, lines)."""
+        return [
+            (item["kind"], item["variant"], [place["line"] for place in item["locations"]])
+            for item in self.result["findings"]
+        ]
+
+
+@pytest.fixture
+def kata(tmp_path):
+    """Runs the launcher in tmp_path. With `judged`, it asks for the result JSON too."""
+
+    def invoke(command, *arguments, judged=True, **settings):
+        report = tmp_path / "result.json"
+        report.unlink(missing_ok=True)
+        argv = [
+            sys.executable,
+            COURSE / "kata",
+            command,
+            *(["--json", report] * judged),
+            *arguments,
+        ]
+        settings = {"input": "", "cwd": tmp_path} | settings
+        done = subprocess.run(argv, capture_output=True, text=True, timeout=900, **settings)
+        result = json.loads(report.read_text()) if report.exists() else None
+        return Invocation(done.returncode, done.stdout, done.stderr, result)
+
+    return invoke
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes a file under tmp_path, and returns its path."""
+
+    def write_file(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write_file

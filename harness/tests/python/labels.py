@@ -1,0 +1,27 @@
+"""The labels of a file that is wrong on purpose.
+
+Its first line is `// expect: KIND`, with `|` between kinds that are equally right. Where the
+finding must name a line, the lines that would do end in `// <- here`.
+"""
+
+from cuda_katas.render.findings import render_finding
+
+
+def describe(result):
+    findings = [render_finding(finding, result.sources).plain for finding in result.findings]
+    return "\n".join([result.outcome, *findings])
+
+
+def assert_gets_its_finding(path, result):
+    lines = path.read_text().splitlines()
+    assert lines[0].startswith("// expect: ")
+    kinds = lines[0].removeprefix("// expect: ").split("|")
+    marked = {number for number, line in enumerate(lines, 1) if "<- here" in line}
+
+    assert result.errors, describe(result)
+    first = result.errors[0]
+    assert {first.kind, f"{first.kind}.{first.variant}"} & {*kinds}, describe(result)
+    blamed = {place.line for place in first.locations if place.file == path.name}
+    assert not marked or marked & blamed, f"marked {marked}\n{describe(result)}"
+    for finding in result.findings:
+        assert finding.message != f"{finding.kind}: {finding.variant}", f"no wording: {finding}"

@@ -1,0 +1,60 @@
+"""The limits on a running command."""
+
+import dataclasses
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from cuda_katas.judge.process import MIB, Command, Limits, run
+
+ROOMY = Limits(cpu_seconds=60, wall_seconds=120)
+
+
+def python(code, folder, **limits):
+    return Command(
+        [sys.executable, "-c", code], folder, limits=dataclasses.replace(ROOMY, **limits)
+    )
+
+
+def test_output_status_and_report_are_kept_apart(tmp_path):
+    code = "import os; os.write(int(os.environ['KATA_REPORT_FD']), b'event'); print('hi'); exit(3)"
+    done = run(python(code, tmp_path))
+    assert (done.status, done.output, done.report, done.exceeded) == (3, "hi\n", b"event", None)
+
+
+@pytest.mark.parametrize(
+    ("code", "limits", "exceeded"),
+    [
+        ("while True: pass", {"cpu_seconds": 1}, "time"),
+        ("import time; time.sleep(100)", {"wall_seconds": 0.2}, "time"),
+        ("while True: print('x' * 999)", {}, "output"),
+        ("import time; a = b'x' * 10**8; time.sleep(100)", {"memory_bytes": 50 * MIB}, "memory"),
+    ],
+)
+def test_limit_ends_the_run(tmp_path, code, limits, exceeded):
+    assert run(python(code, tmp_path, **limits)).exceeded == exceeded
+
+
+def test_child_that_is_left_behind_is_ended(tmp_path):
+    done = run(Command(["sh", "-c", "sleep 100 & echo $!"], tmp_path, limits=ROOMY))
+    assert done.exceeded is None
+
+    def is_alive():
+        try:
+            return Path(f"/proc/{done.output.strip()}/stat").read_text().split()[2] != "Z"
+        except OSError:
+            return False
+
+    deadline = time.monotonic() + 20
+    while is_alive() and time.monotonic() < deadline:
+        time.sleep(0.01)
+    assert not is_alive()
+
+
+def test_sandbox_rewrites_the_command(tmp_path):
+    def sandbox(command):
+        return dataclasses.replace(command, argv=["echo", "confined", *command.argv])
+
+    assert run(Command(["program"], tmp_path), sandbox).output == "confined program\n"

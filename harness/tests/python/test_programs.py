@@ -1,0 +1,50 @@
+"""The labelled whole programs of harness/tests/programs, on the simulator."""
+
+import csv
+from pathlib import Path
+
+import pytest
+from labels import assert_gets_its_finding, describe
+
+from cuda_katas.program import Program, Simulation, run_program
+
+PROGRAMS = Path(__file__).parents[1] / "programs"
+#: Idioms that work on every GPU, though the rules do not promise it.
+MAY_WARN = {
+    "atomic_cas_float_max",
+    "early_return_before_barrier",
+    "last_block_done",
+    "same_value_flag",
+    "shuffle_ballot_partial_mask",
+}
+
+
+def each_program(folder):
+    paths = sorted((PROGRAMS / folder).glob("*.cu"))
+    return pytest.mark.parametrize("path", paths, ids=lambda path: path.stem)
+
+
+@each_program("faulty")
+def test_faulty_program_gets_its_finding(path):
+    assert_gets_its_finding(path, run_program(Program([path])))
+
+
+@each_program("correct")
+def test_correct_program_passes(path, capfd):
+    result = run_program(Program([path]))
+    assert result.passed, describe(result)
+    assert capfd.readouterr().out.strip() == "ok"
+    assert path.stem in MAY_WARN or not result.findings, describe(result)
+
+
+@each_program("counters")
+def test_counts_match_an_h100(path):
+    """NAME.csv holds what Nsight Compute read for NAME.cu."""
+    result = run_program(Program([path]), Simulation(count_traffic=True))
+    counted = {kernel["name"]: kernel for kernel in result.kernels}
+    with path.with_suffix(".csv").open() as table:
+        measured = {row.pop("kernel"): row for row in csv.DictReader(table)}
+    assert measured
+    assert measured == {
+        name: {count: str(counted[name][count]) for count in row} for name, row in measured.items()
+    }

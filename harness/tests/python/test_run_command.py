@@ -1,0 +1,174 @@
+"""`kata run` and `kata profile`, as a user calls them."""
+
+import pytest
+
+from cuda_katas.judge.compiler import Compiler
+from cuda_katas.judge.source import Source
+from cuda_katas.setup import harness
+
+#: One program with many ways to end, so that it is compiled once.
+ENDINGS = """\
+#include <cassert>
+#include <cstdio>
+#include <string>
+extern "C" int cufftPlan1d(int*, int, int, int);
+__global__ void spin(volatile int* n) { for (;;) ++*n; }
+__global__ void copy(float* a) { a[threadIdx.x + 1024] = a[threadIdx.x * 32]; }
+int main(int argc, char** argv) {
+  const std::string how = argv[1];
+  int* volatile n = nullptr;
+  if (how == "crash") *n = 1;
+  if (how == "loop") for (volatile int i = 0;; i = 1) {}
+  assert(how != "assert");
+  if (how == "fft") cufftPlan1d(n, 8, 0, 1);
+  if (how == "echo") printf("%c %s\\n", getchar(), argv[2]);
+  int devices = 0;
+  if (how == "devices") return cudaGetDeviceCount(&devices), printf("%d", devices), 0;
+  float* a;
+  cudaMalloc(&a, 8192);
+  cudaMemset(a, 0, 8192);
+  if (how == "spin") spin<<<1, 1>>>((int*)a);
+  if (how == "copy") for (int i = 0; i < 2; ++i) copy<<<1, 32>>>(a);
+  cudaDeviceSynchronize();
+  return how == "three" ? 3 : 0;
+}
+"""
+
+
+@pytest.fixture
+def endings(write):
+    return write("endings.cu", ENDINGS)
+
+
+def test_arguments_stdin_and_stdout_pass_through(kata, endings):
+    done = kata("run", endings, "--", "echo", "--json", input="x")
+    assert (done.status, done.stdout, done.findings) == (0, "x --json\n", [])
+    assert "passed" in done.stderr
+
+
+def test_devices_can_be_added(kata, endings):
+    assert kata("run", endings, "--devices", "3", "--", "devices").stdout == "3"
+
+
+@pytest.mark.parametrize(
+    ("how", "status", "outcome", "found"),
+    [
+        ("three", 1, "failed", ("exit-status", "non-zero", [])),
+        ("crash", 1, "failed", ("crash", "signal", [10])),
+        ("assert", 1, "failed", ("crash", "abort", [12])),
+        ("loop", 2, "timeout", ("hang", "time", [11])),
+    ],
+)
+def test_bad_ending_is_named_with_its_line(kata, endings, how, status, outcome, found):
+    done = kata("run", endings, "--time-limit", "1", "--", how)
+    assert (done.status, done.result["outcome"], done.findings) == (status, outcome, [found])
+
+
+def test_spent_instruction_budget_proves_nothing(kata, endings):
+    done = kata("run", endings, "--instruction-limit", "10000", "--", "spin")
+    assert (done.status, done.result["outcome"]) == (2, "timeout")
+    assert "endings.cu:5" in done.stderr
+    assert "--instruction-limit" in done.stderr
+
+
+def test_missing_library_is_unsupported_by_name_and_line(kata, endings):
+    done = kata("run", endings, "--", "fft")
+    assert (done.status, done.result["outcome"]) == (2, "unsupported")
+    assert "endings.cu:13" in done.stderr
+    assert "cufftPlan1d" in done.result["findings"][0]["message"]
+
+
+def test_profile_counts_by_kernel_and_line_and_labels_its_estimate(kata, endings):
+    done = kata("profile", endings, "--gpu", "t4", "--", "copy")
+    (kernel,) = done.result["kernels"]
+    assert (kernel["name"], kernel["launches"]) == ("copy", 2)
+    assert (kernel["global_load_sectors"], kernel["global_store_sectors"]) == (64, 8)
+    assert done.result["benchmarks"] == []
+    for expected in ("endings.cu:6", "64 (8.0x ideal)", "Estimate", "T4", "H100"):
+        assert expected in done.stderr
+
+
+def test_several_files_with_awkward_names_includes_and_defines(kata, write, tmp_path):
+    header = "__device__ inline void put(int* p) {\n  p[OFFSET] = 1;\n}\nconst char* greet();\n"
+    write("in,clude é/put.cuh", header)
+    host = write("greet.cpp", "const char* greet() { return GREETING; }\n")
+    text = """\
+#include <cstdio>
+#include <put.cuh>
+__global__ void kernel(int* p) { put(p); }
+int main() {
+  int* p;
+  cudaMalloc(&p, 4);
+  puts(greet());
+  kernel<<<1, 1>>>(p);
+}
+"""
+    main = write("my $(work) 'é'/a `b`.cu", b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode())
+    options = ["-I", tmp_path / "in,clude é", "-DOFFSET=1", "-D", 'GREETING="a, $HOME"']
+    done = kata("run", main, host, *options)
+    assert (done.status, done.stdout) == (1, "a, $HOME\n")
+    (found,) = done.result["findings"]
+    places = [(place["file"], place["line"]) for place in found["locations"]]
+    assert (found["kind"], places[0]) == ("out-of-bounds", ("../in,clude é/put.cuh", 2))
+    assert (main.name, 3) in places
+
+
+@pytest.mark.parametrize(
+    ("code", "status", "found"),
+    [
+        ("int main() { return absent; }", 1, ("compile-error", "nvcc", [2])),
+        ('#include "absent.h"', 1, ("compile-error", "nvcc", [2])),
+        ("void f();\nint main() { f(); }", 1, ("compile-error", "undefined", [3])),
+        ("void f() {}", 1, ("compile-error", "no-main", [])),
+        (
+            "__global__ void k(int* p) { __shared__ int s[20000]; s[*p] = 1; *p = s[0]; }",
+            1,
+            ("compile-error", "nvcc", [2]),
+        ),
+        (
+            "__global__ void a() {}\n__global__ void b() { a<<<1, 1>>>(); }",
+            2,
+            ("unsupported", "dynamic-parallelism", [3]),
+        ),
+        (
+            '__global__ void k() {\n  asm("barrier.cluster.arrive;");\n}',
+            2,
+            ("unsupported", "architecture", [3]),
+        ),
+    ],
+)
+def test_program_that_cannot_be_built(kata, write, code, status, found):
+    done = kata("run", write("a.cu", f"\n{code}\n"))
+    assert (done.status, done.findings[0]) == (status, found)
+
+
+def test_device_call_across_files_is_unsupported(kata, write):
+    caller = "__device__ int f();\n__global__ void k(int* p) { *p = f(); }\nint main() {}\n"
+    done = kata("run", write("a.cu", caller), write("b.cu", "__device__ int f() { return 1; }\n"))
+    assert (done.status, done.findings) == (2, [("unsupported", "separate-compilation", [2])])
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(None, "does not exist"), ("int x;".encode("utf-16"), "UTF-8"), (b" " * (5 << 20), "4 MiB")],
+    ids=["absent", "utf-16", "huge"],
+)
+def test_unreadable_source_is_refused_with_the_cause(kata, write, content, cause):
+    done = kata("run", write("a.cu", content) if content else "a.cu")
+    assert done.status == 2
+    assert cause in done.stderr
+
+
+def test_cache_follows_headers_and_not_the_folder(write):
+    compiler = Compiler(harness.build({"kata_sim": []}))
+
+    def entry(folder, value):
+        header = write(f"{folder}/include/value.h", f"int value = {value};\n")
+        path = write(f"{folder}/a.cpp", '#include "value.h"\n')
+        return compiler.compile(Source.of_program(path, [header.parent], [])).entry
+
+    first = entry("one", 1)
+    assert entry("two", 1) == first
+    assert entry("one", 2) != first
+    write("two/value.h", "int value = 3;\n")  # Nearer to the file, so it hides the other.
+    assert entry("two", 1) != first

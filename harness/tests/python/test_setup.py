@@ -1,0 +1,124 @@
+"""Finding, installing and building. Nothing here reaches the network."""
+
+import re
+import threading
+
+import pytest
+
+from cuda_katas.errors import KataError
+from cuda_katas.judge import cache
+from cuda_katas.paths import locked
+from cuda_katas.setup import harness, packages, tools
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("KATA_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def bare_machine(home, monkeypatch):
+    """No tool can be found, and installing one only notes its name."""
+    installed = []
+    for variable in ("CUDACXX", "CUDA_HOME", "CXX"):
+        monkeypatch.delenv(variable, raising=False)
+    monkeypatch.setenv("PATH", str(home))
+    monkeypatch.setattr(tools, "USUAL_TOOLKIT", home)
+    monkeypatch.setattr(packages, "install", installed.extend)
+    return installed
+
+
+def fake_toolkit(write, folder, version, cublas=True):
+    write(f"{folder}/lib/libcudart.so", "")
+    write(f"{folder}/include/{'cublas_v2' if cublas else 'cuda'}.h", "")
+    nvcc = write(f"{folder}/bin/nvcc", f"#!/bin/sh\necho 'release {version}, V{version}.1'\n")
+    nvcc.chmod(0o755)
+    return nvcc
+
+
+def test_everything_that_we_install_is_pinned():
+    pinned = set(re.findall(r"^([\w-]+)==", packages.PINS.read_text(), re.MULTILINE))
+    wanted = {item.partition(">=")[0] for item in packages.requirements("test", "lint")}
+    assert wanted | {*tools.TOOLKIT_WHEELS, "cmake", "ninja"} <= pinned
+
+
+def test_absent_or_old_package_is_missing(write, tmp_path):
+    write("Pytest_Xdist-3.10.0.dist-info/METADATA", "")
+    write("rich-9.0.dist-info/METADATA", "")
+    wanted = ["pytest-xdist>=3.6", "rich>=13.8", "typer"]
+    assert packages.missing(wanted, [str(tmp_path)]) == ["rich>=13.8", "typer"]
+
+
+@pytest.mark.parametrize(
+    ("version", "cublas", "usable"),
+    [("12.4", True, True), ("11.8", True, False), ("13.0", False, False)],
+)
+def test_toolkit_must_be_recent_and_whole(
+    bare_machine, write, monkeypatch, version, cublas, usable
+):
+    nvcc = fake_toolkit(write, "cuda", version, cublas)
+    monkeypatch.setenv("PATH", str(nvcc.parent))
+    assert tools.find_nvcc() == (nvcc if usable else None)
+
+
+def test_missing_tools_come_from_wheels(bare_machine):
+    libraries = packages.site_packages() / "nvidia" / "cu13" / "lib"
+    libraries.mkdir(parents=True)
+    for path in (tools.require_nvcc(), tools.require_cmake(), tools.require_build_tool()):
+        assert path.is_relative_to(packages.environment())
+    assert bare_machine == [*tools.TOOLKIT_WHEELS, "cmake", "ninja"]
+    assert (libraries / "libcudart.so").is_symlink()
+    with pytest.raises(KataError, match="apt install g"):
+        tools.require_cxx()
+
+
+def test_doctor_passes_here_and_names_what_is_broken(kata, monkeypatch):
+    assert kata("doctor", judged=False).status == 0
+    monkeypatch.setenv("CXX", "no-such-compiler")
+    done = kata("doctor", judged=False)
+    assert done.status == 2
+    assert "apt install g++" in done.stdout
+
+
+def test_cmake_starts_only_for_what_has_changed(write, monkeypatch):
+    toolchain = harness.build_folder() / "toolchain.json"
+    harness.build({"kata_sim": []})
+    monkeypatch.setenv(
+        "KATA_BUILD_DIR", str(write("toolchain.json", toolchain.read_bytes()).parent)
+    )
+    built = []
+    monkeypatch.setattr(harness, "_configure_and_build", lambda _, names: built.append(names))
+    targets = {"one": [write("one.cpp", "")], "two": [write("two.cpp", "")]}
+
+    harness.build(targets)
+    harness.build(targets)
+    write("two.cpp", "changed")
+    harness.build(targets)
+    assert built == [["one", "two"], ["two"]]
+
+
+def test_lock_makes_the_second_wait(tmp_path):
+    order = []
+
+    def second():
+        with locked(tmp_path / "lock", "building"):
+            order.append("second")
+
+    with locked(tmp_path / "lock", "building"):
+        thread = threading.Thread(target=second)
+        thread.start()
+        thread.join(0.2)
+        order.append("first")
+    thread.join()
+    assert order == ["first", "second"]
+
+
+def test_cache_keeps_the_first_of_a_key_and_stays_bounded(home, monkeypatch):
+    monkeypatch.setattr(cache, "CAPACITY", 8)
+    cache.store("key", {"file": b"first"})
+    assert (cache.store("key", {"file": b"second"}) / "file").read_bytes() == b"first"
+    for number in range(20):
+        cache.store(str(number), {"file": b""})
+    assert cache.find("key") is None
+    assert len(list((home / "cache").iterdir())) <= 8
