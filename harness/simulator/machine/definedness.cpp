@@ -1,0 +1,144 @@
+#include "simulator/machine/definedness.hpp"
+
+#include <bit>
+#include <optional>
+
+namespace kata::sim {
+namespace {
+
+using Bytes = std::optional<unsigned>;  // Empty: the result is computed from undefined bytes.
+
+struct Input {
+  std::uint64_t value = 0;
+  Taint taint;
+};
+using Inputs = std::array<Input, std::tuple_size_v<decltype(ArithmeticOperands::sources)>>;
+
+/// `and` and `or`: a defined byte of `other` decides the result's byte, or lets `value`'s through.
+Bytes combine(const Input& value, const Input& other, bool is_and, const ptx::Type& type) {
+  if (type.kind == ptx::Type::Kind::predicate)
+    return other.taint.bytes == 0 && (other.value & 1) != is_and ? Bytes(0) : Bytes();
+  const std::uint64_t passes = extend(is_and ? other.value : ~other.value, type.bytes(), false);
+  // A mask that clears one run of bits is how a bit-field is written, next to unset neighbours.
+  const std::uint64_t cleared = extend(~passes, type.bytes(), false);
+  const bool writes_field = is_and && cleared != 0 && 2 * std::popcount(passes) >= type.bits &&
+                            std::has_single_bit((cleared >> std::countr_zero(cleared)) + 1);
+  unsigned undefined = 0;
+  for (int byte = 0; byte < type.bytes(); ++byte) {
+    if ((value.taint.bytes >> byte & 1) == 0) continue;
+    const unsigned mask = passes >> 8 * byte & 0xff;
+    if ((other.taint.bytes >> byte & 1) != 0) return {};
+    if (mask == 0xff) undefined |= 1U << byte;
+    if (mask != 0xff && mask != 0 && !writes_field) return {};
+  }
+  return undefined;
+}
+
+bool is_whole_bytes(const Input& bits) { return bits.taint.bytes == 0 && bits.value % 8 == 0; }
+unsigned bytes_in(const Input& bits) { return std::min<std::uint32_t>(bits.value, 64) / 8; }
+
+Bytes moved_bytes(const Instruction& instruction, const Inputs& in) {
+  const std::vector<ptx::Type>& types = instruction.opcode->types();
+  const ptx::Type type = types.empty() ? *ptx::find_type("b64") : types.back();
+  const bool is_signed = type.kind == ptx::Type::Kind::signed_int;
+  const unsigned first = extend(in[0].taint, type.bytes(), is_signed).bytes;
+  switch (instruction.byte_flow) {
+    case ByteFlow::convert:
+      return extend(Taint{static_cast<std::uint8_t>(first)}, types[0].bytes(), false).bytes;
+    case ByteFlow::select:
+      return in[2].taint.bytes != 0 ? Bytes() : Bytes(in[(in[2].value & 1) ? 0 : 1].taint.bytes);
+    case ByteFlow::mask:
+    case ByteFlow::merge: {
+      const bool is_and = instruction.byte_flow == ByteFlow::mask;
+      const Bytes a = in[0].taint.bytes ? combine(in[0], in[1], is_and, type) : 0;
+      const Bytes b = in[1].taint.bytes ? combine(in[1], in[0], is_and, type) : 0;
+      return a && b ? Bytes(*a | *b) : Bytes();
+    }
+    case ByteFlow::shift_left:
+      if (!is_whole_bytes(in[1])) return {};
+      return first << bytes_in(in[1]) & ((1U << type.bytes()) - 1);
+    case ByteFlow::shift_right:
+      return is_whole_bytes(in[1]) ? Bytes(first >> bytes_in(in[1])) : Bytes();
+    case ByteFlow::permute: {
+      if (in[2].taint.bytes != 0) return {};
+      const unsigned both = (first & 15) | (in[1].taint.bytes & 15) << 4;
+      unsigned undefined = 0;
+      for (int byte = 0; byte < 4; ++byte)
+        undefined |= (both >> (in[2].value >> 4 * byte & 7) & 1) << byte;
+      return undefined;
+    }
+    case ByteFlow::extract:
+      if (!is_whole_bytes(in[1]) || !is_whole_bytes(in[2])) return {};
+      return first >> bytes_in(in[1]) & ((1U << bytes_in(in[2])) - 1);
+    case ByteFlow::insert: {
+      if (!is_whole_bytes(in[2]) || !is_whole_bytes(in[3])) return {};
+      const unsigned field = ((1U << bytes_in(in[3])) - 1) << bytes_in(in[2]);
+      return (first << bytes_in(in[2]) & field) | (in[1].taint.bytes & ~field);
+    }
+    case ByteFlow::computed:
+      break;
+  }
+  return {};
+}
+
+}  // namespace
+
+Taint taint_of(Execution& execution, const Register& source, int lane) {
+  if ((source.undefined & lane_bit(lane)) == 0) return {};
+  if ((source.described & lane_bit(lane)) != 0)
+    return {source.undefined_bytes[lane], source.origin[lane]};
+  const Point point = execution.point();
+  return {0xff,
+          execution.machine.origins.add(Origin::Kind::variable, point.instruction(), point.site())};
+}
+
+Taint computed_from(Execution& execution, Taint taint) {
+  if (taint.bytes == 0) return {};
+  const Point point = execution.point();
+  return {0xff, execution.machine.origins.computed(taint.origin, point.instruction(), point.site())};
+}
+
+Taint arithmetic_taint(Execution& execution, const Instruction& instruction, int lane) {
+  const std::vector<ptx::Type>& types = instruction.opcode->types();
+  // The upper bytes of a register mean nothing to an instruction of a narrower type.
+  const bool same_width = !types.empty() && !instruction.opcode->has("wide");
+  Inputs inputs{};
+  Taint cause;
+  for (std::size_t i = 0; i < instruction.sources.size(); ++i) {
+    const Register& source = execution[instruction.sources[i]];
+    Taint taint = taint_of(execution, source, lane);
+    if (same_width && i < 2) taint = extend(taint, types.back().bytes(), false);
+    inputs[i] = {source.lanes[lane], taint};
+    if (taint.bytes != 0 && (cause.bytes == 0 || cause.origin == Origins::toolkit)) cause = taint;
+  }
+  if (cause.bytes == 0) return {};
+  const Bytes moved = moved_bytes(instruction, inputs);
+  if (!moved) return computed_from(execution, cause);
+  if (instruction.byte_flow == ByteFlow::select) return inputs[(inputs[2].value & 1) ? 0 : 1].taint;
+  return {static_cast<std::uint8_t>(*moved), cause.origin};
+}
+
+void copy_register(Execution& execution, Register& result, const Register& source) {
+  const LaneMask undefined = source.undefined & execution.lanes;
+  if (undefined == 0) [[likely]]
+    return execution.write(result, source.lanes, execution.lanes);
+  for (const int lane : Lanes(execution.lanes)) {
+    set_taint(result, lane, taint_of(execution, source, lane));
+    result.lanes[lane] = source.lanes[lane];
+  }
+}
+
+void report_use(Execution& execution, ByteState origin, int lane, Use use) {
+  if (origin == Origins::toolkit) return;
+  execution.tell(&Observer::on_undefined_use, execution.step(lane_bit(lane)), use,
+                 execution.machine.origins[origin]);
+}
+
+void report_use(Execution& execution, Slot slot, Use use) {
+  Register& source = execution.target(slot);
+  const int lane = first_lane(source.undefined & execution.lanes);
+  report_use(execution, taint_of(execution, source, lane).origin, lane, use);
+  source.undefined &= ~execution.lanes;
+}
+
+}  // namespace kata::sim

@@ -1,0 +1,45 @@
+#include "simulator/machine/origins.hpp"
+
+#include <limits>
+
+namespace kata::sim {
+namespace {
+
+constexpr std::size_t capacity = std::numeric_limits<ByteState>::max() + 1;
+
+}  // namespace
+
+Origins::Origins() : origins_(unknown_computed + 1) {
+  origins_[toolkit].kind = Origin::Kind::toolkit;
+  origins_[unknown_computed].computed = true;
+}
+
+ByteState Origins::add(Origin::Kind kind, const Instruction& instruction, Site site,
+                       const Region* region, std::uint64_t offset) {
+  const bool is_private = kind == Origin::Kind::variable || (region && region->space == Space::local);
+  if (is_private && instruction.in_toolkit) return toolkit;
+  const std::uint64_t array = region && !is_private ? region->address : 0;
+  const auto [entry, added] = ids_.try_emplace({0, kind, &instruction, array}, unknown);
+  if (added && origins_.size() < capacity) {
+    entry->second = origins_.size();
+    origins_.push_back({kind, false, site, region ? *region : Region{}, offset});
+  }
+  return entry->second;
+}
+
+ByteState Origins::computed(ByteState id, const Instruction& instruction, Site site) {
+  if (origins_[id].computed || id == toolkit) return id;
+  // A variable's first read is often a move with no line of its own; its first use says more.
+  const bool is_variable = origins_[id].kind == Origin::Kind::variable;
+  const auto [entry, added] = ids_.try_emplace(
+      {id, origins_[id].kind, is_variable ? &instruction : nullptr, 0}, unknown_computed);
+  if (added && origins_.size() < capacity) {
+    entry->second = origins_.size();
+    Origin& origin = origins_.emplace_back(origins_[id]);
+    origin.computed = true;
+    if (is_variable) origin.site = site;
+  }
+  return entry->second;
+}
+
+}  // namespace kata::sim

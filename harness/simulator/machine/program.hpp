@@ -1,0 +1,104 @@
+/// @file
+/// One PTX module, loaded: its variables have addresses, and its functions are decoded on demand.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "simulator/machine/instruction.hpp"
+#include "simulator/machine/launch.hpp"
+#include "simulator/ptx/debug_info.hpp"
+#include "simulator/ptx/syntax.hpp"
+
+namespace kata::sim {
+
+struct SharedArray {
+  std::string name;
+  std::uint32_t window = 0, size = 0, alignment = 1;
+  std::uint32_t offset = 0;  ///< In a kernel's packed shared memory.
+};
+
+struct Kernel {
+  KernelInfo info;
+  const Function* entry = nullptr;
+  std::vector<std::size_t> parameter_offsets;
+  std::vector<SharedArray> shared_arrays;  ///< The dynamic one comes last, with no size yet.
+};
+
+/// Gives a function the same address in both of its builds.
+class FunctionTable {
+ public:
+  std::uint64_t address_of(std::string_view name);
+  /// Empty if no function has that address.
+  [[nodiscard]] std::string_view name_at(std::uint64_t address) const;
+
+ private:
+  std::map<std::string, std::uint64_t, std::less<>> addresses_;
+  std::vector<std::string_view> names_;
+};
+
+class Program {
+ public:
+  /// A variable lives in `placed` if that names it. Otherwise it shares its region with an
+  /// identical variable of `twin`, the same source's other build, or gets a new one.
+  Program(std::shared_ptr<const ptx::Module> syntax, AddressSpace& memory, FunctionTable& functions,
+          int device, const std::map<std::string, Region*>& placed, const Program* twin);
+
+  [[nodiscard]] const ptx::Module& syntax() const { return *syntax_; }
+  [[nodiscard]] Region* find_variable(std::string_view symbol) const;
+  /// Decodes it and all that it can call. Null if there is none.
+  const Kernel* find_kernel(std::string_view symbol);
+  /// The decoded function that a pointer means, or null.
+  [[nodiscard]] Function* function_at(std::uint64_t address) const;
+  /// Innermost first, through inlining.
+  [[nodiscard]] std::vector<report::SourceLine> frames(std::uint32_t position) const;
+  [[nodiscard]] const ptx::LocalVariable* local_variable(std::uint64_t id) const {
+    return id - 1 < local_variables_.size() ? local_variables_[id - 1] : nullptr;
+  }
+
+  // For the decoder.
+  /// Not decoded yet, perhaps. Null if the module has no body for it.
+  Function* declare_function(std::string_view name);
+  /// Of a global or constant variable, or of a function.
+  std::optional<std::uint64_t> address_of(std::string_view symbol);
+  [[nodiscard]] const ptx::Variable* find_declaration(std::string_view symbol) const;
+  /// The index of a shared variable, which gets a window when it is first named.
+  std::uint32_t shared_array(const ptx::Variable& variable);
+  [[nodiscard]] std::uint32_t window_of(std::uint32_t array) const { return shared_[array].window; }
+  /// An id for local_variable(), or zero if no variable is known to start there.
+  std::uint64_t identify_local(std::string_view depot, std::uint64_t offset);
+  [[nodiscard]] bool is_toolkit_position(std::uint32_t position) const;
+
+ private:
+  std::vector<std::byte> initial_bytes(const ptx::Variable& variable);
+  std::vector<const Function*> decode_reachable(Function& entry);
+
+  std::shared_ptr<const ptx::Module> syntax_;
+  FunctionTable& table_;
+  std::unordered_map<std::string_view, const ptx::Variable*> declarations_;
+  std::unordered_map<std::string_view, Region*> variables_;
+  std::unordered_map<std::string_view, std::unique_ptr<Function>> functions_;
+  std::vector<Function*> address_taken_;
+  std::unordered_map<std::string_view, Kernel> kernels_;
+  std::vector<SharedArray> shared_;
+  std::unordered_map<const ptx::Variable*, std::uint32_t> shared_indices_;
+  std::optional<ptx::LocalVariables> debug_locals_;
+  std::vector<const ptx::LocalVariable*> local_variables_;
+  std::map<std::uint32_t, bool> toolkit_files_;
+};
+
+constexpr std::uint64_t align_up(std::uint64_t offset, std::uint64_t alignment) {
+  return (offset + alignment - 1) / alignment * alignment;
+}
+
+/// Of a kernel's parameters in parameter memory, and then of their end.
+std::vector<std::size_t> parameter_offsets(const ptx::Function& kernel);
+
+}  // namespace kata::sim
