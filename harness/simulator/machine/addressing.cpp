@@ -19,8 +19,8 @@ bool host_has(std::uint64_t address) {
 }
 
 const LaneValues& defined_address(Execution& execution, const Instruction& instruction) {
-  Register& base = execution.target(instruction.sources[0].is_constant ? frame_pointer
-                                                                       : instruction.sources[0]);
+  Register& base =
+      execution.target(instruction.sources[0].is_constant ? frame_pointer : instruction.sources[0]);
   if (instruction.space == Space::shared)
     for (const int lane : Lanes(base.undefined & base.described & execution.lanes))
       set_taint(base, lane, extend(taint_of(execution, base, lane), 4, false));
@@ -126,7 +126,9 @@ void Targets::match_region(int lane) {
   region = find_region(address);
   if (region == nullptr) {
     const bool is_host = !execution_.machine.memory.is_device_address(address) && host_has(address);
-    return fault(is_host ? host_pointer : address < null_page_bytes ? null_pointer : wild_pointer,
+    return fault(is_host                     ? host_pointer
+                 : address < null_page_bytes ? null_pointer
+                                             : wild_pointer,
                  nullptr, lane);
   }
   if (region->freed) return fault(freed, region, lane);

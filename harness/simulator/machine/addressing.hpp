@@ -27,7 +27,8 @@ struct Target {
 class Targets : public Target {
  public:
   /// For the address in `sources[0]`, `offset` and `space`, in the active lanes.
-  Targets(Execution& execution, const Instruction& instruction, AccessKind kind, std::uint32_t size);
+  Targets(Execution& execution, const Instruction& instruction, AccessKind kind,
+          std::uint32_t size);
   /// `alignment` is a power of two.
   Targets(Execution& execution, const LaneValues& bases, std::int64_t offset, Space space,
           LaneMask which, AccessKind kind, std::uint32_t size, std::uint32_t alignment);

@@ -292,7 +292,8 @@ void Decoder::decode_body() {
     const std::string& base = opcode().base();
     if ((base != "bra" && base != "brx") || statement.operands.empty()) continue;
     try {
-      for (const std::uint32_t target : targets(statement.operands.back())) jumped_to.insert(target);
+      for (const std::uint32_t target : targets(statement.operands.back()))
+        jumped_to.insert(target);
     } catch (const Unsupported&) {
       continue;  // Decoding the statement reports it.
     }

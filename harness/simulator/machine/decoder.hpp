@@ -53,7 +53,8 @@ class Decoder {
   /// The argument or return value of that name, or null.
   const Parameter* find_parameter(std::string_view name);
   /// The offset of an address that lies within one of the kernel's arguments.
-  [[nodiscard]] std::optional<std::uint64_t> find_argument(const ptx::Operand& address, int bytes) const;
+  [[nodiscard]] std::optional<std::uint64_t> find_argument(const ptx::Operand& address,
+                                                           int bytes) const;
   [[nodiscard]] bool is_predicate(const ptx::Operand& operand) const;
   /// Where the variable that `base + offset` points to is known, its id for the local address.
   std::uint64_t identify_local(const ptx::Operand& base, const ptx::Operand& offset);

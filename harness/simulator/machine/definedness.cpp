@@ -95,7 +95,8 @@ Taint taint_of(Execution& execution, const Register& source, int lane) {
 Taint computed_from(Execution& execution, Taint taint) {
   if (taint.bytes == 0) return {};
   const Point point = execution.point();
-  return {0xff, execution.machine.origins.computed(taint.origin, point.instruction(), point.site())};
+  return {0xff,
+          execution.machine.origins.computed(taint.origin, point.instruction(), point.site())};
 }
 
 Taint arithmetic_taint(Execution& execution, const Instruction& instruction, int lane) {

@@ -160,7 +160,8 @@ void Execution::enter(Frame* entered, LaneMask which) {
   const Function& function = *entered->function;
   const std::size_t stack_top = std::size_t{entered->first_local} + function.local_bytes;
   if (stack_top > layout::stack_limit || entered->depth > deepest_call)
-    throw Halt(Halt::Reason::stack_overflow, {{entered->first_site, block->index, warp->index, which}});
+    throw Halt(Halt::Reason::stack_overflow,
+               {{entered->first_site, block->index, warp->index, which}});
 
   // The spare bytes keep the lanes' stacks out of each other's cache sets.
   if (stack_top > warp->stack_bytes) grow_stack(2 * stack_top + 64);

@@ -206,7 +206,8 @@ void Machine::run(const Kernel& kernel, const Launch& launch, const RunOptions& 
   const std::size_t size = kernel.parameter_offsets.back();
   std::vector<std::byte> arguments(size);
   std::vector<ByteState> states(size, byte_defined);
-  for (std::size_t i = 0; i < launch.arguments.size() && i < kernel.info.parameter_sizes.size(); ++i)
+  for (std::size_t i = 0; i < launch.arguments.size() && i < kernel.info.parameter_sizes.size();
+       ++i)
     std::copy_n(launch.arguments[i].begin(),
                 std::min(launch.arguments[i].size(), kernel.info.parameter_sizes[i]),
                 arguments.data() + kernel.parameter_offsets[i]);

@@ -16,7 +16,8 @@ Origins::Origins() : origins_(unknown_computed + 1) {
 
 ByteState Origins::add(Origin::Kind kind, const Instruction& instruction, Site site,
                        const Region* region, std::uint64_t offset) {
-  const bool is_private = kind == Origin::Kind::variable || (region && region->space == Space::local);
+  const bool is_private =
+      kind == Origin::Kind::variable || (region && region->space == Space::local);
   if (is_private && instruction.in_toolkit) return toolkit;
   const std::uint64_t array = region && !is_private ? region->address : 0;
   const auto [entry, added] = ids_.try_emplace({0, kind, &instruction, array}, unknown);

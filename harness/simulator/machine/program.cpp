@@ -139,7 +139,8 @@ std::uint32_t Program::shared_array(const ptx::Variable& variable) {
   const auto [entry, added] = shared_indices_.emplace(&variable, shared_.size());
   if (added) {
     // Windows repeat only in a module with thousands of arrays, and a kernel's own are neighbours.
-    const std::uint32_t own = layout::first_array_window + entry->second % (layout::shared_windows - layout::first_array_window);
+    const std::uint32_t own = layout::first_array_window +
+                              entry->second % (layout::shared_windows - layout::first_array_window);
     shared_.push_back({variable_name(variable.name),
                        variable.is_extern ? layout::dynamic_window : own,
                        static_cast<std::uint32_t>(variable.size),
@@ -237,12 +238,14 @@ const Kernel* Program::find_kernel(std::string_view symbol) {
   info.static_shared_bytes = packed;
   info.local_bytes = entry->local_bytes;
   info.max_threads = source.max_threads;
-  info.from_toolkit = std::ranges::none_of(entry->code, [&](const Instruction& instruction) {
-    std::uint32_t outermost = instruction.position;
-    while (syntax_->positions[outermost].inlined_at != 0)
-      outermost = syntax_->positions[outermost].inlined_at;
-    return !is_toolkit_position(outermost);
-  }) && !syntax_->files.empty();
+  info.from_toolkit = std::ranges::none_of(entry->code,
+                                           [&](const Instruction& instruction) {
+                                             std::uint32_t outermost = instruction.position;
+                                             while (syntax_->positions[outermost].inlined_at != 0)
+                                               outermost = syntax_->positions[outermost].inlined_at;
+                                             return !is_toolkit_position(outermost);
+                                           }) &&
+                      !syntax_->files.empty();
   return &(kernels_[entry->name] = std::move(kernel));
 }
 

@@ -7,7 +7,14 @@
 namespace kata::sim {
 namespace {
 
-enum Operation : std::uint8_t { arithmetic, add_float, exchange, swap_if_equal, increment, decrement };
+enum Operation : std::uint8_t {
+  arithmetic,
+  add_float,
+  exchange,
+  swap_if_equal,
+  increment,
+  decrement
+};
 
 std::uint64_t combine(const Arithmetic& with, std::uint64_t old, std::uint64_t operand) {
   LaneValues a{old}, b{operand};

@@ -1,5 +1,6 @@
 // Instructions that lanes of a warp execute together: shuffles, votes, matches, reductions and the
-// warp barrier. The lanes that a mask names may arrive at different times and from different places.
+// warp barrier. The lanes that a mask names may arrive at different times and from different
+// places.
 #include <algorithm>
 
 #include "simulator/machine/definedness.hpp"
@@ -52,7 +53,8 @@ Outcome shuffle(Execution& execution, const Instruction& instruction, const Meet
   if ((meeting.present & (meeting.masks[lane] | lane_bit(lane)) & lane_bit(from)) != 0)
     return {meeting.values.lanes[from] & UINT32_MAX, in_range,
             taint_of(execution, meeting.values, from)};
-  return {0, in_range,
+  return {0,
+          in_range,
           {0xff, execution.machine.origins.add(Origin::Kind::shuffle, instruction,
                                                execution.point().site(), nullptr, from)}};
 }
@@ -111,8 +113,9 @@ void deliver(Execution& execution, const Instruction& instruction, const Meeting
     previous = lane;
     if (instruction.variant == warp_barrier) {
       if (!same_group)
-        execution.tell(&Observer::on_warp_barrier,
-                       execution.step(meeting.masks[lane] & (meeting.present | ~execution.warp->live)));
+        execution.tell(
+            &Observer::on_warp_barrier,
+            execution.step(meeting.masks[lane] & (meeting.present | ~execution.warp->live)));
       continue;
     }
     if (instruction.variant <= shuffle_index)
@@ -250,8 +253,8 @@ bool decode_collective(Decoder& decoder) {
     instruction.bytes = decoder.type().bytes();
   }
   if (kind == reduction) {
-    const std::string& name = opcode.modifiers()[opcode.modifiers()[0] == "sync" &&
-                                                 opcode.modifiers().size() > 1];
+    const std::string& name =
+        opcode.modifiers()[opcode.modifiers()[0] == "sync" && opcode.modifiers().size() > 1];
     instruction.arithmetic =
         make_compute(ptx::Opcode(name + '.' + std::string(decoder.type().name)), 1, 2).arithmetic;
   }

@@ -42,8 +42,8 @@ void compute(Execution& execution, const Instruction& instruction) {
 /// `variant` is the variable, and `offset` its place in the frame.
 void address_local_variable(Execution& execution, const Instruction& instruction) {
   LaneValues address;
-  address.fill(
-      layout::local_address(instruction.variant, execution.frame->first_local + instruction.offset));
+  address.fill(layout::local_address(instruction.variant,
+                                     execution.frame->first_local + instruction.offset));
   execution.write(instruction.results[0], address);
 }
 
@@ -69,8 +69,8 @@ ByteFlow byte_flow_of(const ptx::Opcode& opcode) {
 
 ptx::Type literal_type(const ptx::Opcode& opcode, std::size_t operand) {
   if (opcode.types().empty()) return {};
-  const bool is_predicate =
-      operand == 3 && (opcode.base() == "selp" || opcode.base() == "setp" || opcode.base() == "set");
+  const bool is_predicate = operand == 3 && (opcode.base() == "selp" || opcode.base() == "setp" ||
+                                             opcode.base() == "set");
   if (is_predicate) return *ptx::find_type("pred");
   return opcode.base() == "slct" && operand < 3 ? opcode.types().front() : opcode.types().back();
 }

@@ -12,14 +12,23 @@ struct State {
   std::uint64_t expected : 21, pending : 21, phase : 22;
 };
 
-enum Action : std::uint8_t { initialize, invalidate, arrive, arrive_and_drop, copies_arrive,
-                             copies_arrive_counted, test_token, test_parity };
+enum Action : std::uint8_t {
+  initialize,
+  invalidate,
+  arrive,
+  arrive_and_drop,
+  copies_arrive,
+  copies_arrive_counted,
+  test_token,
+  test_parity
+};
 
 void operate(Execution& execution, const Instruction& instruction) {
   const std::uint32_t action = instruction.variant;
   if (action == copies_arrive || action == copies_arrive_counted) land_async_copies(execution);
   LaneValues results{};
-  for (Targets targets(execution, instruction, AccessKind::atomic, sizeof(State)); targets.next();) {
+  for (Targets targets(execution, instruction, AccessKind::atomic, sizeof(State));
+       targets.next();) {
     for (const int lane : Lanes(targets.lanes)) {
       const std::uint64_t offset = targets.offsets[lane];
       const std::uint64_t operand = execution[instruction.sources[1]].lanes[lane];

@@ -20,8 +20,8 @@ std::uint64_t argument(const Execution& execution, const Instruction& call, int 
 std::uint64_t read(Execution& execution, int lane, std::uint64_t address, int bytes) {
   Register value;
   value.lanes.fill(address);
-  Targets targets(execution, value.lanes, 0, Space::generic, lane_bit(lane), AccessKind::load, bytes,
-                  1);
+  Targets targets(execution, value.lanes, 0, Space::generic, lane_bit(lane), AccessKind::load,
+                  bytes, 1);
   if (!targets.next()) return 0;
   load_element(execution, targets, 0, bytes, false, value);
   if (const Taint taint = taint_of(execution, value, lane); taint.bytes != 0)
@@ -110,7 +110,8 @@ void deallocate(Execution& execution, const Instruction& call) {
     const std::uint64_t pointer = argument(execution, call, 0, lane);
     if (pointer == 0) continue;
     Region* region = execution.machine.memory.find(pointer);
-    if (region && region->kind == Region::Kind::heap && region->address == pointer && !region->freed)
+    if (region && region->kind == Region::Kind::heap && region->address == pointer &&
+        !region->freed)
       execution.machine.memory.release(*region);
     else
       execution.tell(&Observer::on_fault,

@@ -1,0 +1,21 @@
+/// @file
+/// Finds barriers and warp instructions that only some of their threads reach.
+#pragma once
+
+#include "simulator/observers/finding_log.hpp"
+
+namespace kata::sim {
+
+class DivergenceDetector : public Observer {
+ public:
+  explicit DivergenceDetector(FindingLog& log) : log_(log) {}
+  void on_divergent_barrier(const Step& waiting, const Step* other) override;
+  void on_mask_fault(const Step& step, MaskFault fault, LaneMask mask, const Step* other) override;
+
+ private:
+  void add_other(report::Finding& finding, const Step* other) const;
+
+  FindingLog& log_;
+};
+
+}  // namespace kata::sim

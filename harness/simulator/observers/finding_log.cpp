@@ -1,0 +1,123 @@
+#include "simulator/observers/finding_log.hpp"
+
+#include <algorithm>
+
+#include "report/channel.hpp"
+
+namespace kata::sim {
+namespace {
+
+/// Enough to show every distinct mistake of a kernel, however it was unrolled.
+constexpr std::size_t most_per_launch = 2000;
+
+/// Bad synchronisation shows first as a value that is not there yet, but it is the cause.
+int precedence(const report::Finding& finding) {
+  if (finding.kind == "barrier-divergence" || finding.variant == "never-arrives") return 0;
+  return finding.kind == "uninitialized" ? 2 : 1;
+}
+
+std::string identity(const report::Finding& finding) {
+  std::string text = finding.kind + '.' + finding.variant;
+  for (const report::Location& location : finding.locations)
+    for (const report::SourceLine& frame : location.device)
+      text += ' ' + frame.file + ':' + std::to_string(frame.line);
+  return text;
+}
+
+std::string_view name_of(const Region& region) {
+  if (region.kind == Region::Kind::pinned) return "pinned";
+  if (region.kind == Region::Kind::managed) return "managed";
+  if (region.kind == Region::Kind::dynamic_shared) return "dynamic shared";
+  switch (region.space) {
+    case Space::shared:
+      return "shared";
+    case Space::local:
+      return "local";
+    case Space::constant:
+      return "constant";
+    default:
+      return "global";
+  }
+}
+
+}  // namespace
+
+std::string coordinates(std::uint64_t index, const Dim3& size) {
+  const int dimensions = size[2] > 1 ? 3 : size[1] > 1 ? 2 : 1;
+  if (dimensions == 1) return std::to_string(index);
+  std::string text;
+  for (int axis = 0; axis < dimensions; index /= size[axis++])
+    text += (axis == 0 ? "(" : ",") + std::to_string(index % size[axis]);
+  return text + ')';
+}
+
+report::Finding* FindingLog::add(std::string_view kind, std::string_view variant, Site site,
+                                 std::uint64_t other) {
+  if (const auto known = indices_.find({kind, variant, site, other}); known != indices_.end()) {
+    std::uint64_t& count = pending_[known->second].count;
+    count += count > 0;
+    return nullptr;
+  }
+  if (pending_.size() == most_per_launch) return nullptr;
+  indices_[{kind, variant, site, other}] = pending_.size();
+  return &pending_.emplace_back(report::Finding{std::string(kind), std::string(variant)});
+}
+
+void FindingLog::flush() {
+  std::erase_if(pending_, [](const report::Finding& finding) { return finding.count == 0; });
+  // An unset value that was used before anything else went wrong is the cause of what followed,
+  // unless that is a race or a divergence.
+  const auto first = std::ranges::find_if(
+      pending_, [](const report::Finding& finding) { return finding.kind != "uninitialized"; });
+  const bool unset_leads = first != pending_.end() && first->kind != "race";
+  std::ranges::stable_sort(pending_, {}, [&](const report::Finding& finding) {
+    return std::min(precedence(finding), unset_leads ? 1 : 2);
+  });
+
+  std::vector<report::Finding> folded;
+  std::map<std::string, std::size_t> places;
+  for (report::Finding& finding : pending_) {
+    const std::string id = identity(finding);
+    if (places.contains(id)) {
+      folded[places[id]].count += finding.count;
+    } else if (sent_.insert(id).second) {
+      places[id] = folded.size();
+      folded.push_back(std::move(finding));
+    }
+  }
+  for (const report::Finding& finding : folded) report::emit(finding);
+  pending_.clear();
+  indices_.clear();
+}
+
+report::Location FindingLog::locate(std::string role, Site site) const {
+  return {std::move(role), code_.frames(site)};
+}
+
+bool FindingLog::is_library_code(Site site) const {
+  const std::vector<report::SourceLine> frames = code_.frames(site);
+  return !frames.empty() && std::ranges::all_of(frames, is_toolkit_file, &report::SourceLine::file);
+}
+
+void FindingLog::witness(report::Finding& finding, std::string role, const Step& step) const {
+  finding.locations.push_back(locate(std::move(role), step.site));
+  if (is_library_code(step.site)) finding.locations.back().host = launch_->operation->where;
+  finding.facts.emplace_back(
+      "thread", coordinates(step.warp * warp_size + first_lane(step.lanes), launch_->block));
+  finding.facts.emplace_back("block", coordinates(step.block, launch_->grid));
+  finding.facts.emplace_back("kernel", launch_->kernel->name);
+}
+
+void FindingLog::describe(report::Finding& finding, const Region& region) {
+  finding.facts.emplace_back("space", std::string(name_of(region)));
+  finding.facts.emplace_back("name", region.name);
+  finding.facts.emplace_back("size", static_cast<std::int64_t>(region.size));
+  if (!region.allocated_at.empty())
+    finding.locations.push_back({.role = "allocation", .host = region.allocated_at});
+}
+
+void FindingLog::add_launch(report::Finding& finding) const {
+  finding.locations.push_back({.role = "launch", .host = launch_->operation->where});
+}
+
+}  // namespace kata::sim

@@ -1,0 +1,15 @@
+/// @file
+/// The finding for a launch that could not go on.
+#pragma once
+
+#include <cstdint>
+
+#include "simulator/machine/machine.hpp"
+#include "simulator/observers/finding_log.hpp"
+
+namespace kata::sim {
+
+report::Finding describe_halt(const Halt& halt, const FindingLog& log,
+                              std::uint64_t instruction_budget);
+
+}  // namespace kata::sim
