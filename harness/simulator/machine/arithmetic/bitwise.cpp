@@ -81,6 +81,7 @@ u32 find_shift_to_top(IntType type, u64 a) {
 
 u32 find_nth_one(Plain /*mode*/, u32 mask, u32 base, s32 offset) {
   if (offset == 0) return base < 32 && (mask >> base & 1) != 0 ? base : no_bit;
+  if (offset == INT32_MIN) return 0;  // As on an H100.
   const int step = offset > 0 ? 1 : -1;
   for (u32 position = base; position < 32; position += step) {
     if ((mask >> position & 1) != 0) offset -= step;
@@ -95,12 +96,17 @@ u64 reverse_bits(IntType type, u64 a) {
   return reversed;
 }
 
-u64 extract_field(IntType type, u64 a, std::uint8_t first, std::uint8_t count) {
-  if (count == 0) return 0;
-  return IntType{std::min(count, type.bits), type.is_signed}.extend(shift_right(type, a, first));
+/// An H100 cuts a field's position and length to a byte only in the 32-bit forms.
+u32 field_operand(IntType type, u32 operand) { return type.bits == 32 ? operand % 256 : operand; }
+
+u64 extract_field(IntType type, u64 a, u32 first, u32 count) {
+  const auto bits = static_cast<std::uint8_t>(std::min<u32>(field_operand(type, count), type.bits));
+  if (bits == 0) return 0;
+  return IntType{bits, type.is_signed}.extend(shift_right(type, a, field_operand(type, first)));
 }
-u64 insert_field(IntType type, u64 field, u64 into, std::uint8_t first, std::uint8_t count) {
-  const u64 place = shift_left(type, low_bits(count), first);
+u64 insert_field(IntType type, u64 field, u64 into, u32 first, u32 count) {
+  first = field_operand(type, first);
+  const u64 place = shift_left(type, low_bits(field_operand(type, count)), first);
   return (shift_left(type, field, first) & place) | (into & ~place & type.mask());
 }
 

@@ -35,7 +35,9 @@ Decoded decode_pack(Form& form) {
   static constexpr IntType narrow_types[] = {{2, false}, {2, true}, {4, false}, {4, true}};
   const auto narrow = form.take_one_of<int>({"u2", "s2", "u4", "s4"});
   const auto element = narrow ? narrow_types[*narrow] : form.integer(0);
-  if (!element || element->bits > 16 || form.type(narrow ? 0 : 1).name != "s32")
+  const std::size_t source = narrow ? 0 : 1;
+  if (!element || element->bits > 16 || form.type(source).name != "s32" ||
+      form.type_count() != source + (element->bits == 16 ? 1 : 2))
     return std::nullopt;
   return element->bits == 16 ? active_lanes<pack>(*element) : active_lanes<pack_above>(*element);
 }
@@ -127,31 +129,55 @@ struct BetweenFloats {
   bool integral : 1, ftz : 1, saturate : 1, relu : 1, finite : 1;
 };
 
+/// Only conversions to and from f64 keep a payload.
 u64 convert_nan(BetweenFloats mode, double nan) {
-  if (mode.to == FloatFormat::f64) return to_lane(quieted(nan));
-  if (mode.from == FloatFormat::f64 && mode.to == FloatFormat::f32)
-    return to_lane(static_cast<float>(nan));
-  return canonical_nan(mode.to);
+  if (mode.to != FloatFormat::f64 && mode.from != FloatFormat::f64) return canonical_nan(mode.to);
+  if (mode.ftz && mode.from == FloatFormat::f32) nan = with_gpu_nan(NAN);
+  return from_nan(mode.to, nan);
 }
 
 u64 float_to_float(BetweenFloats mode, u64 a) {
-  double value = read(mode.from, mode.ftz, a);
+  // An H100 does not flush what it narrows to f16.
+  double value = read(mode.from, mode.ftz && mode.to != FloatFormat::f16, a);
   if (mode.saturate) value = clamp_to_unit(value);
   if (std::isnan(value)) return convert_nan(mode, value);
   if (mode.integral) value = round_to_integer(value, mode.rounding);
   if (mode.relu && value <= 0) value = 0;
   if (mode.finite) value = std::clamp(value, -largest_finite(mode.to), largest_finite(mode.to));
-  const u64 bits = from_double(mode.to, value, mode.rounding);
-  return mode.ftz && mode.to == FloatFormat::f32 ? flush_subnormal(mode.to, bits) : bits;
+  return mode.ftz && mode.to == FloatFormat::f32
+             ? from_double_flushed(mode.to, value, mode.rounding)
+             : from_double(mode.to, value, mode.rounding);
+}
+
+u32 widen_bfloat16(Plain /*mode*/, u32 a) { return a << 16; }
+
+/// The GPU does `cvt.rna` with integer instructions, which know nothing of NaN's payload.
+u32 round_away_to_tf32(BetweenFloats mode, u32 a) {
+  constexpr u32 unit = 1 << 13;
+  const auto is_finite = [](u32 bits) { return std::isfinite(from_lane<float>(bits)); };
+  const u32 rounded = (is_finite(a) ? a + unit / 2 : a) / unit * unit;
+  return mode.finite && !is_finite(rounded) ? rounded - unit : rounded;
 }
 
 u64 floats_to_pair(BetweenFloats mode, u64 high, u64 low) {
   return float_to_float(mode, high) << 16 | float_to_float(mode, low);
 }
 
+/// Conversions that round to nearest, if at all, and have no other modifier.
+Decoded decode_plain(const Form& form, BetweenFloats mode) {
+  using enum FloatFormat;
+  if (mode.to == f64 && mode.from == f32) return every_lane<host_cast<double, float>>();
+  if (mode.to == f32 && mode.from == f64) return every_lane<host_cast<float, double>>();
+  if (mode.to == f32 && mode.from == bf16) return every_lane<widen_bfloat16>();
+  if (mode.to == mode.from && form.type().bits >= 32)
+    return every_lane<extend>(IntType::of(form.type()));
+  return active_lanes<float_to_float>(mode);
+}
+
 Decoded decode_between_floats(Form& form, FloatFormat to, FloatFormat from) {
-  auto rounding = to == from ? take_integer_rounding(form) : form.take_rounding();
-  if (to == FloatFormat::tf32 && !rounding && form.take("rna")) rounding = Rounding::nearest_away;
+  if (to == FloatFormat::tf32 && from == FloatFormat::f32 && form.take("rna"))
+    return active_lanes<round_away_to_tf32>(BetweenFloats{.finite = form.take("satfinite")});
+  const auto rounding = to == from ? take_integer_rounding(form) : form.take_rounding();
   const bool narrows = to == FloatFormat::tf32 || sign_bit(to) < sign_bit(from);
   if (narrows && !rounding) return std::nullopt;
 
@@ -164,13 +190,8 @@ Decoded decode_between_floats(Form& form, FloatFormat to, FloatFormat from) {
                            .relu = form.take("relu"),
                            .finite = form.take("satfinite")};
   if (form.type(0).name.ends_with("x2")) return active_lanes<floats_to_pair>(mode);
-  if (!mode.ftz && !mode.saturate && !mode.relu && !mode.finite &&
-      mode.rounding == Rounding::nearest_even) {
-    if (to == FloatFormat::f64 && from == FloatFormat::f32)
-      return every_lane<host_cast<double, float>>();
-    if (to == FloatFormat::f32 && from == FloatFormat::f64)
-      return every_lane<host_cast<float, double>>();
-  }
+  const bool modified = mode.integral || mode.ftz || mode.saturate || mode.relu || mode.finite;
+  if (!modified && mode.rounding == Rounding::nearest_even) return decode_plain(form, mode);
   return active_lanes<float_to_float>(mode);
 }
 

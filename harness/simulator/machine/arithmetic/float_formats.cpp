@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <limits>
 
 namespace kata::sim {
 namespace {
@@ -32,8 +31,7 @@ bool rounds_away(Rounding rounding, bool negative, bool odd, u64 lost) {
   switch (rounding) {
     case Rounding::nearest_even:
       return lost > half || (lost == half && odd);
-    case Rounding::nearest_away:
-      return lost >= half;
+
     case Rounding::down:
       return lost != 0 && negative;
     case Rounding::up:
@@ -111,6 +109,20 @@ u64 from_double(FloatFormat format, double value, Rounding rounding) {
   const int exponent = static_cast<int>(bits >> 52);
   const u64 significand = exponent == 0 ? bits : bits % leading_one + leading_one;
   return encode(layout, negative, significand, std::max(exponent, 1) - 1023 - 52, rounding);
+}
+
+u64 from_double_flushed(FloatFormat format, double value, Rounding rounding) {
+  const Layout layout = layout_of(format);
+  const u64 twice = from_double(format, 2 * value, rounding);
+  const bool is_tiny = (twice & ~layout.sign()) < 2 * layout.least_normal();
+  return is_tiny ? twice & layout.sign() : from_double(format, value, rounding);
+}
+
+u64 from_nan(FloatFormat format, double nan) {
+  const Layout layout = layout_of(format);
+  const u64 payload = std::bit_cast<u64>(nan) << 12 >> (64 - layout.fraction_bits);
+  const u64 quiet = layout.infinity() | layout.least_normal() / 2;
+  return (std::signbit(nan) ? layout.sign() : 0) | quiet | payload << layout.padding;
 }
 
 u64 from_integer(FloatFormat format, bool negative, u64 magnitude, Rounding rounding) {

@@ -11,7 +11,7 @@ namespace kata::sim {
 /// A tf32 is an f32 whose low 13 bits are zero.
 enum class FloatFormat : std::uint8_t { f16, bf16, tf32, f32, f64 };
 
-enum class Rounding : std::uint8_t { nearest_even, toward_zero, down, up, nearest_away };
+enum class Rounding : std::uint8_t { nearest_even, toward_zero, down, up };
 
 /// The format of a PTX type, or of its elements: "f16" and "f16x2" both give f16.
 std::optional<FloatFormat> find_float_format(std::string_view type);
@@ -32,6 +32,13 @@ std::uint64_t canonical_nan(FloatFormat format);
 double largest_finite(FloatFormat format);
 /// Turns a subnormal into the zero of its sign, as `.ftz` does.
 std::uint64_t flush_subnormal(FloatFormat format, std::uint64_t bits);
+
+/// from_double() under `.ftz`: zero if the value, rounded to the format's full precision, is below
+/// the normal range.
+std::uint64_t from_double_flushed(FloatFormat format, double value,
+                                  Rounding rounding = Rounding::nearest_even);
+/// A quiet NaN with the sign of `nan` and as much of its payload as fits.
+std::uint64_t from_nan(FloatFormat format, double nan);
 
 /// Clamps to [0, 1], with zero for NaN, as `.sat` does.
 template <class Float>

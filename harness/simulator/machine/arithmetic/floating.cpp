@@ -1,6 +1,7 @@
 /// @file
 /// The f32 and f64 instructions whose results IEEE 754 fixes, done by the host's own unit.
 #include <cfenv>
+#include <cfloat>
 
 #include "simulator/machine/arithmetic/float_rules.hpp"
 #include "simulator/machine/arithmetic/lanewise.hpp"
@@ -28,6 +29,23 @@ struct Operations {
     return std::isunordered(a, b) ? add(a, b) : greater(a, b);
   }
   static Float copy_sign(Float sign, Float magnitude) { return std::copysign(magnitude, sign); }
+};
+
+/// `.ftz` goes by the result at full precision, so a value that reached the normal range only by
+/// a subnormal's coarser rounding is flushed too. Twice the result shows which those are.
+struct Flushing {
+  using Do = Operations<float>;
+
+  static float unless_tiny(float result, float twice) {
+    return std::fabs(twice) < 2 * FLT_MIN ? std::copysign(0.0F, result) : result;
+  }
+  static float multiply(float a, float b) { return unless_tiny(Do::multiply(a, b), 2 * a * b); }
+  static float divide(float a, float b) { return unless_tiny(Do::divide(a, b), 2 * a / b); }
+  static float reciprocal(float a) { return divide(1, a); }
+  static float fuse(float a, float b, float c) {
+    const float result = Do::fuse(a, b, c);
+    return std::fabs(result) == FLT_MIN ? unless_tiny(result, std::fma(2 * a, b, 2 * c)) : result;
+  }
 };
 
 struct FloatMode {
@@ -58,12 +76,18 @@ struct Variants<operation, Float (*)(Sources...)> {
 };
 
 template <auto operation>
-Implementation implement(FloatMode mode) {
+Implementation implement_modified(FloatMode mode) {
   using Forms = Variants<operation>;
-  if (mode.rounding != Rounding::nearest_even)
-    return Lanewise<Forms::modified>::implement(Forms::with_directed_rounding, mode);
-  if (mode.ftz || mode.saturate) return active_lanes<Forms::modified>(mode);
-  return every_lane<Forms::plain>();
+  if (mode.rounding == Rounding::nearest_even) return active_lanes<Forms::modified>(mode);
+  return Lanewise<Forms::modified>::implement(Forms::with_directed_rounding, mode);
+}
+
+template <auto operation, auto with_ftz = operation>
+Implementation implement(FloatMode mode) {
+  if (mode.ftz) return implement_modified<with_ftz>(mode);
+  if (mode.saturate || mode.rounding != Rounding::nearest_even)
+    return implement_modified<operation>(mode);
+  return every_lane<Variants<operation>::plain>();
 }
 
 template <class Float>
@@ -76,8 +100,8 @@ Decoded decode(Form& form) {
   if (form.is("neg")) return implement<Do::negate>(mode);
   if (form.is("abs")) return implement<Do::absolute>(mode);
   if (single && form.take("NaN")) {
-    if (form.is("min")) return active_lanes<Variants<Do::minimum_or_nan>::modified>(mode);
-    if (form.is("max")) return active_lanes<Variants<Do::maximum_or_nan>::modified>(mode);
+    if (form.is("min")) return implement_modified<Do::minimum_or_nan>(mode);
+    if (form.is("max")) return implement_modified<Do::maximum_or_nan>(mode);
     return std::nullopt;
   }
   if (form.is("min")) return implement<Do::minimum>(mode);
@@ -85,15 +109,16 @@ Decoded decode(Form& form) {
 
   const auto rounding = form.take_rounding();
   mode.rounding = rounding.value_or(Rounding::nearest_even);
-  if (rounding && form.is("div")) return implement<Do::divide>(mode);
-  if (rounding && form.is("rcp")) return implement<Do::reciprocal>(mode);
+  if (rounding && form.is("div")) return implement<Do::divide, Flushing::divide>(mode);
+  if (rounding && form.is("rcp")) return implement<Do::reciprocal, Flushing::reciprocal>(mode);
   if (rounding && form.is("sqrt")) return implement<Do::root>(mode);
 
   mode.saturate = single && form.take("sat");
   if (form.is("add")) return implement<Do::add>(mode);
   if (form.is("sub")) return implement<Do::subtract>(mode);
-  if (form.is("mul")) return implement<Do::multiply>(mode);
-  if (rounding && (form.is("fma") || form.is("mad"))) return implement<Do::fuse>(mode);
+  if (form.is("mul")) return implement<Do::multiply, Flushing::multiply>(mode);
+  if (rounding && (form.is("fma") || form.is("mad")))
+    return implement<Do::fuse, Flushing::fuse>(mode);
   return std::nullopt;
 }
 

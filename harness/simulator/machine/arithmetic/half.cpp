@@ -38,8 +38,7 @@ struct HalfMode {
   [[nodiscard]] u64 write(double value) const {
     if (clamp == Clamp::to_unit) value = clamp_to_unit(value);
     if (clamp == Clamp::to_positive && value <= 0) value = 0;
-    const u64 bits = from_double(format, value);
-    return ftz ? flush_subnormal(format, bits) : bits;
+    return ftz ? from_double_flushed(format, value) : from_double(format, value);
   }
 };
 

@@ -76,6 +76,13 @@ u64 on_pack(VideoMode mode, u64 a, u64 b, u64 c) {
   return IntType{32, mode.result_signed}.extend(mode.secondary == Secondary::add ? sum : packed);
 }
 
+/// The forms on whole words in which an H100 loses the 33rd bit that the PTX manual keeps.
+bool is_unreliable(VideoMode mode) {
+  if (mode.operation != Operation::add && mode.operation != Operation::sub) return false;
+  return mode.secondary == Secondary::min || mode.secondary == Secondary::max ||
+         (mode.operation == Operation::add && mode.saturate && !mode.result_signed);
+}
+
 Decoded decode(Form& form, Operation operation, std::uint8_t bits) {
   const std::size_t types = operation == Operation::set ? 2 : 3;
   if (form.type_count() != types) return std::nullopt;
@@ -98,6 +105,7 @@ Decoded decode(Form& form, Operation operation, std::uint8_t bits) {
     if (!mode.clamp_count && !form.take("wrap")) return std::nullopt;
   }
 
+  if (bits == 32 && is_unreliable(mode)) return std::nullopt;
   if (bits == 32)
     return mode.secondary == Secondary::none ? active_lanes<on_word>(mode)
                                              : active_lanes<on_word_then_combine>(mode);
