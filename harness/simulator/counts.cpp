@@ -25,6 +25,7 @@ constexpr std::array fields{
     Field{"constant_load_bytes", &Counts::constant_load_bytes},
     Field{"local_bytes", &Counts::local_bytes},
     Field{"async_copy_bytes", &Counts::async_copy_bytes},
+    Field{"overlapped_shared_load_bytes", &Counts::overlapped_shared_load_bytes},
     Field{"global_atomics", &Counts::global_atomics},
     Field{"shared_atomics", &Counts::shared_atomics},
     Field{"flops", &Counts::flops},

@@ -28,6 +28,8 @@ struct Counts {
   std::uint64_t shared_load_bytes = 0, shared_store_bytes = 0;
   std::uint64_t constant_load_bytes = 0, local_bytes = 0;
   std::uint64_t async_copy_bytes = 0;  ///< Also counted as global loads and shared stores.
+  /// Shared bytes loaded while the block has a `cp.async` that it has not yet waited for.
+  std::uint64_t overlapped_shared_load_bytes = 0;
   std::uint64_t global_atomics = 0, shared_atomics = 0;
   std::uint64_t flops = 0;  ///< Of any precision; an FMA is two.
   std::uint64_t barriers = 0, shuffles = 0;
@@ -82,6 +84,7 @@ struct KernelCounts {
   std::array<std::uint32_t, 3> grid{}, block{};
   std::uint32_t shared_bytes = 0;  ///< Static and dynamic, for each block.
   std::uint32_t registers = 0;     ///< For each thread, from ptxas.
+  std::uint64_t idle_blocks = 0;   ///< Those that never touched global memory.
   std::uint64_t busiest_thread_global_load_bytes = 0, busiest_thread_flops = 0;
   std::uint64_t busiest_address_atomics = 0;  ///< The most global atomics on any one address.
   Counts total;
