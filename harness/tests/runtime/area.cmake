@@ -1,0 +1,1 @@
+set(libraries kata_sim)
