@@ -51,6 +51,13 @@ Figure add_up(const std::vector<Record>& records, Amount amount) {
   return figure;
 }
 
+sim::CountedProblem problem_of(const Counted& counted) {
+  sim::CountedProblem problem{.work = counted.work};
+  for (const LaunchRecord& launch : counted.used.activity.launches)
+    problem.launches.push_back(launch.counts);
+  return problem;
+}
+
 }  // namespace
 
 Figure Usage::total(const Metric& metric) const {
@@ -96,7 +103,8 @@ Figure Usage::busiest_thread_load_bytes() const {
 
 Usage count(const std::string& label, const Call& call) {
   detail::CaseState& test = detail::session().test;
-  if (test.stage != "budget") throw std::logic_error("kata::count belongs in a kata::budget case");
+  if (test.stage != "budget" && test.stage != "estimate")
+    throw std::logic_error("kata::count belongs in a kata::budget or kata::estimated case");
   Usage used{detail::run_once(label, call, true)};
   test.run.counted_without_kernel =
       used.activity.launches.empty() && used.activity.library_calls.empty();
@@ -139,12 +147,13 @@ void expect_kernel_flops(const Usage& used, double at_least) {
 }
 
 void estimate(const std::string& name, const Usage& used, Work counted, Work full) {
+  estimate(name, Counted{}, Counted{used, counted}, full);
+}
+
+void estimate(const std::string& name, const Counted& smaller, const Counted& larger, Work full) {
   // A library call leaves no counts, so its share of the time would be missing.
-  if (!used.activity.library_calls.empty()) return;
-  std::vector<sim::KernelCounts> launches;
-  launches.reserve(used.activity.launches.size());
-  for (const LaunchRecord& launch : used.activity.launches) launches.push_back(launch.counts);
-  detail::backend::estimate(name, launches, counted, full);
+  if (larger.used.activity.library_calls.empty())
+    detail::backend::estimate(name, problem_of(smaller), problem_of(larger), full);
 }
 
 }  // namespace kata

@@ -8,7 +8,7 @@
 
 #include "check/run.hpp"
 #include "simulator/control.hpp"
-#include "simulator/model/estimate_event.hpp"
+#include "simulator/model/extrapolate.hpp"
 
 namespace kata {
 
@@ -42,8 +42,9 @@ struct Usage {
   Figure busiest_thread_load_bytes() const;
 };
 
-/// kata::run, counting traffic in the optimised build. Only for a kata::budget case, which should
-/// check the result first. A right result that no kernel computed is `not-allowed`.
+/// kata::run, counting traffic in the optimised build. Only for a kata::budget or kata::estimated
+/// case; a budget case should check the result first. A right result that no kernel computed is
+/// `not-allowed`.
 Usage count(const std::string& label, const Call& call);
 
 struct Budget {
@@ -63,5 +64,14 @@ void expect_kernel_flops(const Usage& used, double at_least);
 /// Reports the estimated speed of the benchmark `name`, of size `full`, by scaling up the counts of
 /// a problem of size `counted`. That should have the benchmark's proportions and fill its tiles.
 void estimate(const std::string& name, const Usage& used, Work counted, Work full);
+
+struct Counted {
+  Usage used;
+  Work work;
+};
+
+/// The same from two sizes, which tells the costs that grow from those that do not: for answers
+/// that cap their grid, say.
+void estimate(const std::string& name, const Counted& smaller, const Counted& larger, Work full);
 
 }  // namespace kata

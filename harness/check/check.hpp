@@ -31,6 +31,7 @@ struct Stage {
 inline constexpr Stage on_simulator{"simulator"};  ///< Needs a simulated second device, say.
 inline constexpr Stage on_gpu{"gpu"};              ///< Too large for the simulator.
 inline constexpr Stage budget{"budget"};           ///< Calls kata::count. Simulator only.
+inline constexpr Stage estimated{"estimate"};      ///< Counts for kata::estimate alone, unshown.
 inline constexpr Stage benchmark{"benchmark"};     ///< Calls kata::measure. GPU only.
 
 }  // namespace kata

@@ -107,8 +107,10 @@ void device(const Card& card, const Peak& peak) {
 
 void begin_case(const std::string& name) {
   const std::string& stage = session().test.stage;
-  emit_in_part("case", {{"name", name},
-                        {"stage", stage == "budget" || stage == "benchmark" ? stage : "case"}});
+  emit_in_part(
+      "case",
+      {{"name", name},
+       {"stage", stage.empty() || stage == "simulator" || stage == "gpu" ? "case" : stage}});
 }
 
 void error_map(const std::string& array, const ErrorMap& map) {

@@ -15,8 +15,8 @@
 /// - `plan` {backend: "sim" | "gpu", parts: [name], benchmarks: [{name, part}]}, first.
 /// - `device` {name, capability: "9.0", sms, driver, toolkit, peak_gflops, peak_gbs,
 ///   peak_source: "attributes" | "measured"}, on a GPU.
-/// - `case` {name, part, stage: "case" | "budget" | "benchmark"}, before each call of the
-///   student's function. What follows belongs to it, until the next.
+/// - `case` {name, part, stage: "case" | "budget" | "estimate" | "benchmark"}, before each call
+///   of the student's function. What follows belongs to it, until the next.
 /// - `finding`, of kind `wrong-result`, `over-budget` or `not-allowed`, or on a GPU `api-misuse`
 ///   or `out-of-bounds`, worded in `messages/lesson.toml`. Many have no location.
 /// - `error_map` {array, rows, cols, cell_rows, cell_cols, cells: [text]}, after a wrong result.

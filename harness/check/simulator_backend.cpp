@@ -1,6 +1,7 @@
 #include <stdexcept>
 
 #include "check/detail/backend.hpp"
+#include "simulator/model/estimate_event.hpp"
 
 namespace kata::detail::backend {
 
@@ -29,9 +30,9 @@ void set_device_count(int devices) { sim::set_device_count(devices); }
 void set_memory_limit(std::size_t bytes) { sim::set_memory_limit(bytes); }
 
 sim::Activity take_activity() { return sim::take_activity(); }
-void estimate(const std::string& name, std::span<const sim::KernelCounts> launches,
-              sim::Work counted, sim::Work full) {
-  sim::emit_estimate_event(name, launches, counted, full);
+void estimate(const std::string& name, const sim::CountedProblem& smaller,
+              const sim::CountedProblem& larger, sim::Work full) {
+  sim::emit_estimate_event(name, smaller, larger, full);
 }
 
 Speed time(const Benchmark&, const Call&) {

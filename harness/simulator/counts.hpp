@@ -36,11 +36,13 @@ struct Counts {
   std::uint64_t warp_instructions = 0, thread_instructions = 0;
 
   // The speed estimate also needs the rest.
-  std::uint64_t global_lines = 0;  ///< The 128-byte cache lines of each request, summed.
+  std::uint64_t global_wavefronts = 0;  ///< Global requests pass through the same banks, in L1.
   /// The sectors loaded, counting each once in a block: what its L1 cache has to fetch.
   std::uint64_t block_load_sectors = 0;
   /// The sectors loaded and stored, counting each once in the launch.
   std::uint64_t distinct_load_sectors = 0, distinct_store_sectors = 0;
+  /// How often a warp waited for L2 or beyond, and for DRAM. Loads in a row share one wait.
+  std::uint64_t l2_waits = 0, dram_waits = 0;
   std::uint64_t shared_atomic_wavefronts = 0;
   /// Warp instructions that remain once ptxas has folded moves and merged accesses, and those of
   /// them that go to the narrower units.
@@ -56,6 +58,7 @@ std::span<const std::pair<std::string_view, std::uint64_t Counts::*>> count_fiel
 /// One warp's request, kept to be drawn.
 struct RequestSample {
   bool shared = false, store = false;
+  bool merged = false;  ///< ptxas widens it, to serve its neighbours too.
   std::string array;
   std::uint32_t block = 0, warp = 0;
   std::uint32_t lanes = 0;  ///< A bit for each lane that takes part.
@@ -86,7 +89,9 @@ struct KernelCounts {
   std::uint32_t registers = 0;     ///< For each thread, from ptxas.
   std::uint64_t idle_blocks = 0;   ///< Those that never touched global memory.
   std::uint64_t busiest_thread_global_load_bytes = 0, busiest_thread_flops = 0;
-  std::uint64_t busiest_address_atomics = 0;  ///< The most global atomics on any one address.
+  /// The most atomics that queue on any one global address. ptxas joins a whole request's integer
+  /// atomics on one address into one.
+  std::uint64_t busiest_address_float_atomics = 0, busiest_address_integer_atomics = 0;
   Counts total;
   std::vector<LineCounts> lines;
   std::vector<ArrayCounts> arrays;

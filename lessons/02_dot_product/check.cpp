@@ -44,6 +44,15 @@ void check_exactly(int n) {
   kata::expect_equal(problem.result, problem.oracle());
 }
 
+constexpr int benchmark_length = 1 << 27;
+
+kata::Work work(int n) { return {.flops = 2.0 * n, .bytes = 2.0 * n * sizeof(float)}; }
+
+kata::Counted count_length(int n) {
+  Problem problem{n};
+  return {kata::count(problem.label(), problem.call()), work(n)};
+}
+
 }  // namespace
 
 TEST_CASE("a few terms") { check_lengths({1, 2, 3, 4, 7, 8}); }
@@ -57,6 +66,12 @@ TEST_CASE("many blocks") { check_lengths({5000}); }
 TEST_CASE("small integers") { check_exactly(20'011); }
 
 TEST_CASE("millions of terms" * kata::on_gpu) { check_exactly(4'000'037); }
+
+TEST_CASE("long vectors" * kata::estimated) {
+  // Long enough to reach the cap that many answers put on their grid.
+  const kata::Counted smaller = count_length(1 << 19);
+  kata::estimate("dot", smaller, count_length(1 << 20), work(benchmark_length));
+}
 
 TEST_CASE("sharing the work" * kata::budget) {
   Problem problem{1 << 16};
@@ -85,13 +100,13 @@ TEST_CASE("sharing the work" * kata::budget) {
 }
 
 TEST_CASE("dot" * kata::benchmark) {
-  Problem problem{1 << 27};
+  Problem problem{benchmark_length};
   const auto with_cublas = [&] {
     cublas_dot(kata::cublas_handle(), problem.a.data(), problem.b.data(), problem.result.data(),
                problem.n);
   };
-  kata::measure({.flops = 2.0 * problem.n,
-                 .bytes = 2.0 * problem.n * sizeof(float),
+  kata::measure({.flops = work(problem.n).flops,
+                 .bytes = work(problem.n).bytes,
                  .baseline = {"cublasSdot", with_cublas},
                  .bar = 1.00,
                  .goal = 1.03},

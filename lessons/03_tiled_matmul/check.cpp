@@ -15,6 +15,7 @@ TEST_CASE("large matrices" * kata::on_gpu) { kata::check_large_matmuls(matmul); 
 TEST_CASE("reuse" * kata::budget) {
   const kata::Sides sides{64, 64, 64};
   const kata::Usage used = kata::count_matmul(matmul, sides);
+  kata::estimate_matmul("tiled-4096", used, sides, 4096);
 
   // Tiles of side t load 2 / t, so 8, 16 and 32 all pass. Tiling only one matrix loads over 1.
   kata::expect_within({

@@ -7,7 +7,7 @@
 #include "check/benchmark.hpp"
 #include "check/detail/speed.hpp"
 #include "simulator/control.hpp"
-#include "simulator/model/estimate_event.hpp"
+#include "simulator/model/extrapolate.hpp"
 
 namespace kata::detail::backend {
 
@@ -25,8 +25,8 @@ void set_instruction_budget(std::uint64_t warp_instructions);
 void set_device_count(int devices);
 void set_memory_limit(std::size_t bytes);
 sim::Activity take_activity();
-void estimate(const std::string& name, std::span<const sim::KernelCounts> launches,
-              sim::Work counted, sim::Work full);
+void estimate(const std::string& name, const sim::CountedProblem& smaller,
+              const sim::CountedProblem& larger, sim::Work full);
 
 /// Leaves the arrays as they were after the fastest run. Throws on the simulator.
 Speed time(const Benchmark& benchmark, const Call& call);

@@ -99,7 +99,8 @@ void set_instruction_budget(std::uint64_t) {}
 void set_device_count(int) {}
 void set_memory_limit(std::size_t) {}
 sim::Activity take_activity() { return {}; }
-void estimate(const std::string&, std::span<const sim::KernelCounts>, sim::Work, sim::Work) {}
+void estimate(const std::string&, const sim::CountedProblem&, const sim::CountedProblem&,
+              sim::Work) {}
 
 Speed time(const Benchmark& benchmark, const Call& call) {
   Contest contest(call, benchmark.baseline.call);

@@ -35,15 +35,16 @@ class Report:
 
     def add_to(self, result: Result) -> None:
         context: Record = {}
-        findings, launches = [], []
+        findings, launches, stage = [], [], ""
         for name, event in self._events:
             if name == "case":
                 context = {"case": event["name"], "part": event["part"]}
+                stage = event["stage"]
             elif name == "finding":
                 findings.append(self.finding(event, context))
             elif name == "error":
                 findings.append(word("internal", "check", text=event["message"], **context))
-            elif name == "kernel":
+            elif name == "kernel" and stage != "estimate":
                 launches.append(context | event | {"lines": self._own_lines(event["lines"])})
             elif name in KEPT:
                 getattr(result, KEPT[name]).append(context | event)

@@ -41,7 +41,7 @@ SiteInfo CallTree::info(Site site) const {
   const Point point = point_of(site);
   const Instruction& instruction = point.instruction();
   return {instruction.opcode, point.frame->first_site + instruction.basic_block,
-          instruction.address_base, instruction.offset};
+          point.frame->function->source, instruction.statement};
 }
 
 std::vector<report::SourceLine> CallTree::frames(Site site) const {

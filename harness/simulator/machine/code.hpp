@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "report/finding.hpp"
-#include "simulator/ptx/opcode.hpp"
+#include "simulator/ptx/syntax.hpp"
 
 namespace kata::sim {
 
@@ -18,10 +18,9 @@ struct SiteInfo {
   const ptx::Opcode* opcode = nullptr;
   /// The first site of its basic block, whose sites are consecutive.
   Site basic_block = 0;
-  /// A memory access's address is a base, which this number identifies within its function, plus
-  /// a constant.
-  std::uint32_t address_base = 0;
-  std::int64_t address_offset = 0;
+  /// Where it stands in the PTX; null if the decoder added it.
+  const ptx::Function* function = nullptr;
+  const ptx::Statement* statement = nullptr;
 };
 
 class CodeMap {

@@ -203,7 +203,6 @@ Instruction Decoder::access(Handler handler, const ptx::Operand& address, Space 
       address.name.empty() ? std::pair(constant(0), std::uint64_t{0}) : evaluate(address.name);
   Instruction instruction{.execute = handler, .sources = {base}, .space = space};
   instruction.offset = static_cast<std::int64_t>(offset + address.value);
-  instruction.address_base = base.index * 2 + base.is_constant;
   const ptx::Variable* variable = look_up(address.name).first;
   if (variable && variable->home == Home::shared) instruction.space = Space::shared;
   return instruction;
@@ -254,6 +253,7 @@ void Decoder::emit(Instruction instruction) {
   static const ptx::Opcode no_opcode("mov.b64");
   const bool is_own = !instruction.synthetic;
   instruction.opcode = is_own ? statement_->opcode : &no_opcode;
+  instruction.statement = is_own ? statement_ : nullptr;
   instruction.position = position_;
   instruction.in_toolkit = function_.program->is_toolkit_position(position_);
   instruction.guard = guard_;
@@ -316,6 +316,7 @@ void Decoder::decode_body() {
 }
 
 void decode(const ptx::Function& source, Function& function) {
+  function.source = &source;
   Decoder(source, function).decode_body();
   analyse_control_flow(function);
   pack_registers(function);

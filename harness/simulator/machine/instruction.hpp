@@ -11,7 +11,7 @@
 #include "simulator/machine/lanes.hpp"
 #include "simulator/machine/memory.hpp"
 #include "simulator/machine/observer.hpp"
-#include "simulator/ptx/opcode.hpp"
+#include "simulator/ptx/syntax.hpp"
 
 namespace kata::sim {
 
@@ -82,7 +82,6 @@ struct Instruction {
   std::uint8_t bytes = 0;  ///< Of one element.
   bool is_signed = false;
   std::int64_t offset = 0;
-  std::uint32_t address_base = 0;  ///< SiteInfo::address_base.
 
   std::uint32_t variant = 0;           ///< The handler's own to define.
   std::vector<std::uint32_t> targets;  ///< Of a jump.
@@ -91,8 +90,9 @@ struct Instruction {
   Function* callee = nullptr;
 
   const ptx::Opcode* opcode = nullptr;
-  std::uint32_t position = 0;     ///< In ptx::Module::positions.
-  std::uint32_t basic_block = 0;  ///< The index of its block's first instruction.
+  const ptx::Statement* statement = nullptr;  ///< Null if it is synthetic.
+  std::uint32_t position = 0;                 ///< In ptx::Module::positions.
+  std::uint32_t basic_block = 0;              ///< The index of its block's first instruction.
   /// Diverged lanes run in order of rank, so that they meet again as early as they can.
   std::uint32_t rank = 0;
 };
@@ -100,6 +100,7 @@ struct Instruction {
 struct Function {
   Program* program = nullptr;
   std::string_view name;
+  const ptx::Function* source = nullptr;
   std::vector<Instruction> code;
   std::vector<Register> constants;
   std::vector<Parameter> parameters, returns;

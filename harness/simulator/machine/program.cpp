@@ -144,7 +144,7 @@ std::uint32_t Program::shared_array(const ptx::Variable& variable) {
     shared_.push_back({variable_name(variable.name),
                        variable.is_extern ? layout::dynamic_window : own,
                        static_cast<std::uint32_t>(variable.size),
-                       static_cast<std::uint32_t>(variable.alignment)});
+                       static_cast<std::uint32_t>(variable.alignment), 0, variable.name.data()});
   }
   return entry->second;
 }
@@ -207,14 +207,15 @@ const Kernel* Program::find_kernel(std::string_view symbol) {
   if (entry == nullptr || !syntax_->functions.at(symbol).is_kernel) return nullptr;
   const ptx::Function& source = syntax_->functions.at(symbol);
 
-  std::set<std::uint32_t> arrays;
+  std::map<const char*, std::uint32_t> arrays;  // ptxas packs them in the order of declaration.
   for (const Function* function : decode_reachable(*entry))
-    arrays.insert(function->shared_arrays.begin(), function->shared_arrays.end());
+    for (const std::uint32_t index : function->shared_arrays)
+      arrays[shared_[index].declared_at] = index;
 
   Kernel kernel{.entry = entry, .parameter_offsets = parameter_offsets(source)};
   SharedArray dynamic{.window = layout::dynamic_window};
   std::uint32_t packed = 0;
-  for (const std::uint32_t index : arrays) {
+  for (const auto& [declared_at, index] : arrays) {
     SharedArray array = shared_[index];
     if (array.window == layout::dynamic_window) {
       if (dynamic.name.empty()) dynamic = array;

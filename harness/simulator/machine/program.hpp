@@ -22,7 +22,8 @@ namespace kata::sim {
 struct SharedArray {
   std::string name;
   std::uint32_t window = 0, size = 0, alignment = 1;
-  std::uint32_t offset = 0;  ///< In a kernel's packed shared memory.
+  std::uint32_t offset = 0;           ///< In a kernel's packed shared memory.
+  const char* declared_at = nullptr;  ///< In the module's text.
 };
 
 struct Kernel {

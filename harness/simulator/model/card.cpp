@@ -18,7 +18,7 @@ constexpr std::array known_cards{
          .fp32_lanes = 128,
          .fp64_lanes = 64,
          .dram_bytes_per_second = 3352e9,
-         .l2_bytes_per_second = 5500e9,
+         .l2_bytes_per_second = 8100e9,
          .residency = {64, 32, 64 * kib, 228 * kib, kib, 128}},
     Card{.key = "a100",
          .name = "A100 40GB",

@@ -12,11 +12,58 @@ namespace {
 
 constexpr double schedulers = 4;      // Each issues one warp instruction a clock.
 constexpr double special_lanes = 16;  // For reciprocals, roots, exponentials and sines.
+
+// Measured on an H100, and assumed of the other cards.
 constexpr double dram_efficiency = 0.91;
-constexpr double same_address_atomic_clocks = 3.5;
-constexpr double launch_seconds = 4e-6;
+constexpr double float_atomic_clocks = 3.5, integer_atomic_clocks = 1.45;  // On one address.
+constexpr double block_start_clocks = 160;
+constexpr double partial_store_penalty = 4;  // In sector loads, for each sector beyond the ideal.
+constexpr double launch_seconds = 3e-6;
+
+// Round figures.
+constexpr double l2_latency_clocks = 280, dram_latency_clocks = 700;
 /// Resources overlap, but not perfectly: their times are combined by the norm of this order.
 constexpr double overlap_order = 3;
+
+double dram_seconds(const Card& card, const Counts& counts) {
+  const double sectors = counts.distinct_load_sectors + counts.distinct_store_sectors;
+  return sectors * sector_bytes / (dram_efficiency * card.dram_bytes_per_second);
+}
+
+double l2_seconds(const Card& card, const Counts& counts) {
+  const double partial = double(counts.global_store_sectors) - counts.ideal_global_store_sectors;
+  const double sectors =
+      counts.block_load_sectors + counts.global_store_sectors + partial_store_penalty * partial;
+  return sectors * sector_bytes / card.l2_bytes_per_second;
+}
+
+double l1_clocks(const Card& card, const Counts& counts) {
+  const double wavefronts = counts.shared_load_wavefronts + counts.shared_store_wavefronts +
+                            counts.shared_atomic_wavefronts + counts.global_wavefronts +
+                            counts.shuffles;
+  return (wavefronts * bank_count * bank_bytes + counts.local_bytes) / card.l1_bytes_per_clock;
+}
+
+double arithmetic_clocks(const Card& card, const Counts& counts) {
+  return warp_size * std::max({double(counts.fp32_instructions) / card.fp32_lanes,
+                               double(counts.fp64_instructions) / card.fp64_lanes,
+                               double(counts.special_instructions) / special_lanes});
+}
+
+/// While one warp waits for memory the others run, so waits cost less the more warps there are.
+double waiting_clocks(const Card& card, const KernelCounts& kernel) {
+  const double blocks_each = std::ceil(double(volume(kernel.grid)) / card.multiprocessors);
+  const double resident_blocks = std::clamp<double>(occupancy(card, kernel).blocks, 1, blocks_each);
+  const double block_warps = std::ceil(double(volume(kernel.block)) / warp_size);
+  const double clocks = kernel.total.l2_waits * l2_latency_clocks +
+                        kernel.total.dram_waits * (dram_latency_clocks - l2_latency_clocks);
+  return clocks / (resident_blocks * block_warps);
+}
+
+double atomic_clocks(const KernelCounts& kernel) {
+  return std::max(kernel.busiest_address_float_atomics * float_atomic_clocks,
+                  kernel.busiest_address_integer_atomics * integer_atomic_clocks);
+}
 
 }  // namespace
 
@@ -37,35 +84,21 @@ Occupancy occupancy(const Card& card, const KernelCounts& kernel) {
                                     .shared_bytes = kernel.shared_bytes});
 }
 
-Estimate estimate(const Card& card, const KernelCounts& kernel, Scale scale) {
+Estimate estimate(const Card& card, const KernelCounts& kernel) {
   const Counts& counts = kernel.total;
-  const double blocks = double(volume(kernel.grid)) * scale.work;
-  const double busy_multiprocessors = std::clamp<double>(blocks, 1, card.multiprocessors);
-  const auto on_multiprocessors = [&](double clocks) {
-    return clocks * scale.work / busy_multiprocessors / card.clock_hz;
-  };
-
-  const double l1_passes = counts.shared_load_wavefronts + counts.shared_store_wavefronts +
-                           counts.shared_atomic_wavefronts + counts.shuffles + counts.global_lines +
-                           double(counts.local_bytes) / cache_line_bytes;
-  const double arithmetic_clocks =
-      warp_size * std::max({double(counts.fp32_instructions) / card.fp32_lanes,
-                            double(counts.fp64_instructions) / card.fp64_lanes,
-                            double(counts.special_instructions) / special_lanes});
-  const double l2_bytes = (counts.block_load_sectors + counts.global_store_sectors) * sector_bytes;
-  const double dram_bytes =
-      (counts.distinct_load_sectors + counts.distinct_store_sectors) * sector_bytes;
+  const double blocks = volume(kernel.grid);
+  const double shared_clock_hz = card.clock_hz * std::min<double>(blocks, card.multiprocessors);
 
   Estimate result;
   result.limits = {
-      {"DRAM bandwidth", dram_bytes * scale.data / (dram_efficiency * card.dram_bytes_per_second)},
-      {"L2 bandwidth", l2_bytes * scale.work / card.l2_bytes_per_second},
-      {"shared memory and L1 cache",
-       on_multiprocessors(l1_passes * cache_line_bytes / card.l1_bytes_per_clock)},
-      {"arithmetic", on_multiprocessors(arithmetic_clocks)},
-      {"instruction issue", on_multiprocessors(counts.issued_instructions / schedulers)},
-      {"atomics on one address",
-       kernel.busiest_address_atomics * scale.work * same_address_atomic_clocks / card.clock_hz},
+      {"DRAM bandwidth", dram_seconds(card, counts)},
+      {"L2 bandwidth", l2_seconds(card, counts)},
+      {"shared memory and L1 cache", l1_clocks(card, counts) / shared_clock_hz},
+      {"arithmetic", arithmetic_clocks(card, counts) / shared_clock_hz},
+      {"instruction issue", counts.issued_instructions / schedulers / shared_clock_hz},
+      {"memory latency", waiting_clocks(card, kernel) / shared_clock_hz},
+      {"starting blocks", blocks * block_start_clocks / shared_clock_hz},
+      {"atomics on one address", atomic_clocks(kernel) / card.clock_hz},
   };
   double sum = 0;
   for (const Limit& limit : result.limits) sum += std::pow(limit.seconds, overlap_order);

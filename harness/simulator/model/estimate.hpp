@@ -11,12 +11,6 @@
 
 namespace kata::sim {
 
-/// How many times larger the problem to be estimated is than the one that was counted.
-struct Scale {
-  double work = 1;  ///< Applies to all that happens on the chip.
-  double data = 1;  ///< Applies to the bytes that cross from DRAM.
-};
-
 /// The time that one resource would need, if nothing else held the launch up.
 struct Limit {
   std::string_view resource;
@@ -34,6 +28,6 @@ struct Estimate {
 
 Occupancy occupancy(const Card& card, const KernelCounts& kernel);
 
-Estimate estimate(const Card& card, const KernelCounts& kernel, Scale scale = {});
+Estimate estimate(const Card& card, const KernelCounts& kernel);
 
 }  // namespace kata::sim

@@ -1,6 +1,7 @@
 #include "simulator/model/estimate_event.hpp"
 
 #include <nlohmann/json.hpp>
+#include <span>
 
 #include "report/channel.hpp"
 #include "simulator/model/estimate.hpp"
@@ -11,12 +12,12 @@ namespace {
 
 using nlohmann::json;
 
-json describe(const Card& card, std::span<const KernelCounts> launches, Scale scale, Work work) {
+json describe(const Card& card, std::span<const KernelCounts> launches, Work work) {
   Estimate total;
   Occupancy resident;
   double longest = 0;
   for (const KernelCounts& launch : launches) {
-    const Estimate part = estimate(card, launch, scale);
+    const Estimate part = estimate(card, launch);
     total += part;
     if (part.seconds > longest) resident = occupancy(card, launch);
     longest = std::max(longest, part.seconds);
@@ -37,9 +38,9 @@ json describe(const Card& card, std::span<const KernelCounts> launches, Scale sc
           {"occupancy_limiter", resident.limiter}};
 }
 
-json on_every_card(std::span<const KernelCounts> launches, Scale scale, Work work) {
+json on_every_card(std::span<const KernelCounts> launches, Work work) {
   json estimates;
-  for (const Card& card : cards()) estimates[card.key] = describe(card, launches, scale, work);
+  for (const Card& card : cards()) estimates[card.key] = describe(card, launches, work);
   return estimates;
 }
 
@@ -48,18 +49,17 @@ json on_every_card(std::span<const KernelCounts> launches, Scale scale, Work wor
 json describe_estimates(const KernelCounts& kernel) {
   const Counts& counts = kernel.total;
   const auto sectors = counts.distinct_load_sectors + counts.distinct_store_sectors;
-  return on_every_card({&kernel, 1}, {}, {double(counts.flops), double(sectors * sector_bytes)});
+  return on_every_card({&kernel, 1}, {double(counts.flops), double(sectors * sector_bytes)});
 }
 
-void emit_estimate_event(const std::string& name, std::span<const KernelCounts> launches,
-                         Work counted, Work full) {
+void emit_estimate_event(const std::string& name, const CountedProblem& smaller,
+                         const CountedProblem& larger, Work full) {
+  const std::vector<KernelCounts> launches = extrapolate(smaller, larger, full);
   if (launches.empty()) return;
-  const double data = full.bytes / counted.bytes;
-  const Scale scale{.work = counted.flops > 0 ? full.flops / counted.flops : data, .data = data};
   report::emit("estimate", {{"name", name},
                             {"flops", full.flops},
                             {"bytes", full.bytes},
-                            {"cards", on_every_card(launches, scale, full)}});
+                            {"cards", on_every_card(launches, full)}});
 }
 
 }  // namespace kata::sim

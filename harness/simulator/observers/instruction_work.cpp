@@ -1,25 +1,14 @@
 #include "simulator/observers/instruction_work.hpp"
 
-#include <algorithm>
 #include <cstdio>
-#include <initializer_list>
-#include <string_view>
 
 namespace kata::sim {
 namespace {
 
 using ptx::Opcode;
 
-bool is_any(const Opcode& opcode, std::initializer_list<std::string_view> bases) {
-  return std::ranges::find(bases, opcode.base()) != bases.end();
-}
-
-bool is_floating(const Opcode& opcode) {
-  return !opcode.types().empty() && opcode.types().front().kind == ptx::Type::Kind::floating;
-}
-
 bool is_transcendental(const Opcode& opcode) {
-  return is_any(opcode, {"div", "rcp", "sqrt", "rsqrt", "ex2", "lg2", "sin", "cos", "tanh"});
+  return opcode.is_any({"div", "rcp", "sqrt", "rsqrt", "ex2", "lg2", "sin", "cos", "tanh"});
 }
 
 /// A matrix instruction names its shape, as in `m16n16k16`.
@@ -41,22 +30,26 @@ std::uint64_t bytes_per_thread(const Opcode& opcode) {
 std::uint64_t issue_slots(const Opcode& opcode) {
   constexpr int division_sequence = 8, integer_division_sequence = 20;
   // These become operands of the instructions that use them.
-  if (is_any(opcode, {"mov", "cvta"}) || opcode.has("param")) return 0;
+  if (opcode.is_any({"mov", "cvta"}) || opcode.has("param")) return 0;
   if (is_floating(opcode)) {
-    if (is_any(opcode, {"neg", "abs"})) return 0;
+    if (opcode.is_any({"neg", "abs"})) return 0;
     return is_transcendental(opcode) && !opcode.has("approx") ? division_sequence : 1;
   }
-  return is_any(opcode, {"div", "rem"}) ? integer_division_sequence : 1;
+  return opcode.is_any({"div", "rem"}) ? integer_division_sequence : 1;
 }
 
 }  // namespace
 
+bool is_floating(const Opcode& opcode) {
+  return !opcode.types().empty() && opcode.types().front().kind == ptx::Type::Kind::floating;
+}
+
 std::uint64_t flops_per_thread(const Opcode& opcode) {
   if (!is_floating(opcode)) return 0;
   const std::uint64_t packed = opcode.types().front().name.ends_with("x2") ? 2 : 1;
-  if (is_any(opcode, {"fma", "mad"})) return 2 * packed;
-  const bool adds_atomically = is_any(opcode, {"atom", "red"}) && opcode.has("add");
-  if (is_any(opcode, {"add", "sub", "mul"}) || is_transcendental(opcode) || adds_atomically)
+  if (opcode.is_any({"fma", "mad"})) return 2 * packed;
+  const bool adds_atomically = opcode.is_any({"atom", "red"}) && opcode.has("add");
+  if (opcode.is_any({"add", "sub", "mul"}) || is_transcendental(opcode) || adds_atomically)
     return packed;
   return 0;
 }
@@ -68,9 +61,9 @@ Counts instruction_work(const Opcode& opcode, std::uint64_t warps, std::uint64_t
   counts.issued_instructions = warps * issue_slots(opcode);
   counts.flops = threads * flops_per_thread(opcode) + warps * matrix_flops_per_warp(opcode);
 
-  if (is_any(opcode, {"bar", "barrier"}) && !opcode.has("warp")) counts.barriers = warps;
+  if (opcode.is_any({"bar", "barrier"}) && !opcode.has("warp")) counts.barriers = warps;
   if (opcode.base() == "shfl") counts.shuffles = warps;
-  if (is_any(opcode, {"ld", "st"}) && opcode.has("local"))
+  if (opcode.is_any({"ld", "st"}) && opcode.has("local"))
     counts.local_bytes = threads * bytes_per_thread(opcode);
 
   if (is_floating(opcode) && is_transcendental(opcode)) counts.special_instructions = warps;

@@ -9,6 +9,8 @@
 
 namespace kata::sim {
 
+bool is_floating(const ptx::Opcode& opcode);
+
 /// An FMA is two. Matrix instructions are left out, since they are a whole warp's work.
 std::uint64_t flops_per_thread(const ptx::Opcode& opcode);
 

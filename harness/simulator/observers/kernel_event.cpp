@@ -27,6 +27,7 @@ json describe(const RequestSample& sample) {
           {"block", sample.block},
           {"warp", sample.warp},
           {"size", sample.size},
+          {"merged", sample.merged},
           {"cost", sample.cost},
           {"ideal", sample.ideal},
           {"group_lanes", sample.group_lanes},
@@ -50,15 +51,10 @@ json describe(const ArrayCounts& array) {
 }  // namespace
 
 void emit_kernel_event(const KernelCounts& kernel) {
-  json fields{{"name", kernel.name},
-              {"grid", kernel.grid},
-              {"block", kernel.block},
-              {"shared_bytes", kernel.shared_bytes},
-              {"registers", kernel.registers},
-              {"busiest_address_atomics", kernel.busiest_address_atomics},
-              {"cards", describe_estimates(kernel)},
-              {"lines", json::array()},
-              {"arrays", json::array()}};
+  json fields{{"name", kernel.name},           {"grid", kernel.grid},
+              {"block", kernel.block},         {"shared_bytes", kernel.shared_bytes},
+              {"registers", kernel.registers}, {"cards", describe_estimates(kernel)},
+              {"lines", json::array()},        {"arrays", json::array()}};
   for (const auto& [name, member] : count_fields()) fields[name] = kernel.total.*member;
   for (const LineCounts& line : kernel.lines) fields["lines"].push_back(describe(line));
   for (const ArrayCounts& array : kernel.arrays) fields["arrays"].push_back(describe(array));

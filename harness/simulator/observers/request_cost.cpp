@@ -1,6 +1,7 @@
 #include "simulator/observers/request_cost.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace kata::sim {
 namespace {
@@ -59,16 +60,24 @@ BankCost grouped_cost(const Request& request, std::uint32_t group_lanes) {
 SectorCost sector_cost(const Request& request) {
   LaneValues storage;
   const auto elements = distinct_units(request, request.lanes, request.size, storage);
-  constexpr std::uint32_t sectors_per_line = cache_line_bytes / sector_bytes;
   SectorCost cost;
   cost.ideal = (elements.size() * request.size + sector_bytes - 1) / sector_bytes;
-  std::uint64_t previous = ~std::uint64_t{0};
+
+  // L1 has the banks of shared memory, and looks up a few cache lines in each pass.
+  constexpr std::uint32_t sectors_per_line = cache_line_bytes / sector_bytes, lines_per_pass = 4;
+  std::array<std::uint8_t, bank_count> depth{};
+  std::uint32_t lines = 0;
+  std::uint64_t last_word = ~std::uint64_t{0}, last_sector = last_word;
   for (const auto element : elements) {
-    const std::uint64_t sector = element * request.size / sector_bytes;
-    if (sector == previous) continue;
-    if (sector / sectors_per_line != previous / sectors_per_line) ++cost.cache_lines;
-    cost.numbers[cost.sectors++] = previous = sector;
+    const std::uint64_t address = element * request.size;
+    const std::uint64_t word = address / bank_bytes, sector = address / sector_bytes;
+    depth[word % bank_count] += std::exchange(last_word, word) != word;
+    if (sector == last_sector) continue;
+    lines += sector / sectors_per_line != last_sector / sectors_per_line;
+    cost.numbers[cost.sectors++] = last_sector = sector;
   }
+  cost.wavefronts = std::max<std::uint32_t>(std::ranges::max(depth),
+                                            (lines + lines_per_pass - 1) / lines_per_pass);
   return cost;
 }
 

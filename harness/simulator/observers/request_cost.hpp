@@ -22,7 +22,8 @@ struct Request {
 
 struct SectorCost {
   std::array<std::uint64_t, warp_size> numbers;  ///< Address / 32, rising; `sectors` of them.
-  std::uint32_t sectors = 0, ideal = 0, cache_lines = 0;
+  std::uint32_t sectors = 0, ideal = 0;
+  std::uint32_t wavefronts = 0;  ///< Through the L1 cache.
 
   [[nodiscard]] std::span<const std::uint64_t> touched() const { return {numbers.data(), sectors}; }
 };

@@ -4,22 +4,22 @@
 
 #include <cstdint>
 #include <memory>
-#include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "simulator/counts.hpp"
 #include "simulator/machine/observer.hpp"
 #include "simulator/observers/busiest_thread.hpp"
-#include "simulator/observers/request_cost.hpp"
+#include "simulator/observers/copies_in_flight.hpp"
+#include "simulator/observers/global_traffic.hpp"
+#include "simulator/observers/shared_traffic.hpp"
+#include "simulator/observers/site_traffic.hpp"
 
 namespace kata::sim {
 
 /// Serves one launch.
 class TrafficCounter : public Observer {
  public:
-  TrafficCounter();
-  ~TrafficCounter() override;
-
   void begin_launch(const Launch& launch, const CodeMap& code) override;
   void end_launch() override;
   void end_block(std::uint32_t block) override;
@@ -31,37 +31,28 @@ class TrafficCounter : public Observer {
   KernelCounts take_counts() { return std::move(kernel_); }
 
  private:
-  struct SiteTraffic;
-  struct ArrayTraffic;
-  struct Executions {
+  struct SiteTally {
     std::uint64_t warps = 0, threads = 0;
     std::uint64_t flops_per_thread = 0;
+    bool is_async_copy = false;
+    std::unique_ptr<SiteTraffic> traffic;  ///< Null until it accesses memory.
   };
 
-  /// A shared request waits here, since its lanes in other arrays are told separately.
-  struct PendingRequest {
-    Access access;
-    std::uint64_t instruction = 0;
-    Request request;
-  };
-
-  SiteTraffic& traffic_at(Site site);
-  ArrayTraffic& traffic_on(const Region& region);
-  void count_global(const Access& access);
-  void count_global_atomic(const Access& access);
-  void gather_shared(const Access& access);
-  void count_pending_shared();
+  SiteTally& tally_at(Site site);
+  void count_shared(const Access& access, SiteTraffic& site);
+  void count_global(const Access& access, SiteTraffic& site);
+  void share_waits();
+  [[nodiscard]] Counts counts_at(Site site) const;
 
   const CodeMap* code_ = nullptr;
   KernelCounts kernel_;
-  std::uint64_t instructions_ = 0;      ///< So far; it tells one execution of a site from the next.
-  std::vector<Executions> executions_;  ///< By site.
-  std::vector<std::unique_ptr<SiteTraffic>> traffic_;  ///< By site; null without accesses.
-  std::vector<ArrayTraffic> arrays_;
-  std::unordered_map<const Region*, std::size_t> array_index_;
-  PendingRequest pending_;
+  std::uint64_t instructions_ = 0;  ///< So far; it tells one execution of a site from the next.
+  std::vector<SiteTally> sites_;
+  GlobalTraffic global_;
+  SharedTraffic shared_;
+  CopiesInFlight copies_;
+  std::unordered_set<std::uint32_t> busy_blocks_;  ///< Running, and have touched global memory.
   BusiestThread thread_load_bytes_, thread_flops_;
-  std::unordered_map<std::uint64_t, std::uint64_t> atomics_by_address_;
 };
 
 }  // namespace kata::sim

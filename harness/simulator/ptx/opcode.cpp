@@ -31,6 +31,10 @@ Opcode::Opcode(std::string_view text) : text_(text), base_(text.substr(0, text.f
   }
 }
 
+bool Opcode::is_any(std::initializer_list<std::string_view> bases) const {
+  return std::ranges::find(bases, base_) != bases.end();
+}
+
 bool Opcode::has(std::string_view modifier) const {
   return std::find(modifiers_.begin(), modifiers_.end(), modifier) != modifiers_.end();
 }

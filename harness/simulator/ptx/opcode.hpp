@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -34,6 +35,7 @@ class Opcode {
   [[nodiscard]] const std::vector<std::string>& modifiers() const { return modifiers_; }
   /// The parts that are types, in order.
   [[nodiscard]] const std::vector<Type>& types() const { return types_; }
+  [[nodiscard]] bool is_any(std::initializer_list<std::string_view> bases) const;
   [[nodiscard]] bool has(std::string_view modifier) const;
 
  private:

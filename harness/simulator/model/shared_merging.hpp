@@ -1,0 +1,30 @@
+/// @file
+/// The shared loads and stores that ptxas makes of those in the PTX.
+///
+/// It merges neighbours into wider accesses where it can prove their alignment, and narrows a
+/// vector load to the elements that are used. The hardware counts what comes out.
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+#include "simulator/ptx/syntax.hpp"
+
+namespace kata::sim {
+
+/// One machine instruction's access.
+struct Piece {
+  std::int64_t offset = 0;  ///< From the address in the PTX statement.
+  std::uint32_t size = 0;
+
+  bool operator==(const Piece&) const = default;
+};
+
+/// A statement that was merged into another has no pieces. One that is missing stays as written.
+using MergePlan = std::unordered_map<const ptx::Statement*, std::vector<Piece>>;
+
+/// The plan for arrays that start at a multiple of `array_alignment` in shared memory.
+MergePlan plan_shared_merging(const ptx::Function& function, std::uint32_t array_alignment);
+
+}  // namespace kata::sim

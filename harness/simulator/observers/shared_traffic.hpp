@@ -1,0 +1,34 @@
+/// @file
+/// Counts wavefronts in shared memory, for the accesses as ptxas would leave them.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <utility>
+
+#include "simulator/observers/site_traffic.hpp"
+
+namespace kata::sim {
+
+class SharedTraffic {
+ public:
+  /// An instruction that is told again, for another array, has the same number. So a request is
+  /// held back until the next one, or until flush().
+  void count(const Access& access, std::uint64_t instruction, const CodeMap& code,
+             SiteTraffic& site);
+
+  void flush();
+
+ private:
+  std::vector<Piece> pieces_of(const Access& access, const SiteInfo& info);
+  BankCost cost_of_pieces();
+
+  Access access_;
+  Request request_;
+  std::uint64_t instruction_ = 0;
+  SiteTraffic* site_ = nullptr;  ///< Null while no request is held.
+  /// By function, and by the alignment of the array.
+  std::map<std::pair<const ptx::Function*, std::uint32_t>, MergePlan> plans_;
+};
+
+}  // namespace kata::sim
