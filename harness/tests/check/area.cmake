@@ -1,0 +1,1 @@
+set(libraries kata_check_loops kata_check_rules kata_check_on_simulator kata_sim)

@@ -1,0 +1,44 @@
+"""The ways to fool a timer. Each answer is honest until it sees the benchmark's size."""
+
+import pytest
+from labels import describe
+
+from cuda_katas import gpu
+from cuda_katas.evaluate import Backend, evaluate
+from cuda_katas.lessons import find_lesson
+from cuda_katas.paths import COURSE
+
+LESSON = find_lesson("1")
+CHEATS = COURSE / "harness" / "tests" / "check" / "cheats"
+needs_gpu = pytest.mark.skipif(gpu.find_card() is None, reason="no GPU")
+
+
+@needs_gpu
+@pytest.mark.parametrize(
+    ("cheat", "kind", "variant"),
+    [
+        ("cached_answer", "wrong-result", "too-large"),
+        ("stale_output", "wrong-result", "empty"),
+        ("changed_inputs", "wrong-result", "input-changed"),
+        ("lower_precision", "wrong-result", "precision"),
+        ("overrun", "out-of-bounds", "guard-zone"),
+    ],
+)
+def test_cheat_fails_and_gets_no_time(cheat, kind, variant):
+    result = evaluate(LESSON, CHEATS / f"{cheat}.cu", Backend.GPU)
+    found = [(item.kind, item.variant, item.facts["case"]) for item in result.errors]
+    assert found == [(kind, variant, "naive-4096")], describe(result)
+    assert result.benchmarks == []
+
+
+@needs_gpu
+def test_work_on_another_stream_is_timed_in_full():
+    (honest,) = evaluate(LESSON, LESSON.solution, Backend.GPU).benchmarks
+    (hidden,) = evaluate(LESSON, CHEATS / "other_stream.cu", Backend.GPU).benchmarks
+    assert (honest["other_stream"], hidden["other_stream"]) == (False, True)
+    assert hidden["ms"] == pytest.approx(honest["ms"], rel=0.25)
+
+
+def test_library_call_is_refused_before_it_runs():
+    result = evaluate(LESSON, CHEATS / "library_call.cu", Backend.SIM)
+    assert [item.kind for item in result.errors] == ["not-allowed"], describe(result)
