@@ -20,6 +20,7 @@ bool decode_compute(Decoder& decoder);
 bool decode_load_store(Decoder& decoder);
 bool decode_memory_barrier(Decoder& decoder);
 bool decode_move(Decoder& decoder);
+bool decode_tensor(Decoder& decoder);
 
 // What the families and the decoder share.
 

@@ -1,0 +1,62 @@
+#include "simulator/machine/tensor/fragment.hpp"
+
+#include <algorithm>
+
+namespace kata::sim::tensor {
+
+// The hardware does a product that is wider than it is tall with A and B swapped.
+Fragment::Fragment(Role role, Shape shape, Element element)
+    : element_(element),
+      transposed_(role == Role::b || (role == Role::accumulator && shape.n > shape.m)),
+      lines_(transposed_ ? shape.n : shape.m),
+      line_length_(role == Role::accumulator ? std::min(shape.m, shape.n) : shape.k),
+      per_register_(std::max(32 / element.bits, 1)),
+      run_(role == Role::accumulator ? 2 : per_register_) {}
+
+int Fragment::position(int lane, int index) const {
+  const int tile = index / run_, tiles_down = lines_ / 8;
+  const int line = tile % tiles_down * 8 + lane / 4;
+  const int along = (tile / tiles_down * 4 + lane % 4) * run_ + index % run_;
+  return transposed_ ? along * lines_ + line : line * line_length_ + along;
+}
+
+Matrix Fragment::gather(std::span<const LaneValues> registers) const {
+  Matrix matrix(size());
+  for (int index = 0; index < size() / warp_size; ++index) {
+    const int shift = index % per_register_ * element_.bits;
+    for (int lane = 0; lane < warp_size; ++lane)
+      matrix[position(lane, index)] =
+          registers[index / per_register_][lane] >> shift & element_.mask();
+  }
+  return matrix;
+}
+
+Registers Fragment::scatter(const Matrix& matrix, int count) const {
+  Registers filled(count);
+  for (int at = 0; at < count; ++at) {
+    const int first = at % registers() * per_register_;
+    for (int part = 0; part < per_register_; ++part)
+      for (int lane = 0; lane < warp_size; ++lane)
+        filled[at][lane] |= matrix[position(lane, first + part)] << part * element_.bits;
+  }
+  return filled;
+}
+
+Registers transpose_tiles(const Registers& tiles) {
+  constexpr Shape tile{8, 8, 8};
+  const Fragment by_rows(Role::a, tile, {16}), by_columns(Role::b, tile, {16});
+  Registers transposed;
+  for (const LaneValues& one : tiles)
+    transposed.push_back(by_columns.scatter(by_rows.gather({&one, 1}), 1)[0]);
+  return transposed;
+}
+
+Registers spread_rows(const Registers& rows, int tiles) {
+  Registers spread(tiles);
+  for (int tile = 0; tile < tiles; ++tile)
+    for (int lane = 0; lane < warp_size; ++lane)
+      spread[tile][lane] = rows[lane % 4 / 2][8 * tile + lane / 4] >> lane % 2 * 32 & 0xffffffff;
+  return spread;
+}
+
+}  // namespace kata::sim::tensor

@@ -1,0 +1,67 @@
+/// @file
+/// A matrix that is spread over a warp's registers, as the tensor cores want it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "simulator/machine/arithmetic/float_formats.hpp"
+#include "simulator/machine/lanes.hpp"
+
+namespace kata::sim::tensor {
+
+struct Element {
+  int bits = 0;
+  std::optional<FloatFormat> format;  ///< None for an integer.
+  bool is_signed = false;
+
+  [[nodiscard]] std::uint64_t mask() const { return ~std::uint64_t{0} >> (64 - bits); }
+};
+
+/// D (m x n) = A (m x k) * B (k x n) + C (m x n).
+struct Shape {
+  int m = 0, n = 0, k = 0;
+  bool operator==(const Shape&) const = default;
+};
+
+enum class Role : std::uint8_t { a, b, accumulator };
+
+/// The bits of each element, row by row.
+using Matrix = std::vector<std::uint64_t>;
+using Registers = std::vector<LaneValues>;
+
+/// The matrix is cut into tiles of eight lines. Four neighbouring lanes share a line of a tile,
+/// and each holds a run of its elements. Lines are rows, or columns if the fragment is transposed.
+class Fragment {
+ public:
+  Fragment(Role role, Shape shape, Element element);
+
+  [[nodiscard]] int rows() const { return transposed_ ? line_length_ : lines_; }
+  [[nodiscard]] int columns() const { return transposed_ ? lines_ : line_length_; }
+  [[nodiscard]] int size() const { return lines_ * line_length_; }
+  [[nodiscard]] const Element& element() const { return element_; }
+  /// How many registers hold the matrix once.
+  [[nodiscard]] int registers() const { return size() / warp_size / per_register_; }
+
+  [[nodiscard]] Matrix gather(std::span<const LaneValues> registers) const;
+  /// Registers past the first registers() repeat them.
+  [[nodiscard]] Registers scatter(const Matrix& matrix, int count) const;
+
+ private:
+  /// Where in a Matrix the element is that a lane holds in this place.
+  [[nodiscard]] int position(int lane, int index) const;
+
+  Element element_;
+  bool transposed_;
+  int lines_, line_length_, per_register_, run_;
+};
+
+/// `movmatrix`: each register holds an 8 x 8 tile of 16-bit elements.
+Registers transpose_tiles(const Registers& tiles);
+
+/// `ldmatrix`: makes such tiles from rows. Lane i holds the halves of row i in two registers.
+Registers spread_rows(const Registers& rows, int tiles);
+
+}  // namespace kata::sim::tensor

@@ -1,0 +1,48 @@
+#include "simulator/machine/tensor/transfer.hpp"
+
+#include <algorithm>
+
+namespace kata::sim::tensor {
+
+int Transfer::line_length() const { return by_columns_ ? fragment_.rows() : fragment_.columns(); }
+
+int Transfer::chunk_bytes() const { return std::min(line_bytes(), 16); }
+
+int Transfer::chunks() const {
+  return fragment_.size() * fragment_.element().bits / 8 / chunk_bytes();
+}
+
+std::int64_t Transfer::offset(int chunk, std::int64_t stride) const {
+  const int per_line = line_bytes() / chunk_bytes();
+  const int line = chunk / 8 / per_line * 8 + chunk % 8;
+  return line * stride * fragment_.element().bits / 8 + chunk / 8 % per_line * chunk_bytes();
+}
+
+Transfer::Place Transfer::place(int position) const {
+  const int row = position / fragment_.columns(), column = position % fragment_.columns();
+  const int line = by_columns_ ? column : row;
+  const int bit = (by_columns_ ? row : column) * fragment_.element().bits;
+  const int per_line = line_bytes() / chunk_bytes(), words = chunk_bytes() / 8;
+  const int chunk = (line / 8 * per_line + bit / 64 / words) * 8 + line % 8;
+  return {chunk / warp_size * words + bit / 64 % words, chunk % warp_size, bit % 64};
+}
+
+Matrix Transfer::unpack(std::span<const LaneValues> words) const {
+  Matrix matrix(fragment_.size());
+  for (int position = 0; position < fragment_.size(); ++position) {
+    const auto [word, lane, shift] = place(position);
+    matrix[position] = words[word][lane] >> shift & fragment_.element().mask();
+  }
+  return matrix;
+}
+
+Registers Transfer::pack(const Matrix& matrix) const {
+  Registers words(place(fragment_.size() - 1).word + 1);
+  for (int position = 0; position < fragment_.size(); ++position) {
+    const auto [word, lane, shift] = place(position);
+    words[word][lane] |= matrix[position] << shift;
+  }
+  return words;
+}
+
+}  // namespace kata::sim::tensor
