@@ -59,7 +59,8 @@ class Compiler:
 
     def compile(self, source: Source) -> Unit | Rejected:
         layout = (source.staged_name, len(source.quote_folders), len(source.includes))
-        tools = (self.toolchain.cuda_version, self._object_flags(), self._side_flags(source))
+        toolkit = (self.toolchain.toolkit, self.toolchain.cuda_version)
+        tools = (toolkit, self._object_flags(), self._side_flags(source))
         key = digest(
             source.content, source.defines, layout, tools, self._nvcc(), self.toolchain.ptxas_flags
         )
@@ -104,7 +105,9 @@ class Compiler:
         if failed := next((done for done in runs if done.status != 0), None):
             return Rejected(source, str(stage), failed, ptx.decode(errors="replace"))
 
-        headers = _listed_headers(os.fsdecode((stage / DEPENDENCIES).read_bytes()))
+        listed = _listed_headers(os.fsdecode((stage / DEPENDENCIES).read_bytes()))
+        toolkit = self.toolchain.toolkit
+        headers = [name for name in listed if not (stage / name).resolve().is_relative_to(toolkit)]
         manifest = {
             "stage": str(stage),
             "headers": headers,

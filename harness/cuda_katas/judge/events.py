@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from cuda_katas.judge import symbols
@@ -89,7 +90,9 @@ class Report:
 def choose_locations(stacks: Sequence[Sequence[Location]]) -> list[Location]:
     """Each stack's innermost line, then as many of their callers as there is room for."""
     chosen: dict[tuple[str, int], Location] = {}
-    for place in [stack[0] for stack in stacks] + [at for stack in stacks for at in stack[1:]]:
+    callers = [place for stack in stacks[:1] for place in stack[1:]]
+    callers += [replace(place, role="other caller") for stack in stacks[1:] for place in stack[1:]]
+    for place in [stack[0] for stack in stacks] + callers:
         chosen.setdefault((place.path, place.line), place)
     return list(chosen.values())[:MAX_LOCATIONS]
 

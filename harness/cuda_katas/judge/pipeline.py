@@ -93,7 +93,7 @@ class Pipeline:
         if finished.exceeded:
             limit = limits.output_bytes if finished.exceeded == "output" else limits.memory_bytes
             return [word("resource-limit", finished.exceeded, mib=(limit or 0) // MIB, **facts)]
-        if report.last("stopped") or report.last("error"):
+        if report.last("stopped") is not None or report.last("error"):
             return []
         if done := report.last("done"):
             unexplained = not done["passed"] and not self.result.errors

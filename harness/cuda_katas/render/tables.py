@@ -83,8 +83,8 @@ def budgets_table(budgets: Sequence[Record]) -> Table:
     rows = [
         [
             budget["what"],
-            _figure(budget["measured"], ",.4g"),
-            f"{budget['bound']} {budget['limit']:,.4g}",
+            _figure(budget["measured"], ",.7g"),
+            f"{budget['bound']} {budget['limit']:,.7g}",
             _met(budget["met"]),
         ]
         for budget in budgets

@@ -74,7 +74,7 @@ def test_spent_instruction_budget_proves_nothing(kata, endings):
 def test_missing_library_is_unsupported_by_name_and_line(kata, endings):
     done = kata("run", endings, "--", "fft")
     assert (done.status, done.result["outcome"]) == (2, "unsupported")
-    assert "endings.cu:13" in done.stderr
+    assert [(kind, lines) for kind, _, lines in done.findings] == [("unsupported", [13])]
     assert "cufftPlan1d" in done.result["findings"][0]["message"]
 
 
