@@ -55,6 +55,10 @@ Bytes moved_bytes(const Instruction& instruction, const Inputs& in) {
       return a && b ? Bytes(*a | *b) : Bytes();
     }
     case ByteFlow::shift_left:
+      // Reading a bit-field shifts its unset neighbours out at the top.
+      if (in[1].taint.bytes == 0 && 8 * std::countr_zero(first) + (in[1].value & UINT32_MAX) >=
+                                        static_cast<unsigned>(type.bits))
+        return 0;
       if (!is_whole_bytes(in[1])) return {};
       return first << bytes_in(in[1]) & ((1U << type.bytes()) - 1);
     case ByteFlow::shift_right:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "simulator/machine/address_layout.hpp"
 #include "simulator/machine/definedness.hpp"
@@ -63,21 +64,22 @@ bool Execution::run_warp(Block& running_block, Warp& running_warp) {
   }
 
   turn_ends_ = machine.clock + turn_length;
-  bool advanced = false;
+  const std::uint64_t started_at = machine.clock;
+  polled_in_vain_ = false;
   while (machine.clock < turn_ends_) {
     Path* next = next_path();
     if (next == nullptr) {
       warp->slices_starving = 0;
-      return advanced;
+      // A barrier may park lanes for the next turn too, but then the block has advanced.
+      return machine.clock != started_at &&
+             std::ranges::count(warp->paths, Wait::next_turn, &Path::wait) == 0;
     }
     focus(*next);
     --pc;
     running = next->lanes;
     *next = warp->paths.back();
     warp->paths.pop_back();
-    polled_in_vain_ = false;
     tell_instructions_ ? run_path<true>() : run_path<false>();
-    advanced |= !polled_in_vain_;
   }
   if (Path* next = next_path(); next && ++warp->slices_starving % patience == 0) {
     warp->slices_starving = 0;
@@ -130,7 +132,7 @@ void Execution::park(LaneMask which, Point point, Wait wait, std::uint32_t barri
 void Execution::jump(LaneMask which, Point point) {
   if (which == 0) return;
   const bool loops = point.frame == frame && code_[point.pc].rank <= code_[pc - 1].rank;
-  if (loops && polled_in_vain_) return park(which, point, Wait::next_turn);
+  if (loops && std::exchange(polled_in_vain_, false)) return park(which, point, Wait::next_turn);
   if (which != running || !warp->paths.empty() || (loops && machine.clock >= turn_ends_))
     return park(which, point);
   if (point.frame != frame) focus({point, which});

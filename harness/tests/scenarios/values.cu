@@ -1,0 +1,132 @@
+#include "scenario.cuh"
+
+// expect: uninitialized.variable
+SCENARIO(accumulator, 1, 32) {
+  int sum;
+  if (!faulty) sum = 0;
+  for (int i = 0; i < 4; ++i) sum += zeros[i];  // <- here
+  unset[t] = sum;
+}
+
+// expect: uninitialized.memory
+SCENARIO(passed_on_by_a_copy, 1, 32) {
+  __shared__ int tile[32];
+  tile[t] = unset[t];  // <- here
+  __syncthreads();
+  zeros[t] = faulty ? tile[t ^ 1] + 1 : 1;
+}
+
+// expect: uninitialized.memory
+SCENARIO(branched_on, 1, 32) {
+  if ((faulty ? unset : zeros)[t] > 0) zeros[t] = 1;  // <- here
+}
+
+// expect: uninitialized.memory
+SCENARIO(used_as_an_index, 1, 1) {
+  int order[4];
+  for (int i = 0; i < (faulty ? 3 : 4); ++i) order[i] = i;
+  zeros[order[3]] = 1;  // <- here
+}
+
+// expect: uninitialized.memory
+SCENARIO(shared_counter_never_cleared, 1, 32) {
+  __shared__ int count;
+  if (t == 0 && !faulty) count = 0;
+  __syncthreads();
+  atomicAdd(&count, 1);  // <- here
+}
+
+// expect: uninitialized.memory
+SCENARIO(computed_and_thrown_away, 1, 32) {
+  const int next = unset[t] * 2;  // <- here
+  zeros[t] = faulty ? next : 0;
+}
+
+struct alignas(8) Padded {
+  char tag;
+  int value;
+};
+
+__device__ __noinline__ Padded doubled(Padded in) { return {in.tag, 2 * in.value}; }
+
+// expect: clean
+SCENARIO(struct_padding, 1, 32) {
+  __shared__ Padded items[32];
+  items[t].tag = 'a';
+  items[t].value = t;
+  __syncthreads();
+  reinterpret_cast<long long*>(unset)[t] = reinterpret_cast<long long*>(items)[t ^ 1];
+  const Padded item = doubled(reinterpret_cast<Padded*>(unset)[t]);
+  assert(item.tag == 'a' && item.value == 2 * (t ^ 1));
+}
+
+// expect: clean
+SCENARIO(bit_fields, 1, 32) {
+  struct Fields {
+    unsigned low : 3, high : 7;
+  };
+  Fields& fields = reinterpret_cast<Fields*>(unset)[t];
+  fields.high = t;
+  fields.low = 5;
+  assert(fields.low == 5 && fields.high == static_cast<unsigned>(t));
+}
+
+// expect: out-of-bounds.past
+SCENARIO(local_array_into_its_neighbour, 1, 1) {
+  int first[4], second[4] = {};
+  for (int i = 0; i < (faulty ? 5 : 4); ++i) first[i] = i;  // <- here
+  int sum = 0;
+  for (const int value : first) sum += value + second[value];
+  assert(sum == 6);
+}
+
+// expect: out-of-bounds.past
+SCENARIO(load_before_its_guard, 1, 32) {
+  const int index = cells - 31 + t;
+  if (!faulty && index >= cells) return;
+  const int value = zeros[index];  // <- here
+  if (index < cells) unset[t] = value;
+}
+
+// expect: out-of-bounds.before
+SCENARIO(shared_array_into_its_neighbour, 1, 32) {
+  __shared__ int left[32], right[32];
+  left[t] = right[t] = t;
+  __syncthreads();
+  if (faulty || t > 0) zeros[t] = left[t] + right[t - 1];  // <- here
+}
+
+__constant__ int weights[3] = {1, 2, 3};
+
+// expect: out-of-bounds.past
+SCENARIO(constant_array, 1, 4) {
+  if (faulty || t < 3) zeros[t] = weights[t];  // <- here
+}
+
+// expect: misaligned.access
+SCENARIO(vector_from_an_odd_place, 1, 1) {
+  const int4 four = *reinterpret_cast<int4*>(zeros + (faulty ? 1 : 4));  // <- here
+  *reinterpret_cast<int4*>(unset) = four;
+}
+
+// expect: out-of-bounds.null
+SCENARIO(null_pointer, 1, 32) {
+  int* out = faulty ? nullptr : unset;
+  out[t] = 1;  // <- here
+}
+
+// expect: use-after-free.kernel
+SCENARIO(device_heap, 1, 4) {
+  int* block = static_cast<int*>(malloc(sizeof(int)));
+  *block = t;
+  if (faulty) free(block);
+  assert(*block == t);  // <- here
+  free(block);
+}
+
+// expect: api-misuse.assertion
+SCENARIO(failed_assertion, 1, 32) {
+  assert(!faulty || t != 5);  // <- here
+}
+
+int main(int, char** argv) { return run_scenario(argv[1], argv[2]); }
