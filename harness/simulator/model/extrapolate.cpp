@@ -21,7 +21,7 @@ bool follows_data(std::uint64_t Counts::*count) {
 
 KernelCounts extend(const KernelCounts& from, const KernelCounts& to, double work_steps,
                     double data_steps) {
-  const std::uint64_t blocks = extend(volume(from.grid), volume(to.grid), work_steps);
+  const std::uint64_t blocks = extend(volume(from.grid), volume(to.grid), data_steps);
   constexpr std::uint64_t most_blocks = std::numeric_limits<std::uint32_t>::max();
   KernelCounts full{.name = to.name,
                     .grid = {std::uint32_t(std::min(blocks, most_blocks)), 1, 1},

@@ -21,7 +21,7 @@ struct CountedProblem {
 };
 
 /// Continues the straight line from `smaller` through `larger` to `full`: along the bytes for DRAM
-/// traffic, and along the flops (if there are any) for the grid and all else. The line starts from
+/// traffic and the grid, and along the flops (if there are any) for all else. The line starts from
 /// nothing if `smaller` is empty or launched other kernels. Only the totals are kept.
 std::vector<KernelCounts> extrapolate(const CountedProblem& smaller, const CountedProblem& larger,
                                       Work full);

@@ -72,12 +72,12 @@ TEST_CASE("extrapolation") {
   SUBCASE("is in proportion if the smaller problem took other kernels") {
     smaller.launches[0].name = "other";
     const KernelCounts kernel = extrapolate(smaller, larger, full).at(0);
-    CHECK(volume(kernel.grid) == 80);
+    CHECK(volume(kernel.grid) == 16);
     CHECK(kernel.total.flops == 2500);
     CHECK(kernel.total.distinct_load_sectors == 40);
   }
   SUBCASE("follows the bytes if there are no flops") {
-    CHECK(volume(extrapolate({}, {larger.launches, {0, 20}}, {0, 60}).at(0).grid) == 24);
+    CHECK(extrapolate({}, {larger.launches, {0, 20}}, {0, 60}).at(0).total.flops == 750);
   }
 }
 
