@@ -50,6 +50,13 @@ double ideal_wavefronts(const Counts& counts) {
   return counts.ideal_shared_load_wavefronts + counts.ideal_shared_store_wavefronts;
 }
 
+constexpr kata::Shape benchmark_shape{5000, 6000};
+
+kata::Work work(kata::Shape x) {
+  return {.flops = 2.0 * x.size() * x.cols,
+          .bytes = 1.0 * (x.rows + x.cols) * x.cols * sizeof(float)};
+}
+
 }  // namespace
 
 TEST_CASE("small matrices") { check_shapes({{1, 1}, {2, 3}, {5, 2}}); }
@@ -73,6 +80,7 @@ TEST_CASE("bank conflicts" * kata::budget) {
   const kata::Usage used = kata::count(problem.label(), problem.call());
   kata::expect_close(problem.g, problem.oracle());
   kata::expect_kernel_flops(used, problem.multiply_adds());  // One triangle would do.
+  kata::estimate("padding", used, work({problem.rows, problem.cols}), work(benchmark_shape));
 
   // In a [16][17] tile a warp spans two rows and its stores meet in one bank: that scores 1.06.
   kata::expect_within({
@@ -91,9 +99,9 @@ TEST_CASE("bank conflicts" * kata::budget) {
 }
 
 TEST_CASE("padding" * kata::benchmark) {
-  Problem problem{5000, 6000};
-  kata::measure({.flops = 2 * problem.multiply_adds(),
-                 .bytes = 1.0 * (problem.rows + problem.cols) * problem.cols * sizeof(float),
+  Problem problem{benchmark_shape.rows, benchmark_shape.cols};
+  kata::measure({.flops = work(benchmark_shape).flops,
+                 .bytes = work(benchmark_shape).bytes,
                  .baseline = {"the stub", problem.call(unpadded_gram)},
                  .bar = 4},
                 problem.call());

@@ -56,6 +56,12 @@ double gaussian(int t, int) {
   return std::exp(-z * z / 2) / (sigma * std::sqrt(2 * M_PI));
 }
 
+constexpr int benchmark_side = 8192;
+
+kata::Work work(double pixels) {
+  return {.flops = 4 * taps * pixels, .bytes = 2 * pixels * sizeof(float)};
+}
+
 }  // namespace
 
 TEST_CASE("smaller than the filter") {
@@ -103,6 +109,8 @@ TEST_CASE("loads" * kata::budget) {
   const kata::Usage used = kata::count(problem.label(), problem.call());
   kata::expect_close(problem.out, problem.oracle(), {2000});
   kata::expect_kernel_flops(used, 3 * taps * problem.pixels());  // Less the taps off the edges.
+  kata::estimate("convolution", used, work(problem.pixels()),
+                 work(benchmark_side * benchmark_side));
 
   // A tile t long loads (t + 16) / t: 1.5 at 32, 2 at 16, 3 at 8. One pass with no tile loads
   // 17, so the average of the two is then about 9.
@@ -117,9 +125,9 @@ TEST_CASE("loads" * kata::budget) {
 }
 
 TEST_CASE("convolution" * kata::benchmark) {
-  Problem problem = random_problem(8192, 8192);
-  kata::measure({.flops = 4 * taps * problem.pixels(),
-                 .bytes = 2 * problem.pixels() * sizeof(float),
+  Problem problem = random_problem(benchmark_side, benchmark_side);
+  kata::measure({.flops = work(problem.pixels()).flops,
+                 .bytes = work(problem.pixels()).bytes,
                  .bar_ms = 0.30,
                  .goal_ms = 0.20},
                 problem.call());

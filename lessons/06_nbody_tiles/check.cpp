@@ -83,6 +83,10 @@ kata::Figure busiest_thread_flops(const kata::Usage& used) {
   return most;
 }
 
+constexpr int benchmark_bodies = 131'072;
+
+kata::Work work(int n) { return {.flops = 20.0 * n * n, .bytes = 2.0 * n * sizeof(float4)}; }
+
 }  // namespace
 
 TEST_CASE("a few bodies") { check_counts({1, 2, 3, 7}); }
@@ -112,6 +116,7 @@ TEST_CASE("tiles and parts" * kata::budget) {
   const kata::Usage used = kata::count(problem.label(), problem.call());
   kata::expect_close(problem.accelerations, problem.oracle(), {400});
   kata::expect_kernel_flops(used, 8 * problem.pairs());  // Even if each pair is visited once.
+  kata::estimate("nbody", used, work(problem.n), work(benchmark_bodies));
 
   // A block that works for b bodies scores 16 / b, so any from 8 bodies up passes.
   kata::expect_within({
@@ -131,9 +136,9 @@ TEST_CASE("tiles and parts" * kata::budget) {
 }
 
 TEST_CASE("nbody" * kata::benchmark) {
-  Problem problem{131'072};
-  kata::measure({.flops = 20 * problem.pairs(),
-                 .bytes = 2.0 * problem.n * sizeof(float4),
+  Problem problem{benchmark_bodies};
+  kata::measure({.flops = work(problem.n).flops,
+                 .bytes = work(problem.n).bytes,
                  .bar_ms = 8.6,
                  .goal_ms = 7.0},
                 problem.call());

@@ -101,10 +101,28 @@ void move_to_means(Points& centres, const Points& points) {
   }
 }
 
-void measure(int n, int k, int dims, double bar_ms, double goal_ms) {
-  Problem problem = random_problem(n, k, dims);
-  kata::measure({.flops = 2 * problem.coordinates() * k,
-                 .bytes = problem.coordinates() * sizeof(float) + 2.0 * n * sizeof(int),
+struct Size {
+  int n, k, dims;
+
+  kata::Work work() const {
+    return {.flops = 2.0 * n * k * dims,
+            .bytes = 1.0 * n * (dims * sizeof(float) + 2 * sizeof(int))};
+  }
+};
+
+constexpr Size small{1 << 20, 32, 8}, large{1 << 22, 256, 32};
+
+/// From fewer points, with the same centres and dimensions.
+void estimate(const char* name, Size full, int points) {
+  const Size counted{points, full.k, full.dims};
+  Problem problem = random_problem(counted.n, counted.k, counted.dims);
+  kata::estimate(name, kata::count(problem.label(), problem.call()), counted.work(), full.work());
+}
+
+void measure(Size size, double bar_ms, double goal_ms) {
+  Problem problem = random_problem(size.n, size.k, size.dims);
+  kata::measure({.flops = size.work().flops,
+                 .bytes = size.work().bytes,
                  .bar_ms = bar_ms,
                  .goal_ms = goal_ms},
                 problem.call());
@@ -162,6 +180,11 @@ TEST_CASE("many points" * kata::on_gpu) {
   random_problem(300'007, 255, 31, {.low = 9999, .high = 10'001}).check({5000});
 }
 
+TEST_CASE("the benchmarks in miniature" * kata::estimated) {
+  estimate("kmeans-small", small, 4096);
+  estimate("kmeans-large", large, 2048);
+}
+
 TEST_CASE("loads" * kata::budget) {
   Problem problem = random_problem(1024, 32, 8);
   const kata::Usage used = kata::count(problem.label(), problem.call());
@@ -177,6 +200,6 @@ TEST_CASE("loads" * kata::budget) {
   });
 }
 
-TEST_CASE("kmeans-small" * kata::benchmark) { measure(1 << 20, 32, 8, 0.030, 0.020); }
+TEST_CASE("kmeans-small" * kata::benchmark) { measure(small, 0.030, 0.020); }
 
-TEST_CASE("kmeans-large" * kata::benchmark) { measure(1 << 22, 256, 32, 1.85, 1.45); }
+TEST_CASE("kmeans-large" * kata::benchmark) { measure(large, 1.85, 1.45); }
