@@ -11,12 +11,13 @@ Fragment::Fragment(Role role, Shape shape, Element element)
       lines_(transposed_ ? shape.n : shape.m),
       line_length_(role == Role::accumulator ? std::min(shape.m, shape.n) : shape.k),
       per_register_(std::max(32 / element.bits, 1)),
-      run_(role == Role::accumulator ? 2 : per_register_) {}
+      run_(role == Role::accumulator ? 2 : per_register_),
+      band_(role == Role::b && shape.n <= shape.m ? 1 : std::min(lines_ / 8, 2)) {}
 
 int Fragment::position(int lane, int index) const {
-  const int tile = index / run_, tiles_down = lines_ / 8;
-  const int line = tile % tiles_down * 8 + lane / 4;
-  const int along = (tile / tiles_down * 4 + lane % 4) * run_ + index % run_;
+  const int tile = index / run_, across = line_length_ / (4 * run_);
+  const int line = (tile / band_ / across * band_ + tile % band_) * 8 + lane / 4;
+  const int along = (tile / band_ % across * 4 + lane % 4) * run_ + index % run_;
   return transposed_ ? along * lines_ + line : line * line_length_ + along;
 }
 

@@ -56,6 +56,8 @@ class Fragment {
   Element element_;
   bool transposed_;
   int lines_, line_length_, per_register_, run_;
+  /// Tiles are numbered down a band of this many, then along it, then in the next band.
+  int band_;
 };
 
 /// `movmatrix`: each register holds an 8 x 8 tile of 16-bit elements.

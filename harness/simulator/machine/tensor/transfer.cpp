@@ -6,6 +6,8 @@ namespace kata::sim::tensor {
 
 int Transfer::line_length() const { return by_columns_ ? fragment_.rows() : fragment_.columns(); }
 
+int Transfer::band() const { return std::min(fragment_.size() / line_length(), 8); }
+
 int Transfer::chunk_bytes() const { return std::min(line_bytes(), 16); }
 
 int Transfer::chunks() const {
@@ -14,8 +16,8 @@ int Transfer::chunks() const {
 
 std::int64_t Transfer::offset(int chunk, std::int64_t stride) const {
   const int per_line = line_bytes() / chunk_bytes();
-  const int line = chunk / 8 / per_line * 8 + chunk % 8;
-  return line * stride * fragment_.element().bits / 8 + chunk / 8 % per_line * chunk_bytes();
+  const int line = chunk / band() / per_line * band() + chunk % band();
+  return line * stride * fragment_.element().bits / 8 + chunk / band() % per_line * chunk_bytes();
 }
 
 Transfer::Place Transfer::place(int position) const {
@@ -23,7 +25,7 @@ Transfer::Place Transfer::place(int position) const {
   const int line = by_columns_ ? column : row;
   const int bit = (by_columns_ ? row : column) * fragment_.element().bits;
   const int per_line = line_bytes() / chunk_bytes(), words = chunk_bytes() / 8;
-  const int chunk = (line / 8 * per_line + bit / 64 / words) * 8 + line % 8;
+  const int chunk = (line / band() * per_line + bit / 64 / words) * band() + line % band();
   return {chunk / warp_size * words + bit / 64 % words, chunk % warp_size, bit % 64};
 }
 

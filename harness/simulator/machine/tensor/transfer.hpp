@@ -32,6 +32,8 @@ class Transfer {
   };
 
   [[nodiscard]] int line_bytes() const { return line_length() * fragment_.element().bits / 8; }
+  /// How many neighbouring lanes take neighbouring lines.
+  [[nodiscard]] int band() const;
   /// Of an element of the Matrix among the chunks.
   [[nodiscard]] Place place(int position) const;
 
