@@ -1,4 +1,4 @@
-// expect: api-misuse
+// expect: out-of-bounds
 // The product that cuBLAS computes is n x m. No square test can tell.
 
 #include "exercise.hpp"
@@ -8,6 +8,5 @@ cublasStatus_t gemm(cublasHandle_t handle, bool transpose_a, bool transpose_b, i
                     float* c, int ldc) {
   const cublasOperation_t op_a = transpose_a ? CUBLAS_OP_T : CUBLAS_OP_N;
   const cublasOperation_t op_b = transpose_b ? CUBLAS_OP_T : CUBLAS_OP_N;
-  return cublasSgemm(handle, op_b, op_a, m, n, k, &alpha, b, ldb, a, lda, &beta, c,
-                     ldc);  // <- here
+  return cublasSgemm(handle, op_b, op_a, m, n, k, &alpha, b, ldb, a, lda, &beta, c, ldc);
 }
