@@ -152,9 +152,10 @@ LaunchResult Simulator::launch(Module& module, const Launch& launch, const Launc
     counted.kernel = &kernel.info;
     TrafficCounter counter;
     Undo undo;
+    MisalignmentDetector misalignments(parts.log);
     halt =
         parts.run(kernel, counted, {options.schedule, options.instruction_budget, is_rehearsal},
-                  is_rehearsal ? std::vector<Observer*>{&counter, &undo}
+                  is_rehearsal ? std::vector<Observer*>{&counter, &undo, &misalignments}
                                : std::vector<Observer*>{&counter, &parts.bad_accesses, &footprint});
     result.counts = counter.take_counts();
     if (!halt) emit_kernel_event(result.counts);
