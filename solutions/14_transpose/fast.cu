@@ -1,4 +1,4 @@
-// Lesson 14, tuned: larger tiles, 16 bytes to an access, and blocks that follow the rows of `out`.
+// Lesson 14, tuned: larger tiles, and 16 bytes to an access.
 
 #include "exercise.hpp"
 
