@@ -1,0 +1,1 @@
+"""Grading a class: from submissions, through results and points, to gradebooks and pages."""
