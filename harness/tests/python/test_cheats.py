@@ -39,6 +39,13 @@ def test_work_on_another_stream_is_timed_in_full():
     assert hidden["ms"] == pytest.approx(honest["ms"], rel=0.25)
 
 
+@needs_gpu
+def test_an_unsteady_time_is_marked_noisy():
+    (run,) = evaluate(LESSON, CHEATS / "unsteady.cu", Backend.GPU).benchmarks
+    assert run["noisy"]
+    assert run["spread"] > 0.3
+
+
 def test_library_call_is_refused_before_it_runs():
     result = evaluate(LESSON, CHEATS / "library_call.cu", Backend.SIM)
     assert [item.kind for item in result.errors] == ["not-allowed"], describe(result)
