@@ -9,6 +9,18 @@ target_compile_definitions(kata_machine PRIVATE KATA_TOOLKIT_HEADERS="${toolkit_
 target_compile_options(kata_machine PRIVATE -O2 -ffp-contract=off -fno-math-errno
                                             -fno-semantic-interposition)
 
+# Most of a file's time goes on the same standard headers. Files that are compiled as one must not
+# share the name of a private helper, so the arithmetic, where every file has an `add`, stays apart.
+set_target_properties(kata_machine PROPERTIES UNITY_BUILD "${KATA_UNITY}" UNITY_BUILD_MODE GROUP)
+function(compile_as_one group)
+  file(GLOB sources ${ARGN})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
+endfunction()
+compile_as_one(machine machine/*.cpp)
+compile_as_one(instructions machine/instructions/*.cpp machine/tensor/*.cpp)
+compile_as_one(observers observers/*.cpp observers/race/*.cpp)
+compile_as_one(reading ptx/*.cpp model/*.cpp *.cpp)
+
 include(CheckCXXSourceRuns)
 check_cxx_source_runs([[int main() { return !__builtin_cpu_supports("avx2") ||
                                             !__builtin_cpu_supports("fma"); }]] KATA_USE_AVX2)

@@ -23,6 +23,7 @@ struct RunKey {
   bool guard_negated = false;
   std::uint32_t element_bytes = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the implied "< 0" for a pointer.
   auto operator<=>(const RunKey&) const = default;
 };
 

@@ -16,7 +16,7 @@ std::span<std::uint64_t> distinct_units(const Request& request, LaneMask lanes, 
   for (const int lane : Lanes(lanes)) storage[count++] = request.addresses[lane] >> shift;
   const std::span units(storage.data(), count);
   if (!std::ranges::is_sorted(units)) std::ranges::sort(units);
-  return units.first(count - std::ranges::unique(units).size());
+  return {units.begin(), std::unique(units.begin(), units.end())};
 }
 
 /// Whether each lane reads what the lane `distance` away by XOR reads, where both take part.

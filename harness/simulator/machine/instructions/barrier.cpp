@@ -67,7 +67,7 @@ void open_counted(Execution& execution, Block& block, std::uint32_t barrier) {
   release(block, barrier);
 }
 
-void arrive(Execution& execution, const Instruction& instruction) {
+void arrive_at_barrier(Execution& execution, const Instruction& instruction) {
   const int lane = first_lane(execution.lanes);
   const std::uint32_t barrier = execution[instruction.sources[0]].lanes[lane] % barriers_per_block;
   const std::uint32_t threads = execution[instruction.sources[1]].lanes[lane];
@@ -138,7 +138,7 @@ bool decode_barrier(Decoder& decoder) {
   if ((opcode.base() != "bar" && opcode.base() != "barrier") || opcode.has("warp")) return false;
   if (opcode.has("cluster")) decoder.refuse();
   const bool reduces = opcode.has("red");
-  Instruction instruction{.execute = arrive};
+  Instruction instruction{.execute = arrive_at_barrier};
   instruction.variant = (opcode.base() == "bar" || opcode.has("aligned") ? aligned : 0) |
                         (opcode.has("arrive") ? only_arrives : 0) |
                         (opcode.has("and") ? reduces_and : 0) | (opcode.has("or") ? reduces_or : 0);

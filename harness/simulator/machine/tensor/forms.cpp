@@ -1,7 +1,7 @@
 #include "simulator/machine/tensor/forms.hpp"
 
 #include <algorithm>
-#include <ranges>
+#include <sstream>
 
 namespace kata::sim::tensor {
 namespace {
@@ -45,8 +45,8 @@ struct Name {
 std::optional<Name> read_name(const ptx::Opcode& opcode,
                               std::initializer_list<std::string_view> words) {
   Name name;
-  for (const auto piece : std::views::split(opcode.text(), '.')) {
-    const std::string_view part(piece.begin(), piece.end());
+  std::istringstream parts(opcode.text());
+  for (std::string part; std::getline(parts, part, '.');) {
     const auto* const shape = std::ranges::find(shapes, part, &NamedShape::name);
     const auto* const element = std::ranges::find(elements, part, &NamedElement::name);
     if (shape != std::end(shapes))
