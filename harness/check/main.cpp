@@ -22,7 +22,7 @@ bool contains(const std::vector<std::string>& names, const std::string& name) {
 bool is_wanted(const PlannedCase& test, const Config& config) {
   const bool simulator = backend::is_simulator();
   if (test.stage == "benchmark") return config.benchmarks && !simulator;
-  if (test.stage == "gpu") return config.cases && !simulator;
+  if (test.stage == "gpu") return config.cases && config.large_cases && !simulator;
   return config.cases && (test.stage.empty() || simulator);
 }
 

@@ -1,0 +1,56 @@
+"""What the simulator calls correct, a real card and compute-sanitizer must call correct too."""
+
+import json
+import shutil
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from labels import describe
+
+from cuda_katas import gpu
+from cuda_katas.evaluate import Backend, Options, evaluate
+from cuda_katas.lessons import all_lessons
+from cuda_katas.setup import tools
+
+pytestmark = pytest.mark.skipif(gpu.find_card() is None, reason="no GPU")
+CORRECT_PROGRAMS = sorted((Path(__file__).parents[1] / "programs" / "correct").glob("*.cu"))
+SOLUTIONS = [
+    pytest.param(lesson, path, id=f"{lesson.name}-{path.stem}")
+    for lesson in all_lessons()
+    for path in sorted({lesson.solution, lesson.fastest_solution})
+]
+
+
+@pytest.mark.skipif(not shutil.which("compute-sanitizer"), reason="no compute-sanitizer")
+@pytest.mark.parametrize("tool", ["memcheck", "racecheck", "synccheck", "initcheck"])
+@pytest.mark.parametrize(("lesson", "path"), SOLUTIONS)
+def test_solution_is_clean_under_compute_sanitizer(lesson, path, tool, tmp_path):
+    log = tmp_path / "log"
+
+    def under_the_tool(command):
+        if not command.uses_gpu:
+            return command
+        small_cases = json.dumps({"large_cases": False, "benchmarks": False})
+        return replace(
+            command,
+            argv=["compute-sanitizer", "--tool", tool, "--log-file", str(log), *command.argv],
+            environment={**command.environment, "KATA_CHECK_CONFIG": small_cases},
+        )
+
+    result = evaluate(
+        lesson, path, Backend.GPU, options=Options(gpu_only=True, sandbox=under_the_tool)
+    )
+    assert result.passed, describe(result) + log.read_text()
+    assert log.read_text().rstrip().endswith((": 0 errors", "(0 errors, 0 warnings)")), (
+        log.read_text()
+    )
+
+
+@pytest.mark.parametrize("path", CORRECT_PROGRAMS, ids=lambda path: path.stem)
+def test_correct_program_prints_ok(path, tmp_path):
+    program = tmp_path / "program"
+    flags = ["-std=c++17", "--extended-lambda", f"-arch={gpu.find_card().architecture}"]
+    subprocess.run([tools.require_nvcc(), *flags, path, "-lcublas", "-o", program], check=True)
+    assert subprocess.check_output([program], text=True, timeout=60).strip() == "ok"
