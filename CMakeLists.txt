@@ -28,6 +28,7 @@ enable_testing()
 add_subdirectory(harness/report)
 add_subdirectory(harness/simulator)
 add_subdirectory(harness/check)
+add_subdirectory(harness/sandbox)
 # The wheel leaves the tests out.
 if(EXISTS ${PROJECT_SOURCE_DIR}/harness/tests)
   add_subdirectory(harness/tests)

@@ -61,8 +61,10 @@ void run_part(const std::string& name, const std::vector<PlannedCase>& cases,
                    verdict(part.over_budget, backend::is_simulator() && config.cases));
 }
 
-bool run_check() {
-  const Config config = read_config();
+// Read as this library loads, before the student's static constructors can see or change it.
+const Config given_config = read_config();
+
+bool run_check(const Config& config) {
   session().keep_going = config.keep_going;
   const std::vector<PlannedCase> cases = list_test_cases();
   if (cases.empty()) throw std::runtime_error("no TEST_CASE was linked in");
@@ -84,7 +86,7 @@ bool run_check() {
 }  // namespace kata::detail
 
 int main() try {
-  const bool passed = kata::detail::run_check();
+  const bool passed = kata::detail::run_check(kata::detail::given_config);
   std::fflush(stdout);
   kata::detail::events::done(passed);
   return passed ? 0 : 1;

@@ -3,6 +3,7 @@
 #include "check/protocol.hpp"
 
 #include <cstdlib>
+#include <cstring>
 #include <nlohmann/json.hpp>
 
 #include "check/detail/events.hpp"
@@ -44,9 +45,10 @@ json describe(const std::vector<LabelledPoint>& points) {
 
 Config read_config() {
   Config config;
-  const char* text = std::getenv("KATA_CHECK_CONFIG");
+  char* text = std::getenv("KATA_CHECK_CONFIG");
   if (text == nullptr) return config;
   const json fields = json::parse(text);
+  std::memset(text, 0, std::strlen(text));  // It holds the seed, which may be private.
   config.seed = fields.value("seed", config.seed);
   config.cases = fields.value("cases", config.cases);
   config.large_cases = fields.value("large_cases", config.large_cases);

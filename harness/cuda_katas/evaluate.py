@@ -58,7 +58,10 @@ def evaluate(
     options: Options = Options(),
 ) -> Result:
     """Judge the file at `path`. Raises KataError only if the set-up or the path is at fault."""
-    source = Source.of_answer(path, lesson.folder)
+    if options.sandbox is unconfined:
+        source = Source.of_answer(path, lesson.folder)
+    else:
+        source = Source.of_submission(path, lesson.headers)
     card = None if backend is Backend.SIM else gpu.find_card()
     if backend is Backend.GPU and card is None:
         raise KataError("no GPU was found. `kata doctor` says more.")
@@ -121,7 +124,9 @@ class _Job:
 
     def _check(self, pipeline: Pipeline, linker: Linker, units: list[Unit], launch: Launch) -> None:
         result, answer = pipeline.result, units[0]
-        if refusals := rules.forbidden_symbols(answer, self.lesson, pipeline.files):
+        refusals = rules.forbidden_symbols(answer, self.lesson, pipeline.files)
+        refusals += rules.forbidden_definitions(answer, Path(linker.toolchain.libraries))
+        if refusals:
             result.add(refusals)
             return
         pipeline.link_and_run(linker, units, launch)

@@ -8,6 +8,8 @@ from pathlib import Path
 from cuda_katas.errors import KataError
 from cuda_katas.paths import COURSE, INSTALLED, files_under
 
+HEADER_SUFFIXES = (".h", ".hpp", ".cuh")
+
 
 @dataclass(frozen=True)
 class Lesson:
@@ -45,6 +47,11 @@ class Lesson:
     def fastest_solution(self) -> Path:
         fast = self.solutions / "fast.cu"
         return fast if fast.exists() else self.solution
+
+    @property
+    def headers(self) -> list[Path]:
+        """All of the lesson that an answer may include when it is graded."""
+        return sorted(file for file in self.folder.iterdir() if file.suffix in HEADER_SUFFIXES)
 
     @property
     def check_files(self) -> list[Path]:

@@ -30,18 +30,33 @@ bool is_inside_simulator() {
   return false;
 }
 
+void report_place() {
+  alarm(1);
+  emit(Finding{.kind = "signal",
+               .severity = Severity::warning,
+               .locations = {{.role = "signal", .host = capture_host_stack()}},
+               .facts = {{"inside_simulator", std::int64_t{is_inside_simulator()}}}});
+}
+
+/// For where no copy of the process can be made: the alarm then ends it by `signal`.
+void forward_alarm_to(int signal) {
+  static volatile std::sig_atomic_t fatal_signal;
+  fatal_signal = signal;
+  std::signal(SIGALRM, [](int) {
+    sigset_t none;
+    sigemptyset(&none);
+    pthread_sigmask(SIG_SETMASK, &none, nullptr);
+    raise(fatal_signal);
+  });
+}
+
 void on_fatal_signal(int signal) {
   // Reporting allocates, and the heap may be locked or broken. So a copy of the process tries it,
   // made without fork()'s own locking, and this one ends by the same signal whatever happens.
   const auto copy = static_cast<pid_t>(syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0));
-  if (copy == 0) {
-    alarm(1);
-    emit(Finding{.kind = "signal",
-                 .severity = Severity::warning,
-                 .locations = {{.role = "signal", .host = capture_host_stack()}},
-                 .facts = {{"inside_simulator", std::int64_t{is_inside_simulator()}}}});
-    _exit(0);
-  }
+  if (copy < 0) forward_alarm_to(signal);  // The sandbox allows one process.
+  if (copy <= 0) report_place();
+  if (copy == 0) _exit(0);
   if (copy > 0) waitpid(copy, nullptr, 0);
   raise(signal);
 }

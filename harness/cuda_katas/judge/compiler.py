@@ -64,6 +64,8 @@ class Compiler:
         key = digest(
             source.content, source.defines, layout, tools, self._nvcc(), self.toolchain.ptxas_flags
         )
+        if self.sandbox is not unconfined:  # What another compile could read, this one may not.
+            key = digest(key, self.sandbox)
         # Which headers a file includes is known only from compiling it, so that is cached too.
         for headers in _header_lists(key):
             if entry := cache.find(digest(key, _header_contents(source, headers))):
@@ -108,6 +110,8 @@ class Compiler:
         listed = _listed_headers(os.fsdecode((stage / DEPENDENCIES).read_bytes()))
         toolkit = self.toolchain.toolkit
         headers = [name for name in listed if not (stage / name).resolve().is_relative_to(toolkit)]
+        if source.is_enclosed:
+            headers = [name for name in headers if source.unstage(name)]
         manifest = {
             "stage": str(stage),
             "headers": headers,

@@ -72,15 +72,15 @@ class Pipeline:
         self.result.backends.append("gpu" if linker.for_gpu else "sim")
         self.result.output = finished.output[:KEPT_OUTPUT_CHARACTERS]
         report.add_to(self.result)
-        self.result.add(self._judge_ending(finished, report, launch.limits))
+        self.result.add(self._judge_ending(finished, report))
 
     def finish(self) -> Result:
         self.result.sources |= self.files.texts()
         return self.result
 
-    def _judge_ending(self, finished: Finished, report: Report, limits: Limits) -> list[Finding]:
+    def _judge_ending(self, finished: Finished, report: Report) -> list[Finding]:
         """A check must reach its last event, and a program must exit with 0."""
-        in_lesson = self.result.lesson is not None
+        in_lesson, limits = self.result.lesson is not None, finished.limits
         facts: Record = {"status": finished.status}
         if case := report.last("case"):
             facts |= {"case": case["name"], "part": case["part"]}
@@ -90,8 +90,11 @@ class Pipeline:
         if finished.exceeded == "time":
             facts["seconds"] = limits.cpu_seconds
             return [word("hang", "time", places, **facts)]
+        if finished.exceeded == "threads":
+            return [word("resource-limit", "threads", threads=limits.threads, **facts)]
         if finished.exceeded:
-            limit = limits.output_bytes if finished.exceeded == "output" else limits.memory_bytes
+            sizes = {"output": limits.output_bytes, "files": limits.file_bytes}
+            limit = sizes.get(finished.exceeded, limits.memory_bytes)
             return [word("resource-limit", finished.exceeded, mib=(limit or 0) // MIB, **facts)]
         if report.last("stopped") is not None or report.last("error"):
             return []
@@ -127,12 +130,16 @@ def _command(
     config = folder / "simulator.json"
     config.write_text(json.dumps(settings))
     is_program = linker.lesson is None
+    # Apart from the executable, which the grader reads again afterwards.
+    (scratch := folder / "scratch").mkdir()
+    folder.chmod(0o711)  # The answer may run as another user.
     return Command(
         [str(folder / EXECUTABLE), *launch.arguments],
-        Path.cwd() if is_program else folder,
+        Path.cwd() if is_program else scratch,
         [folder, Path(linker.toolchain.libraries), *side_files],
         {**launch.environment, "KATA_SIM_CONFIG": str(config), "KATA_REPORT_TOKEN": token},
         launch.limits,
         passthrough=is_program,
         uses_gpu=linker.for_gpu,
+        is_answer=True,
     )

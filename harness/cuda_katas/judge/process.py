@@ -12,13 +12,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from cuda_katas.errors import KataError
+from cuda_katas.judge import usage
+
 MIB = 1 << 20
 REPORT_BYTES = 256 * MIB
 POLL_SECONDS = 0.05
 #: How many times its processor time a judged program may take by the clock.
 WALL_FACTOR = 4
+#: Like a shell, bubblewrap exits with this plus the signal that ended its command.
+SHELL_SIGNAL_BASE = 128
 
-Exceeded = Literal["time", "output", "memory"]
+Exceeded = Literal["time", "output", "memory", "files", "threads"]
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,8 @@ class Limits:
     wall_seconds: float | None
     output_bytes: int = MIB
     memory_bytes: int | None = None
+    file_bytes: int | None = None  #: All that lies in the command's folder.
+    threads: int | None = None
 
 
 TOOL_LIMITS = Limits(cpu_seconds=300, wall_seconds=900, output_bytes=64 * MIB)
@@ -47,6 +54,10 @@ class Command:
     #: Share our stdin, stdout and stderr with it, instead of collecting its output.
     passthrough: bool = False
     uses_gpu: bool = False
+    #: It runs the student's code, rather than a tool that reads it.
+    is_answer: bool = False
+    #: Set by a sandbox. It then has `environment` alone, and starts through harness/sandbox.
+    confined: bool = False
 
 
 #: Rewrites a command so that it runs confined. It must leave open descriptors alone.
@@ -63,6 +74,7 @@ class Finished:
     output: str  #: stdout and stderr together.
     report: bytes  #: What it wrote to the descriptor named by KATA_REPORT_FD.
     exceeded: Exceeded | None
+    limits: Limits = TOOL_LIMITS  #: As they stood in the sandbox.
 
 
 def run(command: Command, sandbox: Sandbox = unconfined) -> Finished:
@@ -80,17 +92,23 @@ def run(command: Command, sandbox: Sandbox = unconfined) -> Finished:
         streams = {report_in: (report, REPORT_BYTES)}
         if process.stdout:
             streams[process.stdout.fileno()] = (output, command.limits.output_bytes)
-        exceeded = _watch(process, streams, command.limits)
-    if process.returncode == -signal.SIGXCPU:
+        exceeded = _watch(process, streams, command)
+    status, text = process.returncode, output.decode(errors="replace")
+    if command.confined and not report:
+        raise KataError(f"the sandbox did not start: {text.strip()}")
+    if command.confined and status - SHELL_SIGNAL_BASE in signal.valid_signals():
+        status = SHELL_SIGNAL_BASE - status
+    if status == -signal.SIGXCPU:
         exceeded = "time"
-    return Finished(process.returncode, output.decode(errors="replace"), bytes(report), exceeded)
+    return Finished(status, text, bytes(report), exceeded, command.limits)
 
 
 def _start(command: Command, report: int) -> subprocess.Popen[bytes]:
+    inherited = {} if command.confined else dict(os.environ)
     process = subprocess.Popen(
         command.argv,
         cwd=command.folder,
-        env={**os.environ, **command.environment, "KATA_REPORT_FD": str(report)},
+        env={**inherited, **command.environment, "KATA_REPORT_FD": str(report)},
         stdin=None if command.passthrough else subprocess.DEVNULL,
         stdout=None if command.passthrough else subprocess.PIPE,
         stderr=None if command.passthrough else subprocess.STDOUT,
@@ -111,10 +129,11 @@ def _kill_group(process: subprocess.Popen[bytes]) -> None:
 
 
 def _watch(
-    process: subprocess.Popen[bytes], streams: dict[int, tuple[bytearray, int]], limits: Limits
+    process: subprocess.Popen[bytes], streams: dict[int, tuple[bytearray, int]], command: Command
 ) -> Exceeded | None:
     """Fill each stream's buffer until the process ends, or passes the limit that is returned."""
-    started = time.monotonic()
+    started = measured = time.monotonic()
+    limits = command.limits
     with selectors.DefaultSelector() as selector:
         for descriptor in streams:
             selector.register(descriptor, selectors.EVENT_READ)
@@ -132,16 +151,24 @@ def _watch(
                 if not chunk:
                     selector.unregister(key.fd)
             if ended and not ready:
-                return None
-            if limits.wall_seconds and time.monotonic() - started > limits.wall_seconds:
+                return _excess(process.pid, command)
+            now = time.monotonic()
+            if limits.wall_seconds and now - started > limits.wall_seconds:
                 return "time"
-            if limits.memory_bytes and _resident_bytes(process.pid) > limits.memory_bytes:
-                return "memory"
+            if now - measured >= POLL_SECONDS:
+                measured = now
+                if exceeded := _excess(process.pid, command):
+                    return exceeded
 
 
-def _resident_bytes(pid: int) -> int:
-    """RLIMIT_AS would not do: the simulator and the driver reserve terabytes of addresses."""
-    try:
-        return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * resource.getpagesize()
-    except OSError:
-        return 0
+def _excess(group: int, command: Command) -> Exceeded | None:
+    limits = command.limits
+    if limits.memory_bytes or limits.threads:
+        used = usage.of_group(group)
+        if limits.threads and used.threads > limits.threads:
+            return "threads"
+        if limits.memory_bytes and used.memory_bytes > limits.memory_bytes:
+            return "memory"
+    if limits.file_bytes and usage.bytes_in(command.folder) > limits.file_bytes:
+        return "files"
+    return None

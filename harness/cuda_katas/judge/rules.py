@@ -3,7 +3,9 @@
 The check catches a library call as it happens, but only at the sizes that it runs.
 """
 
+import functools
 import re
+from pathlib import Path
 
 from cuda_katas.judge import symbols
 from cuda_katas.judge.compiler import Unit
@@ -35,6 +37,21 @@ def forbidden_symbols(unit: Unit, lesson: Lesson, files: OwnFiles) -> list[Findi
     places = dict.fromkeys(filter(None, (files.locate(*uses[symbol], "call") for symbol in found)))
     name = symbols.demangle(found[0]).removesuffix("_v2")
     return [word("not-allowed", "symbol", list(places)[:MAX_LOCATIONS], name=name)]
+
+
+def forbidden_definitions(unit: Unit, libraries: Path) -> list[Finding]:
+    """The executable's symbols come first, so these would take the place of the harness's."""
+    relied_on = _c_functions_used_in(libraries)
+    for symbol in sorted(symbols.functions(unit.object)):
+        if symbol in relied_on or OFF_LIMITS.fullmatch(symbol):
+            return [word("not-allowed", "definition", name=symbols.demangle(symbol))]
+    return []
+
+
+@functools.cache
+def _c_functions_used_in(libraries: Path) -> set[str]:
+    files = [*libraries.glob("libkata_report.so"), *libraries.glob("libkata_check_*.so")]
+    return {name for file in files for name in symbols.imported(file) if not name.startswith("_Z")}
 
 
 def forbidden_kernels(unit: Unit, lesson: Lesson) -> list[Finding]:

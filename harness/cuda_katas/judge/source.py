@@ -8,11 +8,13 @@ That also makes what it produces independent of where the file lives, and so fit
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
 from cuda_katas.errors import KataError
+from cuda_katas.judge import cache
+from cuda_katas.paths import digest
 from cuda_katas.result import Location
 
 MAX_BYTES = 4 << 20
@@ -29,12 +31,22 @@ class Source:
     includes: tuple[Path, ...] = ()
     defines: tuple[str, ...] = ()  #: Each NAME or NAME=VALUE.
     is_cuda: bool = True
+    #: A file outside `folders` is never its own, whatever an `#include` or a `#line` claims.
+    is_enclosed: bool = False
 
     @classmethod
     def of_answer(cls, path: Path, lesson_folder: Path) -> Self:
         """The lesson's folder comes first: its contract holds, whatever lies beside the file."""
         path = path.absolute()
         return cls(path, _read(path), (lesson_folder, path.parent), (lesson_folder,))
+
+    @classmethod
+    def of_submission(cls, path: Path, lesson_headers: Sequence[Path]) -> Self:
+        """For a sandbox: of the lesson's folder it gets a copy of the headers, and so no check."""
+        files = {header.name: header.read_bytes() for header in lesson_headers}
+        key = digest("headers", files)
+        folder = cache.find(key) or cache.store(key, files)
+        return replace(cls.of_answer(path, folder), is_enclosed=True)
 
     @classmethod
     def of_program(cls, path: Path, includes: Sequence[Path], defines: Sequence[str]) -> Self:
@@ -77,7 +89,9 @@ class Source:
         link = re.fullmatch(r"include(\d+)/(.*)", name)
         if not link or int(link[1]) >= len(self.folders):
             return None
-        return Path(os.path.normpath(self.folders[int(link[1])].resolve() / link[2]))
+        folder = self.folders[int(link[1])].resolve()
+        path = Path(os.path.normpath(folder / link[2]))
+        return None if self.is_enclosed and not path.is_relative_to(folder) else path
 
 
 def _read(path: Path) -> bytes:

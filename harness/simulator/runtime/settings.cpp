@@ -57,6 +57,9 @@ Settings load_settings() {
   }
 }
 
+/// Before the program's static constructors, which could point the variable elsewhere.
+[[gnu::constructor]] void load_early() { settings(); }
+
 }  // namespace
 
 Settings& settings() {
