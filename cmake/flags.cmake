@@ -7,8 +7,8 @@ if(KATA_SANITIZE)
 endif()
 
 # -g lets addr2line name the host line of a launch or a copy. The simulator reads plain PTX.
-set(nvcc_common -std=c++17 -ccbin ${CMAKE_CXX_COMPILER} --extended-lambda --expt-relaxed-constexpr
-                -DNVTX_DISABLE -Wno-deprecated-gpu-targets)
+set(nvcc_common -std=c++17 -ccbin ${CMAKE_CXX_COMPILER} --expt-relaxed-constexpr -DNVTX_DISABLE
+                -Wno-deprecated-gpu-targets)
 # Without its own assertions, <cuda_pipeline.h> leaves a bad copy for the simulator to explain.
 set(nvcc_debug -c -G -g -gencode arch=compute_80,code=compute_80 -Xfatbin -compress=false
                -D_CUDA_PIPELINE_DEBUG=0)

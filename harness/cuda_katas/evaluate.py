@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -15,7 +16,7 @@ from cuda_katas.judge.pipeline import Launch, Pipeline
 from cuda_katas.judge.process import MIB, WALL_FACTOR, Limits, Sandbox, unconfined
 from cuda_katas.judge.source import Source
 from cuda_katas.lessons import Lesson
-from cuda_katas.paths import PACKAGE, digest, files_under, stamp
+from cuda_katas.paths import PACKAGE, core_count, digest, files_under, stamp
 from cuda_katas.result import Outcome, Result
 from cuda_katas.setup import harness
 from cuda_katas.setup.harness import Toolchain
@@ -48,6 +49,23 @@ def prepare(lessons: Sequence[Lesson], for_gpu: bool = False) -> Toolchain:
     backend = ["kata_check_gpu"] if for_gpu else ["kata_sim", "kata_check_sim"]
     checks = {f"check_{lesson.name}": lesson.check_files for lesson in lessons}
     return harness.build({target: [] for target in backend} | checks)
+
+
+def compile_for_timing(answers: Sequence[tuple[Lesson, Path]], card: gpu.Card) -> None:
+    """Fill the cache on every core, since the timed runs must go one at a time."""
+    toolchain = prepare([lesson for lesson, _ in answers], for_gpu=True)
+    sources = [
+        source
+        for lesson, path in answers
+        for source in (Source.of_answer(path, lesson.folder), *_baseline(lesson))
+    ]
+    with ThreadPoolExecutor(core_count()) as pool:
+        list(pool.map(Compiler(toolchain, card.architecture).compile, sources))
+
+
+def _baseline(lesson: Lesson) -> list[Source]:
+    path = lesson.folder / "baseline.cu"
+    return [Source.of_answer(path, lesson.folder)] if path.exists() else []
 
 
 def evaluate(
@@ -113,11 +131,8 @@ class _Job:
 
     def run_on_gpu(self, toolchain: Toolchain, card: gpu.Card, result: Result) -> None:
         pipeline, sandbox = Pipeline(result), self.options.sandbox
-        sources = [self.source]
-        if (baseline := self.lesson.folder / "baseline.cu").exists():
-            sources.append(Source.of_answer(baseline, self.lesson.folder))
         compiler = Compiler(toolchain, card.architecture, sandbox=sandbox)
-        if units := pipeline.compile(compiler, sources):
+        if units := pipeline.compile(compiler, [self.source, *_baseline(self.lesson)]):
             linker = Linker(toolchain, self.lesson, for_gpu=True, sandbox=sandbox)
             self._check(pipeline, linker, units, self._launch(GPU_SECONDS))
         pipeline.finish()

@@ -5,7 +5,7 @@ import typer
 from cuda_katas import gpu
 from cuda_katas.commands import common
 from cuda_katas.errors import KataError
-from cuda_katas.evaluate import Backend, Options, evaluate, prepare
+from cuda_katas.evaluate import Backend, Options, compile_for_timing, evaluate
 from cuda_katas.render.console import console
 from cuda_katas.render.tables import benchmarks_table
 from cuda_katas.render.verdict import show, verdict_line
@@ -22,10 +22,10 @@ def bench(
 
     Examples: `kata bench 16`, `kata bench --all --json figures.json`.
     """
-    if gpu.find_card() is None:
+    if (card := gpu.find_card()) is None:
         raise KataError("no GPU was found, and `kata bench` only measures. `kata check` estimates.")
     lessons = common.chosen_lessons(lesson, everything)
-    prepare(lessons, for_gpu=True)
+    compile_for_timing([(chosen, chosen.fastest_solution) for chosen in lessons], card)
     screen, results = console(), []
     for chosen in lessons:
         options = Options(gpu_only=True)

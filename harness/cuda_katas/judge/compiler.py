@@ -7,7 +7,7 @@ import tempfile
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cuda_katas.judge import cache
@@ -70,6 +70,14 @@ class Compiler:
         for headers in _header_lists(key):
             if entry := cache.find(digest(key, _header_contents(source, headers))):
                 return _load(source, entry)
+        outcome = self._compile_afresh(source, key)
+        if isinstance(outcome, Rejected) and source.is_cuda and not outcome.run.exceeded:
+            # The flag doubles the headers that nvcc reads, so it is for files that fail without it.
+            with_lambdas = replace(self, extra_flags=[*self.extra_flags, "--extended-lambda"])
+            return with_lambdas._compile_afresh(source, key)
+        return outcome
+
+    def _compile_afresh(self, source: Source, key: str) -> Unit | Rejected:
         with tempfile.TemporaryDirectory(prefix="kata-") as scratch:
             return self._compile_in(Path(scratch).resolve(), source, key)
 

@@ -172,3 +172,16 @@ def test_cache_follows_headers_and_not_the_folder(write):
     assert entry("one", 2) != first
     write("two/value.h", "int value = 3;\n")  # Nearer to the file, so it hides the other.
     assert entry("two", 1) != first
+
+
+def test_device_lambda_needs_no_flag(kata, write):
+    program = """
+    template <class F> __global__ void apply(F f, int* out) { *out = f(20); }
+    int main() {
+      int* out;
+      cudaMallocManaged(&out, sizeof(int));
+      apply<<<1, 1>>>([] __device__(int x) { return x + 1; }, out);
+      cudaDeviceSynchronize();
+      return *out != 21;
+    }"""
+    assert kata("run", write("lambda.cu", program)).status == 0
