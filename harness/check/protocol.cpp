@@ -52,6 +52,7 @@ Config read_config() {
   config.seed = fields.value("seed", config.seed);
   config.cases = fields.value("cases", config.cases);
   config.large_cases = fields.value("large_cases", config.large_cases);
+  config.estimates = fields.value("estimates", config.estimates);
   config.benchmarks = fields.value("benchmarks", config.benchmarks);
   config.keep_going = fields.value("keep_going", config.keep_going);
   config.parts = fields.value("parts", config.parts);

@@ -49,6 +49,7 @@ struct Config {
   std::uint64_t seed = 1;
   bool cases = true;        ///< Run the cases of this backend, and on the simulator the budgets.
   bool large_cases = true;  ///< Among them, those that only a GPU runs.
+  bool estimates = true;    ///< And those that only feed an estimate of speed.
   bool benchmarks = true;   ///< On a GPU, run the benchmarks.
   /// Go on after a simulator finding while the outputs are right, so that `correct` and `budget`
   /// can be scored apart from `clean`.

@@ -39,6 +39,7 @@ class Options:
     parts: tuple[str, ...] = ()  #: Empty means all.
     #: Skip the simulator, and so the budgets: for timing an answer that has already passed.
     gpu_only: bool = False
+    estimates: bool = True  #: Run the cases that only feed an estimate of speed.
     time_limit: int | None = None  #: Seconds of processor time for each backend.
     instruction_budget: int | None = None
     sandbox: Sandbox = unconfined
@@ -154,6 +155,7 @@ class _Job:
         options = self.options
         seconds = options.time_limit or seconds
         config = {"seed": self.seed, "keep_going": options.keep_going, "parts": options.parts}
+        config["estimates"] = options.estimates
         budget = options.instruction_budget
         return Launch(
             Limits(seconds, WALL_FACTOR * seconds, memory_bytes=memory_bytes),
