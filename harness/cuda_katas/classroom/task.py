@@ -10,6 +10,7 @@ from pathlib import Path
 
 from cuda_katas import gpu
 from cuda_katas.classroom import store
+from cuda_katas.classroom.archives import HEADER_SUFFIXES
 from cuda_katas.classroom.scoring import is_settled
 from cuda_katas.errors import KataError
 from cuda_katas.evaluate import Backend, Options, evaluate
@@ -24,7 +25,7 @@ class Task:
     """It can be pickled if its sandbox can. Its paths are absolute."""
 
     lesson: Lesson
-    answer: Path  #: Alone in its folder, since it can include whatever lies beside it.
+    answer: Path  #: Alone with its headers, since it can include whatever lies beside it.
     record: Path  #: Where `judge` stores the result.
     seed: int
     options: Options
@@ -39,8 +40,9 @@ class Task:
     @cached_property
     def key(self) -> str:
         """Names no path and no machine, so that the results can move to one with a GPU."""
-        files = [self.answer, *self.lesson.check_files, *filter(None, [self.reference])]
-        contents = [file.read_bytes() for file in files if file.name != "lesson.toml"]
+        headers = sorted(it for it in self.answer.parent.iterdir() if it.suffix in HEADER_SUFFIXES)
+        files = [self.answer, *headers, *self.lesson.check_files, *filter(None, [self.reference])]
+        contents = [(file.name, file.read_bytes()) for file in files if file.name != "lesson.toml"]
         options = self.options
         limits = (options.parts, options.time_limit, options.instruction_budget)
         return digest(contents, self.lesson.libraries, self.seed, limits)

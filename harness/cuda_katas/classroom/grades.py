@@ -1,0 +1,135 @@
+"""A class's grades: scores with lateness and overrides applied, and grades.csv."""
+
+import csv
+import io
+from dataclasses import dataclass
+
+from cuda_katas.classroom.answers import Answer
+from cuda_katas.classroom.intake import Submission
+from cuda_katas.classroom.policy import Policy
+from cuda_katas.classroom.scoring import Score, Timing, score
+from cuda_katas.lessons import Lesson
+from cuda_katas.result import Result
+
+#: A spreadsheet takes a cell that begins with one of these for a formula.
+FORMULA_SIGNS = ("=", "+", "-", "@", "\t", "\r")
+#: What a mark's state can be besides "graded", the most pressing first.
+REMARKABLE_STATES = ("review", "pending", "speed pending", "missing", "overridden")
+
+
+@dataclass(frozen=True)
+class Mark:
+    """One student's grade in one lesson."""
+
+    lesson: Lesson
+    possible: float
+    answer: Answer
+    result: Result | None  #: None if there is no file, or it has not been judged yet.
+    timing: Timing | None
+    score: Score | None
+    days_late: int
+    penalty_percent: float
+    override: float | None
+
+    @property
+    def review(self) -> str:
+        """Why the instructor must decide, if so."""
+        if self.override is not None:
+            return ""
+        return self.answer.problem or (self.score.review if self.score else "")
+
+    @property
+    def state(self) -> str:
+        if self.override is not None:
+            return "overridden"
+        if self.review:
+            return "review"
+        if self.score is None:
+            return "missing" if self.answer.is_missing else "pending"
+        return "speed pending" if self.score.awaits_timing else "graded"
+
+    @property
+    def points(self) -> float | None:
+        """None is not zero: nobody knows yet."""
+        if self.override is not None:
+            return self.override
+        if self.state in ("review", "pending"):
+            return None
+        earned = self.score.earned if self.score else 0
+        return round(earned * (1 - self.penalty_percent / 100), 2)
+
+
+@dataclass(frozen=True)
+class Grade:
+    submission: Submission
+    marks: list[Mark]
+
+    @property
+    def total(self) -> float | None:
+        known = [mark.points for mark in self.marks if mark.points is not None]
+        return round(sum(known), 2) if len(known) == len(self.marks) else None
+
+    @property
+    def status(self) -> str:
+        remarks = [
+            f"{state}: {' '.join(names)}"
+            for state in REMARKABLE_STATES
+            if (names := [mark.lesson.name for mark in self.marks if mark.state == state])
+        ]
+        if days := max(mark.days_late for mark in self.marks):
+            remarks.append(f"late: {days} day{'s' * (days > 1)}")
+        return "; ".join(remarks) or "graded"
+
+
+@dataclass(frozen=True)
+class ClassGrades:
+    policy: Policy  #: With the lessons that were graded.
+    grades: list[Grade]
+    isolations: list[str]  #: The sandboxes that the results came from.
+    notes: list[str]
+
+    @property
+    def possible(self) -> float:
+        return sum(self.policy.rubric(lesson).possible for lesson in self.policy.lessons)
+
+    def in_state(self, state: str) -> list[tuple[Grade, Mark]]:
+        return [(it, mark) for it in self.grades for mark in it.marks if mark.state == state]
+
+    def to_csv(self) -> str:
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow(["student", *(it.name for it in self.policy.lessons), "total", "status"])
+        for grade in self.grades:
+            numbers = [*(mark.points for mark in grade.marks), grade.total]
+            key = grade.submission.student.key
+            name = f"'{key}" if key.lstrip(" ").startswith(FORMULA_SIGNS) else key
+            writer.writerow([name, *map(format_points, numbers), grade.status])
+        return text.getvalue()
+
+
+def mark_answer(
+    policy: Policy,
+    submission: Submission,
+    lesson: Lesson,
+    result: Result | None,
+    timing: Timing | None = None,
+) -> Mark:
+    rubric, given = policy.rubric(lesson), submission.arrangement
+    answer = submission.answers[lesson.name]
+    days = 0 if answer.is_missing else policy.late.days_late(answer.time, answer.marked_late, given)
+    return Mark(
+        lesson=lesson,
+        possible=rubric.possible,
+        answer=answer,
+        result=result,
+        timing=timing,
+        score=score(result, rubric, timing) if result else None,
+        days_late=days,
+        penalty_percent=policy.late.percent(days),
+        override=given.overrides.get(lesson.name),
+    )
+
+
+def format_points(points: float | None) -> str:
+    """As in "7", "7.5" and "6.67"; "" for None."""
+    return "" if points is None else f"{points:.2f}".rstrip("0").removesuffix(".")

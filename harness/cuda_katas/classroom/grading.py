@@ -1,0 +1,135 @@
+"""Taking a class through the simulator and a GPU, and leaving out what is already stored."""
+
+import secrets
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from cuda_katas.classroom import store
+from cuda_katas.classroom.grades import ClassGrades, Grade, mark_answer
+from cuda_katas.classroom.intake import Intake, Submission
+from cuda_katas.classroom.lms import Student
+from cuda_katas.classroom.policy import Policy
+from cuda_katas.classroom.scoring import Timing, passed_parts
+from cuda_katas.classroom.task import Executor, Task
+from cuda_katas.errors import KataError
+from cuda_katas.evaluate import Options
+from cuda_katas.judge.process import Sandbox
+from cuda_katas.lessons import Lesson
+
+ANSWERS, RESULTS = "answers", "results"
+
+
+@dataclass(frozen=True)
+class Grading:
+    policy: Policy
+    intake: Intake
+    out: Path  #: Absolute.
+    sandbox: Sandbox
+    isolation: str
+    #: Judge these students alone. The rest keep what is stored. Empty means everyone.
+    only: Collection[Student] = ()
+
+    def forget_results(self) -> None:
+        """Of the students in `only`."""
+        for submission in self.intake.submissions:
+            if submission.student in self.only:
+                for lesson in self.policy.lessons:
+                    for suffix in (".json", ".gpu.json"):
+                        record = self.out / RESULTS / submission.slug / f"{lesson.name}{suffix}"
+                        record.unlink(missing_ok=True)
+
+    def simulations_to_do(self) -> list[Task]:
+        return [task for task in self._chosen() if not task.is_done()]
+
+    def timings_to_do(self) -> list[Task]:
+        timings = filter(None, map(self._timing_task, self._chosen()))
+        return [task for task in timings if not task.is_done()]
+
+    def check_references(self, lessons: Sequence[Lesson], executor: Executor) -> None:
+        """If the solution fails here, so would the whole class, and the fault is not theirs."""
+        folder = self.out / RESULTS / ".reference"
+        tasks = [self._task(it, it.solution, folder / f"{it.name}.json") for it in lessons]
+        for task in executor(tasks):
+            stored = task.stored()
+            if not stored or not stored.result.passed:
+                error = stored.result.errors[0] if stored else None
+                cause = "\n".join([error.message, *error.details]) if error else "no result"
+                raise KataError(
+                    f"nobody was graded, since the solution to {task.lesson.name} itself fails "
+                    f"with these limits and this sandbox ({self.isolation}): {cause}"
+                )
+
+    def grades(self) -> ClassGrades:
+        """From the stored results alone."""
+        grades, isolations = [], set[str]()
+        for submission in self.intake.submissions:
+            marks = []
+            for lesson in self.policy.lessons:
+                task = self._simulations.get((submission.student, lesson.name))
+                stored = task.stored() if task else None
+                result = stored.result if stored else None
+                timing = self._timing(task) if task else None
+                marks.append(mark_answer(self.policy, submission, lesson, result, timing))
+                isolations |= {stored.isolation} if stored else set()
+            grades.append(Grade(submission, marks))
+        return ClassGrades(self.policy, grades, sorted(isolations), list(self.intake.notes))
+
+    @cached_property
+    def _seed(self) -> int:
+        """Drawn once for the folder, so that a resumed run has the same inputs."""
+        if self.policy.seed is not None:
+            return self.policy.seed
+        file = self.out / RESULTS / ".seed"
+        if not file.exists():
+            store.write_whole(file, b"%d\n" % secrets.randbits(62))
+        if not (text := file.read_bytes().strip()).isdigit():
+            raise KataError(f"{file} must hold a number. Delete it to draw a new seed.")
+        return int(text)
+
+    @cached_property
+    def _simulations(self) -> dict[tuple[Student, str], Task]:
+        return {
+            (submission.student, task.lesson.name): task
+            for submission in self.intake.submissions
+            for task in self._stage(submission)
+        }
+
+    def _stage(self, submission: Submission) -> Iterator[Task]:
+        for lesson in self.policy.lessons:
+            if (answer := submission.answers[lesson.name]).content is not None:
+                path = answer.stage(self.out / ANSWERS / submission.slug / lesson.name)
+                record = self.out / RESULTS / submission.slug / f"{lesson.name}.json"
+                yield self._task(lesson, path, record)
+
+    def _chosen(self) -> list[Task]:
+        tasks = self._simulations.items()
+        return [task for (student, _), task in tasks if not self.only or student in self.only]
+
+    def _task(self, lesson: Lesson, answer: Path, record: Path) -> Task:
+        options = Options(
+            keep_going=True,
+            estimates=False,
+            time_limit=self.policy.time_limit,
+            instruction_budget=self.policy.instruction_limit,
+            sandbox=self.sandbox,
+        )
+        return Task(lesson, answer, record, self._seed, options, self.isolation)
+
+    def _timing_task(self, simulation: Task) -> Task | None:
+        lesson = simulation.lesson
+        stored = simulation.stored() if self.policy.rubric(lesson).points.get("speed") else None
+        if not stored or not (parts := passed_parts(stored.result)):
+            return None
+        return replace(
+            simulation,
+            record=simulation.record.with_suffix(".gpu.json"),
+            options=Options(gpu_only=True, parts=tuple(parts), sandbox=self.sandbox),
+            reference=self.policy.speed_reference(lesson),
+        )
+
+    def _timing(self, simulation: Task) -> Timing | None:
+        task = self._timing_task(simulation)
+        stored = task.stored() if task else None
+        return Timing(stored.result, stored.reference) if stored and stored.reference else None

@@ -1,0 +1,180 @@
+"""From a folder or a download to each student's answers."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+
+from cuda_katas.classroom import archives, lms
+from cuda_katas.classroom.answers import Answer, Sorter
+from cuda_katas.classroom.archives import Contents, Entry
+from cuda_katas.classroom.lms import Student, Upload
+from cuda_katas.classroom.policy import Arrangement
+from cuda_katas.errors import KataError
+from cuda_katas.lessons import Lesson
+from cuda_katas.paths import digest
+
+
+@dataclass(frozen=True)
+class Submission:
+    student: Student
+    answers: dict[str, Answer]  #: For every lesson being graded, by its name.
+    arrangement: Arrangement = field(default_factory=Arrangement)
+
+    @property
+    def slug(self) -> str:
+        """A file name for the student, as unique as the key."""
+        key = self.student.key
+        safe = re.sub(r"[^\w@ .-]|^[ .-]|[ .]$", "_", key)[:50]
+        return key if safe == key else f"{safe}-{digest(key)[:8]}"
+
+
+@dataclass(frozen=True)
+class Intake:
+    submissions: list[Submission]
+    notes: list[str]  #: What the instructor should know, and no grade shows.
+
+
+def find_answers(folder: Path, lessons: Sequence[Lesson]) -> dict[str, Answer]:
+    """In the folder of a single student."""
+    contents = Contents()
+    contents.add(archives.files_in(folder))
+    return Sorter(lessons).sort(contents, {})
+
+
+def read_class(
+    source: Path, lessons: Sequence[Lesson], arrangements: Mapping[str, Arrangement]
+) -> Intake:
+    sorter, notes = Sorter(lessons), list[str]()
+    with ExitStack() as stack:
+        try:
+            uploads = _by_student(_top_entries(source, sorter, stack), notes)
+        except (archives.RefusedError, *archives.DAMAGE) as error:
+            raise KataError(f"{source} cannot be read: {error}.") from error
+        _add_empty_folders(source, uploads)
+        if not uploads:
+            raise KataError(f"there is no submission in {source}.")
+        _refuse_one_workspace(source, uploads, lessons)
+        given: dict[Student, Arrangement] = {}
+        for name, arrangement in arrangements.items():
+            if (student := find_student(name, uploads)) is None:
+                notes.append(f"The course file names {name!r}, who is not among the submissions.")
+            elif given.setdefault(student, arrangement) is not arrangement:
+                raise KataError(f"the course file has two tables for {student.key!r}.")
+        submissions = [
+            _submission(student, uploads[student], sorter, given.get(student, Arrangement()))
+            for student in sorted(uploads, key=lambda it: (it.key.casefold(), it.key))
+        ]
+    return Intake(submissions, notes)
+
+
+def find_student(name: str, students: Iterable[Student]) -> Student | None:
+    """By key, name or id."""
+    found = [student for student in students if name.casefold() in student.aliases]
+    found = [student for student in found if student.key == name] or found
+    if len(found) > 1:
+        raise KataError(f"{name!r} could be {' or '.join(repr(it.key) for it in found)}.")
+    return found[0] if found else None
+
+
+#: One student's files, grouped by the attempt that they came in.
+Attempts = dict[tuple[datetime | None, bool], list[Entry]]
+
+
+def _top_entries(source: Path, sorter: Sorter, stack: ExitStack) -> list[Entry]:
+    """Every file, with its path from the level at which the students are named."""
+    is_folder = source.is_dir()
+    found = (
+        archives.files_in(source)
+        if is_folder
+        else archives.members(stack.enter_context(source.open("rb")))
+    )
+    entries = _without_litter(found)
+    if len({entry.path[0] for entry in entries}) != 1 or lms.parse_name(entries[0].path[0], {}):
+        return entries
+
+    # One folder or archive may be the only student, or may be wrapped around the class.
+    if len(entries[0].path) > 1:
+        inner = [replace(entry, path=entry.path[1:]) for entry in entries]
+    else:
+        try:
+            inner = _without_litter(archives.members(stack.enter_context(entries[0].open())))
+        except (archives.RefusedError, *archives.DAMAGE):
+            return entries  # It is reported as that student's problem.
+    names = {entry.path[0] for entry in inner}
+    is_download = bool(names) and all(lms.parse_name(name, {}) for name in names)
+    is_workspace = any(
+        name == "lessons" or name.endswith(".cu") or sorter.lesson_named(name) for name in names
+    )
+    return inner if is_download or (not is_folder and not is_workspace) else entries
+
+
+def _without_litter(entries: Iterator[Entry]) -> list[Entry]:
+    return [entry for entry in entries if not archives.is_litter(entry.path)]
+
+
+def _by_student(entries: list[Entry], notes: list[str]) -> dict[Student, Attempts]:
+    receipts = lms.blackboard_receipts(entries)
+    students: dict[Student, Attempts] = {}
+    for entry in entries:
+        if (upload := _upload(entry, receipts)) is None:
+            notes.append(f"{entry.path[0]} is no student's folder or archive, and was left out.")
+            continue
+        attempts = students.setdefault(upload.student, {})
+        files = attempts.setdefault((upload.time, upload.marked_late), [])
+        if path := tuple(filter(None, (upload.file, *entry.path[1:]))):
+            files.append(replace(entry, path=path))
+    return students
+
+
+def _upload(entry: Entry, receipts: dict[str, Student]) -> Upload | None:
+    name, is_folder = entry.path[0], len(entry.path) > 1
+    upload = lms.parse_name(name, receipts)
+    # Only Moodle makes folders. Any other, such as "lee_2026_03_hw", has a name of its own.
+    if upload and (not is_folder or lms.MOODLE.fullmatch(name)):
+        return upload
+    if is_folder:
+        return Upload(Student(name, name), "")
+    stem, count = archives.ARCHIVE_SUFFIX.subn("", name)
+    if not count and not name.endswith(".cu"):
+        return None
+    stem = stem.removesuffix(".cu")
+    return Upload(Student(stem, stem), name)
+
+
+def _add_empty_folders(source: Path, students: dict[Student, Attempts]) -> None:
+    """A student who handed in nothing still gets a row."""
+    for folder in source.iterdir() if source.is_dir() else ():
+        if folder.is_dir() and not archives.is_litter([folder.name]):
+            name = archives.tidy_name(folder.name)
+            if not _without_litter(archives.files_in(folder)):
+                upload = lms.parse_name(name, {}) if lms.MOODLE.fullmatch(name) else None
+                students.setdefault(upload.student if upload else Student(name, name), {})
+
+
+def _refuse_one_workspace(
+    source: Path, students: Iterable[Student], lessons: Sequence[Lesson]
+) -> None:
+    names = {"lessons", *(lesson.name for lesson in lessons)}
+    if stray := next((student.key for student in students if student.key in names), None):
+        raise KataError(
+            f"{source} holds {stray!r}, so it looks like one student's work. "
+            "Give the folder that has a folder or a zip for each student."
+        )
+
+
+def _submission(
+    student: Student, attempts: Attempts, sorter: Sorter, arrangement: Arrangement
+) -> Submission:
+    """Each lesson's answer comes from the last attempt that has one."""
+    answers = sorter.sort(Contents(), arrangement.files)
+    for time, marked_late in sorted(attempts, key=lambda it: (it[0] or datetime.min, it[1])):
+        contents = Contents()
+        contents.add(attempts[time, marked_late])
+        for name, answer in sorter.sort(contents, arrangement.files).items():
+            chosen_earlier = name in arrangement.files and answer.problem and answers[name].origin
+            if not answer.is_missing and not chosen_earlier:
+                answers[name] = replace(answer, time=time, marked_late=marked_late)
+    return Submission(student, answers, arrangement)

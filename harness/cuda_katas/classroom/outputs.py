@@ -1,0 +1,63 @@
+"""Writing what the instructor takes away."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+from cuda_katas.classroom import store
+from cuda_katas.classroom.gradebook import Gradebook
+from cuda_katas.classroom.grades import ClassGrades
+from cuda_katas.classroom.grading import ANSWERS, RESULTS
+from cuda_katas.classroom.pages import FEEDBACK, write_pages
+from cuda_katas.errors import KataError
+from cuda_katas.paths import PACKAGE
+from cuda_katas.setup import packages
+
+GRADES, GRADEBOOK, SIMILARITY = "grades.csv", "gradebook.csv", "similarity.html"
+
+
+def refuse_overlap(out: Path, submissions: Path, gradebook: Path | None) -> None:
+    """What we write must neither replace an input nor become one."""
+    out = out.resolve()
+    if out.is_relative_to(submissions.resolve()):
+        raise KataError(f"--out lies in {submissions}, where it would count as a student.")
+    ours = [out / name for name in (ANSWERS, RESULTS, FEEDBACK, GRADES, GRADEBOOK)]
+    for given in filter(None, (submissions, gradebook)):
+        if any(map(given.resolve().is_relative_to, ours)):
+            raise KataError(f"grading would write over {given}. Move it, or choose another --out.")
+
+
+def write_outputs(grades: ClassGrades, out: Path, gradebook: Gradebook | None) -> None:
+    """What the gradebook gives cause to say is added to the notes of `grades`."""
+    store.write_whole(out / GRADES, grades.to_csv().encode())
+    if gradebook:
+        content, notes = gradebook.filled(grades)
+        store.write_whole(out / GRADEBOOK, content)
+        grades.notes.extend(notes)
+    write_pages(grades, out)
+
+
+def write_similarity(grades: ClassGrades, out: Path) -> None:
+    submissions = [grade.submission for grade in grades.grades]
+    lessons = [
+        {
+            "name": lesson.name,
+            "stub": str(lesson.stub),
+            "answers": {
+                it.student.key: str(out / ANSWERS / it.slug / lesson.name / lesson.stub.name)
+                for it in submissions
+                if it.answers[lesson.name].content
+            },
+        }
+        for lesson in grades.policy.lessons
+    ]
+    request = {"page": str(out / SIMILARITY), "title": grades.policy.title, "lessons": lessons}
+    done = subprocess.run(
+        [packages.python_with("similarity"), "-P", "-m", "cuda_katas.classroom.similarity"],
+        input=json.dumps(request).encode(),
+        env=os.environ | {"PYTHONPATH": str(PACKAGE.parent)},
+        check=False,
+    )
+    if done.returncode != 0:
+        raise KataError(f"the similarity report failed, as shown above. {out / GRADES} is whole.")

@@ -1,0 +1,32 @@
+"""The feedback pages and the class page: HTML with no script, each whole in one file."""
+
+import functools
+from pathlib import Path
+
+from jinja2 import Environment
+
+from cuda_katas.classroom import store, summary
+from cuda_katas.classroom.grades import ClassGrades, format_points
+from cuda_katas.render.findings import source_line
+from cuda_katas.report.templating import templates
+
+FEEDBACK, CLASS_PAGE = "feedback", "class.html"
+
+
+def write_pages(grades: ClassGrades, out: Path) -> None:
+    for grade in grades.grades:
+        page = out / FEEDBACK / f"{grade.submission.slug}.html"
+        write_page(page, "feedback.html", grades=grades, grade=grade)
+    write_page(out / CLASS_PAGE, "class.html", grades=grades, summary=summary)
+
+
+def write_page(path: Path, template: str, **values: object) -> None:
+    text = _environment().get_template(template).render(values)
+    store.write_whole(path, text.encode(errors="replace"))
+
+
+@functools.cache
+def _environment() -> Environment:
+    environment = templates("cuda_katas.classroom")
+    environment.filters.update(points=format_points, source_line=source_line)
+    return environment

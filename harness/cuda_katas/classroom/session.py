@@ -1,0 +1,148 @@
+"""One run of `kata grade`, from its arguments to what it says in the terminal."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from rich import progress
+
+from cuda_katas import gpu
+from cuda_katas.classroom import outputs
+from cuda_katas.classroom.gradebook import Gradebook
+from cuda_katas.classroom.grades import ClassGrades, format_points
+from cuda_katas.classroom.grading import RESULTS, Grading
+from cuda_katas.classroom.intake import Intake, find_student, read_class
+from cuda_katas.classroom.lms import Student
+from cuda_katas.classroom.pages import CLASS_PAGE, FEEDBACK
+from cuda_katas.classroom.policy import Policy, choose_lessons, load_policy
+from cuda_katas.classroom.summary import spread
+from cuda_katas.classroom.task import Executor, Task, run_here
+from cuda_katas.errors import KataError
+from cuda_katas.evaluate import prepare
+from cuda_katas.lessons import Lesson
+from cuda_katas.paths import locked
+from cuda_katas.render.console import console, plain, short_path
+from cuda_katas.report.wording import plural
+from cuda_katas.sandbox import choose
+
+LISTED_REVIEWS = 20
+
+
+@dataclass(frozen=True)
+class Request:
+    """The command's arguments."""
+
+    submissions: Path
+    out: Path
+    lessons: str | None
+    course: Path | None
+    gradebook: Path | None
+    column: str | None
+    regrade: Sequence[str]
+    speed: bool | None
+    similarity: bool
+    jobs: int | None
+    no_sandbox: bool
+
+
+def grade_class(request: Request) -> ClassGrades:
+    """All that can be refused is refused before any answer is judged."""
+    out, policy = request.out, _policy(request)
+    outputs.refuse_overlap(out, request.submissions, request.gradebook)
+    if request.column and not request.gradebook:
+        raise KataError("--column goes with --gradebook.")
+    gradebook = Gradebook.read(request.gradebook, request.column) if request.gradebook else None
+    intake = read_class(request.submissions, policy.lessons, policy.students)
+    only = [_student(name, intake) for name in request.regrade]
+    has_speed = any(policy.rubric(lesson).points.get("speed") for lesson in policy.lessons)
+    timing = has_speed and request.speed is not False and gpu.find_card() is not None
+    if request.speed and not timing:
+        raise KataError(
+            "--speed needs a GPU, and none was found. `kata doctor` says more."
+            if has_speed
+            else "these lessons have no speed points. A course file can give them some."
+        )
+    private = [request.submissions, out, request.course, request.gradebook]
+    sandbox, isolation = choose(request.no_sandbox, hidden=[path for path in private if path])
+    executor = partial(run_here, jobs=request.jobs)
+
+    with locked(out / RESULTS / ".lock", f"grading into {out}"):
+        grading = Grading(policy, intake, out, sandbox, isolation, only)
+        grading.forget_results()
+        if tasks := grading.simulations_to_do():
+            prepare(_lessons_of(tasks))
+            grading.check_references(_lessons_of(tasks), executor)
+            _work_through("Judging", tasks, executor)
+        if timing and (tasks := grading.timings_to_do()):
+            prepare(_lessons_of(tasks), for_gpu=True)
+            _work_through("Timing", tasks, executor)
+        grades = grading.grades()
+        outputs.write_outputs(grades, out, gradebook)
+        if request.similarity:
+            outputs.write_similarity(grades, out)
+    _summarise(grades, request)
+    return grades
+
+
+def _policy(request: Request) -> Policy:
+    policy = load_policy(request.course)
+    if request.lessons is not None:
+        policy = replace(policy, lessons=choose_lessons(request.lessons))
+    if not policy.lessons:
+        raise KataError("say which lessons to grade, as in --lessons 1-3.")
+    return policy
+
+
+def _student(name: str, intake: Intake) -> Student:
+    if student := find_student(name, (it.student for it in intake.submissions)):
+        return student
+    raise KataError(f"no submission is from {name!r}. Use a name from {outputs.GRADES}.")
+
+
+def _lessons_of(tasks: Sequence[Task]) -> list[Lesson]:
+    return list({task.lesson.name: task.lesson for task in tasks}.values())
+
+
+def _work_through(title: str, tasks: Sequence[Task], executor: Executor) -> None:
+    """Show a bar on a terminal, and elsewhere a line for each tenth of the work."""
+    screen, total = console(stderr=True), len(tasks)
+    screen.print(f"{title} {plural(total, 'answer')}.")
+    columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
+    bar = progress.Progress(*columns, console=screen, transient=True)
+    if screen.is_terminal:
+        with bar:
+            for _ in bar.track(executor(tasks), total):
+                pass
+        return
+    for done, _ in enumerate(executor(tasks), start=1):
+        if total > 10 and 10 * done // total > 10 * (done - 1) // total:
+            screen.print(f"{title}: {done} of {total}")
+
+
+def _summarise(grades: ClassGrades, request: Request) -> None:
+    screen = console()
+    reviews = grades.in_state("review")
+    for grade, mark in reviews[:LISTED_REVIEWS]:
+        where = f"{grade.submission.student.key}, {mark.lesson.name}"
+        screen.print(plain("review:", "bold yellow"), plain(f"{where}: {mark.review}"))
+    for note in grades.notes:
+        screen.print(plain("note:", "bold"), plain(note))
+
+    median = spread([grade.total for grade in grades.grades], grades.possible).median
+    middle = f"; the median is {format_points(median)} of {format_points(grades.possible)}"
+    count = plural(len(grades.grades), "student")
+    screen.print(plain(f"Graded {count}{middle if median is not None else ''}.", "bold green"))
+    advice = {
+        "missing": "not handed in",
+        "review": f"left blank for your review, and listed in {CLASS_PAGE}",
+        "pending": "not judged yet: run again without --regrade",
+        "speed pending": "without speed points so far: run again where there is a GPU",
+    }
+    for state, words in advice.items():
+        if marks := grades.in_state(state):
+            screen.print(f"  {plural(len(marks), 'answer')} {words}")
+    written = [outputs.GRADES, CLASS_PAGE, f"{FEEDBACK}/"]
+    written += [outputs.GRADEBOOK] * bool(request.gradebook)
+    written += [outputs.SIMILARITY] * request.similarity
+    screen.print(plain(f"In {short_path(str(request.out))}: {', '.join(written)}"))

@@ -1,0 +1,84 @@
+"""Reading a TOML table strictly, so that a slip in a course file cannot change a grade unseen."""
+
+import difflib
+import math
+import tomllib
+from datetime import date, datetime, time
+from pathlib import Path
+from typing import Any, NoReturn, Self
+
+from cuda_katas.errors import KataError
+
+
+class Table:
+    def __init__(self, values: dict[str, Any], file: Path, prefix: str = "") -> None:
+        self._values, self._file, self._prefix = values, file, prefix
+
+    @classmethod
+    def read(cls, file: Path) -> Self:
+        try:
+            return cls(tomllib.loads(file.read_text("utf-8-sig")), file)
+        except UnicodeDecodeError as error:
+            raise KataError(f"{file} is not UTF-8 text. Save it again as UTF-8.") from error
+        except tomllib.TOMLDecodeError as error:
+            raise KataError(f"{file} is not valid TOML: {error}.") from error
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._values)
+
+    def refuse(self, name: str, complaint: str) -> NoReturn:
+        raise KataError(f"{self._file}: `{self._prefix}{name}` {complaint.removesuffix('.')}.")
+
+    def only(self, *known: str) -> Self:
+        for name in self._values:
+            if name not in known:
+                close = difflib.get_close_matches(name, known, 1)
+                advice = f"Write `{close[0]}`" if close else f"Choose from {', '.join(known)}"
+                self.refuse(name, f"is unknown. {advice}")
+        return self
+
+    def table(self, name: str) -> "Table":
+        values = self._get(name, "a table", dict) or {}
+        return Table(values, self._file, f"{self._prefix}{name}.")
+
+    def text(self, name: str) -> str:
+        return self._get(name, "text in quotes", str) or ""
+
+    def words(self, name: str) -> str:
+        """Text, a number or a list of them, joined with commas."""
+        value = self._get(name, "text or a list", str, int, list)
+        items = value if isinstance(value, list) else [] if value is None else [value]
+        return ",".join(map(str, items))
+
+    def number(self, name: str, default: float = 0, most: float = math.inf) -> float:
+        value = self._get(name, "a number", int, float)
+        if value is not None and not (0 <= value <= most and math.isfinite(value)):
+            self.refuse(
+                name, f"must be from 0 to {most}" if most < math.inf else "must be 0 or more"
+            )
+        return default if value is None else float(value)
+
+    def numbers(self) -> dict[str, float]:
+        return {name: self.number(name) for name in self._values}
+
+    def whole_number(self, name: str, least: int) -> int | None:
+        value: int | None = self._get(name, "a whole number", int)
+        if value is not None and not least <= value <= 1 << 62:
+            self.refuse(name, f"must be from {least} to 2^62")
+        return value
+
+    def moment(self, name: str) -> datetime | None:
+        """A date alone means the end of that day."""
+        value = self._get(name, "a time without quotes, as in 2026-03-14T23:59:59", datetime, date)
+        if not isinstance(value, datetime):
+            return datetime.combine(value, time.max) if value else None
+        if value.tzinfo:
+            self.refuse(name, "must have no time zone: write it as your LMS shows it")
+        return value
+
+    def _get(self, name: str, expected: str, *types: type) -> Any:
+        value = self._values.get(name)
+        if value is not None and type(value) not in types:
+            self.refuse(name, f"must be {expected}, not {value!r}")
+        return value
