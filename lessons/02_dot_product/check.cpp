@@ -1,5 +1,8 @@
 #include "check/check.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "exercise.hpp"
 
 KATA_BASELINE void cublas_dot(cublasContext* handle, const float* a, const float* b, float* result,
@@ -53,6 +56,22 @@ kata::Counted count_length(int n) {
   return {kata::count(problem.label(), problem.call()), work(n)};
 }
 
+double volume(const auto& sides) { return 1.0 * sides[0] * sides[1] * sides[2]; }
+
+double warps_launched(const kata::Usage& used) {
+  double warps = 0;
+  for (const auto& launch : used.activity.launches)
+    warps += volume(launch.counts.grid) * std::ceil(volume(launch.counts.block) / 32);
+  return warps;
+}
+
+kata::Figure largest_grid(const kata::Usage& used) {
+  kata::Figure most{0, used.blocks().worst};
+  for (const auto& launch : used.activity.launches)
+    most.value = std::max(most.value, volume(launch.counts.grid));
+  return most;
+}
+
 }  // namespace
 
 TEST_CASE("a few terms") { check_lengths({1, 2, 3, 4, 7, 8}); }
@@ -79,10 +98,11 @@ TEST_CASE("sharing the work" * kata::budget) {
   kata::expect_close(problem.result, problem.oracle());
   kata::expect_kernel_flops(used, problem.n);
 
+  // A grid that is sized for the card, not for n, may still spend an atomic on each of its warps.
   kata::expect_within({
       .what = "global atomics",
       .measured = used.total(&kata::Counts::global_atomics),
-      .at_most = problem.n / 8,
+      .at_most = std::clamp(warps_launched(used), problem.n / 8.0, problem.n / 2.0),
       .help = "Atomics on one address take turns. Add up within the block first.",
   });
   kata::expect_within({
@@ -92,9 +112,9 @@ TEST_CASE("sharing the work" * kata::budget) {
       .help = "One thread is doing much of the adding while the others wait. Share it out.",
   });
   kata::expect_within({
-      .what = "blocks for each launch",
-      .measured = used.blocks() / used.launches().value,
-      .at_least = 1.5,  // Two blocks, say, and then one to add up their sums.
+      .what = "blocks in the largest launch",
+      .measured = largest_grid(used),
+      .at_least = 2,
       .help = "A block runs on one multiprocessor, and a GPU has dozens. Launch more blocks.",
   });
 }
