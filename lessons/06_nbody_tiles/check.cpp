@@ -7,6 +7,9 @@
 
 #include "exercise.hpp"
 
+KATA_BASELINE void untiled_gravity(const float4* bodies, float4* accelerations, int n,
+                                   float softening_squared);
+
 namespace {
 
 constexpr int mass = 3;  // The column of w.
@@ -38,9 +41,9 @@ struct Problem {
 
   double pairs() const { return 1.0 * n * n; }
 
-  kata::Call call() {
-    return [this] {
-      gravity(bodies.data<float4>(), accelerations.data<float4>(), n, softening_squared);
+  kata::Call call(decltype(&gravity) function = gravity) {
+    return [this, function] {
+      function(bodies.data<float4>(), accelerations.data<float4>(), n, softening_squared);
     };
   }
 
@@ -139,6 +142,7 @@ TEST_CASE("nbody" * kata::benchmark) {
   Problem problem{benchmark_bodies};
   kata::measure({.flops = work(problem.n).flops,
                  .bytes = work(problem.n).bytes,
+                 .baseline = {"the stub", problem.call(untiled_gravity)},
                  .bar_ms = 8.6,
                  .goal_ms = 7.0},
                 problem.call());

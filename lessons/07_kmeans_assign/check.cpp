@@ -7,6 +7,9 @@
 
 #include "exercise.hpp"
 
+KATA_BASELINE void reloading_assign(const float* points, const float* centres, const int* previous,
+                                    int* labels, int* changed, int n, int k, int dims);
+
 namespace {
 
 /// One round of assignment.
@@ -21,10 +24,10 @@ struct Problem {
 
   double coordinates() const { return 1.0 * n * dims; }
 
-  kata::Call call() {
-    return [this] {
-      assign(points.data(), centres.data(), previous.data(), labels.data(), changed.data(), n, k,
-             dims);
+  kata::Call call(decltype(&assign) function = assign) {
+    return [this, function] {
+      function(points.data(), centres.data(), previous.data(), labels.data(), changed.data(), n, k,
+               dims);
     };
   }
 
@@ -123,6 +126,7 @@ void measure(Size size, double bar_ms, double goal_ms) {
   Problem problem = random_problem(size.n, size.k, size.dims);
   kata::measure({.flops = size.work().flops,
                  .bytes = size.work().bytes,
+                 .baseline = {"the stub", problem.call(reloading_assign)},
                  .bar_ms = bar_ms,
                  .goal_ms = goal_ms},
                 problem.call());
