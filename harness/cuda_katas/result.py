@@ -24,6 +24,7 @@ class Location:
     line: int
     path: str  #: Absolute.
     role: str = ""  #: What happened here, such as "write"; "caller" for a frame further out.
+    also: str = ""  #: A second role of the same line, as when it races with itself.
 
 
 @dataclass

@@ -92,7 +92,11 @@ def choose_locations(stacks: Sequence[Sequence[Location]]) -> list[Location]:
     chosen: dict[tuple[str, int], Location] = {}
     callers = [place for stack in stacks[:1] for place in stack[1:]]
     callers += [replace(place, role="other caller") for stack in stacks[1:] for place in stack[1:]]
-    for place in [stack[0] for stack in stacks] + callers:
+    for place in (stack[0] for stack in stacks):
+        known = chosen.setdefault((place.path, place.line), place)
+        if known.role != place.role and not known.also:
+            chosen[place.path, place.line] = replace(known, also=place.role)
+    for place in callers:
         chosen.setdefault((place.path, place.line), place)
     return list(chosen.values())[:MAX_LOCATIONS]
 

@@ -27,8 +27,9 @@ class Line:
     is_open: bool = False  #: Its pictures show without a click.
 
     @property
-    def text(self) -> str:
-        return "".join(text for _, text in self.spans)
+    def code(self) -> str:
+        """Without its indent and comments."""
+        return "".join(text for style, text in self.spans if style != "comment").strip()
 
 
 def listings(result: Result) -> dict[str, list[Line]]:

@@ -1,38 +1,33 @@
 """The report: one HTML file with no script, which needs nothing beside it."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup, escape
-
-from cuda_katas.report import outputs, roofline, warp, wording
+from cuda_katas.report import outputs, race, warp, wording
+from cuda_katas.report.error_map import ErrorMap
 from cuda_katas.report.listing import listings
 from cuda_katas.report.speed import Timing, comparisons
-from cuda_katas.result import Result
+from cuda_katas.report.templating import templates
+from cuda_katas.result import Finding, Result
 
 
 def render_page(result: Result, title: str, bests: Iterable[Timing] = ()) -> str:
     """`bests` are the student's fastest times before this run."""
-    environment = Environment(
-        loader=PackageLoader("cuda_katas.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters.update(
-        figure=wording.figure, duration=wording.duration, plural=wording.plural, prose=_prose
-    )
-    environment.globals.update(outputs=outputs, roofline=roofline, warp=warp, wording=wording)
+    environment = templates()
+    environment.globals.update(outputs=outputs, race=race, warp=warp, wording=wording)
     return environment.get_template("page.html").render(
         result=result,
         title=title,
+        findings=list(_findings_with_maps(result)),
         files=listings(result),
         comparisons=comparisons(result, bests),
     )
 
 
-def _prose(text: str) -> Markup:
-    """Escape a message, and set what it has in backticks as code."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+def _findings_with_maps(result: Result) -> Iterator[tuple[Finding, list[ErrorMap]]]:
+    """Each map goes with the first wrong result of its case. One of a single cell says nothing."""
+    waiting = [event for event in result.error_maps if event["rows"] * event["cols"] > 1]
+    for finding in result.findings:
+        case, is_wrong = finding.facts.get("case"), finding.kind == "wrong-result"
+        own = [event for event in waiting if is_wrong and event.get("case") == case]
+        waiting = [event for event in waiting if event not in own]
+        yield finding, list(map(ErrorMap.of, own))

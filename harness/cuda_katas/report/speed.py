@@ -1,13 +1,15 @@
 """A result's speed beside the others worth comparing it with."""
 
-import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from importlib.resources import files
 
+from cuda_katas.report import reference
+from cuda_katas.report.roofline import Mark, Roofline, roofline
+from cuda_katas.report.wording import doubts, kernel_name, sentence
 from cuda_katas.result import Record, Result
 
 MOST_KERNELS = 6
+ROOFLINE_SIZE = (480, 330)
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class Timing:
     gpu_name: str
     label: str = "Your kernel"
     role: str = "yours"  #: Or "best", "reference" or "library".
+    doubts: tuple[str, ...] = ()  #: Such as "noisy".
 
 
 @dataclass
@@ -48,6 +51,16 @@ class Comparison:
         names = {t.gpu_name.removeprefix("NVIDIA ") for t in (timing, self.yours)}
         return len(names) == 1
 
+    def roofline(self) -> Roofline | None:
+        """None for a problem that has no place on one. Other cards' timings are left out."""
+        if not self.flops or not self.bytes:
+            return None
+        marks = [
+            Mark(t.label, self.flops / self.bytes, self.gflops(t), t.role, t.measured)
+            for t in filter(self.on_same_card, self.timings)
+        ]
+        return roofline(marks, self.peak_gflops, self.peak_gbs, *ROOFLINE_SIZE)
+
 
 def comparisons(result: Result, bests: Iterable[Timing] = ()) -> list[Comparison]:
     """One for each benchmark of a lesson, or for each of a program's longest kernels."""
@@ -59,16 +72,30 @@ def comparisons(result: Result, bests: Iterable[Timing] = ()) -> list[Comparison
     }
     if result.device:
         found |= {event["name"]: _measured(event, result.device) for event in result.benchmarks}
-    earlier = [replace(best, label="Your earlier best", role="best") for best in bests]
-    for timing in earlier + _recorded():
+    for timing in [*_earlier_bests(found, bests), *_recorded()]:
         comparison = found.get(timing.benchmark)
         if comparison and all(other.role != timing.role for other in comparison.timings):
             comparison.timings.append(timing)
     return list(found.values())
 
 
+def _earlier_bests(found: Mapping[str, Comparison], bests: Iterable[Timing]) -> list[Timing]:
+    """The fittest for comparing come first. A time equal to this run's is this same code's."""
+
+    def unfitness(best: Timing) -> tuple[bool, bool, float]:
+        comparison = found[best.benchmark]
+        other_basis = best.measured != comparison.yours.measured
+        return not comparison.on_same_card(best), other_basis, best.ms
+
+    others = (b for b in bests if b.benchmark in found and b.ms != found[b.benchmark].yours.ms)
+    return [replace(b, label="Earlier best", role="best") for b in sorted(others, key=unfitness)]
+
+
 def _of_kernels(result: Result) -> list[Comparison]:
-    kernels = [_estimated(kernel["name"], kernel["cards"][result.gpu]) for kernel in result.kernels]
+    kernels = [
+        _estimated(kernel_name(kernel["name"]), kernel["cards"][result.gpu])
+        for kernel in result.kernels
+    ]
     return sorted(kernels, key=lambda kernel: -kernel.yours.ms)[:MOST_KERNELS]
 
 
@@ -84,26 +111,29 @@ def _estimated(name: str, card: Record) -> Comparison:
 
 
 def _measured(benchmark: Record, device: Record) -> Comparison:
-    yours = Timing(benchmark["name"], benchmark["ms"], measured=True, gpu_name=device["name"])
+    yours = _timing(benchmark, device)
     timings = [yours, *_baseline(yours, benchmark)]
     peaks = device["peak_gflops"], device["peak_gbs"]
     return Comparison(benchmark["flops"], benchmark["bytes"], *peaks, timings)
 
 
+def _timing(benchmark: Record, device: Record) -> Timing:
+    marks = tuple(doubts(benchmark))
+    return Timing(benchmark["name"], benchmark["ms"], True, device["name"], doubts=marks)
+
+
 def _baseline(beside: Timing, benchmark: Record) -> list[Timing]:
     if not benchmark.get("baseline_ms"):
         return []
-    return [
-        replace(beside, ms=benchmark["baseline_ms"], label=benchmark["baseline"], role="library")
-    ]
+    label = sentence(benchmark["baseline"])
+    return [replace(beside, ms=benchmark["baseline_ms"], label=label, role="library")]
 
 
 def _recorded() -> list[Timing]:
     """The reference solutions and their baselines, as `kata bench --all --json` measured them."""
-    record = json.loads(files(__package__).joinpath("reference.json").read_text("utf-8"))
+    run = reference.stored()[0]
     timings = []
-    for benchmark in record["benchmarks"]:
-        name, gpu_name = benchmark["name"], record["device"]["name"]
-        reference = Timing(name, benchmark["ms"], True, gpu_name, "The reference", "reference")
-        timings += [reference, *_baseline(reference, benchmark)]
+    for benchmark in run.benchmarks.values():
+        solution = replace(_timing(benchmark, run.device), label="The reference", role="reference")
+        timings += [solution, *_baseline(solution, benchmark)]
     return timings

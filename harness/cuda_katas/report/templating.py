@@ -18,7 +18,7 @@ def templates(*packages: str) -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    words = (wording.figure, wording.duration, wording.plural)
+    words = (wording.figure, wording.duration, wording.plural, wording.percent, wording.sentence)
     environment.filters.update({function.__name__: function for function in words}, prose=_prose)
     return environment
 

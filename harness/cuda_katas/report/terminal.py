@@ -4,12 +4,13 @@ from rich.text import Text
 
 from cuda_katas.render.console import plain
 from cuda_katas.report import warp
+from cuda_katas.report.error_map import ErrorMap
 from cuda_katas.report.traffic import traffic_by_line
 from cuda_katas.report.wording import plural, request_title
 from cuda_katas.result import Record, Result
 
 MOST_WAVEFRONTS = 4
-MOST_MAP_ROWS = 16
+MOST_MAP_ROWS = 20
 
 _CELL_STYLES = {".": "dim", "x": "bold red", "?": "bold yellow", "#": "bold red"}
 
@@ -43,26 +44,31 @@ def bank_diagram(result: Result) -> list[Text]:
         lines.append(Text.assemble(f"  wavefront {number:>2} ", _cells(cells), f" {served}"))
     if len(turns) > MOST_WAVEFRONTS:
         lines.append(Text(f"  and {len(turns) - MOST_WAVEFRONTS} more", "dim"))
+    legend = "  # is a bank at work, and . one standing idle."
+    if sample["size"] > warp.BANK_BYTES:
+        cause = "The compiler merged accesses, so each" if sample["merged"] else "Each"
+        legend += f"\n  {cause} lane needs {sample['size'] // warp.BANK_BYTES} banks."
+    lines.append(Text(legend, "dim"))
     return lines
 
 
 def error_map(event: Record) -> list[Text]:
-    """Where an output is wrong. A tall map's rows are paired, and a fault in either shows."""
-    rows: list[str] = event["cells"]
-    if sum(map(len, rows)) < 2:
+    """Where an output is wrong, with each line's first index before it."""
+    errors = ErrorMap.of(event)
+    if errors.rows * errors.cols < 2:
         return []
-    cell_rows = event["cell_rows"]
-    if len(rows) > MOST_MAP_ROWS and event["cols"] > 1:
-        rows = [_worst_cells(rows[at : at + 2]) for at in range(0, len(rows), 2)]
-        cell_rows *= 2
-    legend = f"`{event['array']}`, {event['rows']} x {event['cols']}: . right, x wrong, ? unwritten"
-    if cell_rows * event["cell_cols"] > 1:
-        legend += f"; a cell is {cell_rows} x {event['cell_cols']} elements"
-    return [plain(legend, "dim"), *(Text.assemble("  ", _cells(row)) for row in rows)]
-
-
-def _worst_cells(rows: list[str]) -> str:
-    return "".join(max(column, key=" .x?".index) for column in zip(*rows, strict=True))
+    if len(errors.cells) > MOST_MAP_ROWS and not errors.is_vector:
+        errors = errors.halved()
+    legend = ", ".join(f"{cell} {state}" for cell, state in errors.states.items() if cell != " ")
+    margin = len(str(errors.first_index(len(errors.cells) - 1))) + 2
+    lines = [plain(f"`{errors.array}`, {errors.scale}: {legend}")]
+    if not errors.is_vector:
+        ruler = "".join(f"{at * errors.cell_cols:<8}" for at in range(0, errors.width, 8))
+        lines.append(Text(" " * (margin + 1) + ruler.rstrip(), "dim"))
+    for line, cells in enumerate(errors.cells):
+        index = Text(f"{errors.first_index(line):>{margin}} ", "dim")
+        lines.append(Text.assemble(index, _cells(cells.rstrip())))
+    return lines
 
 
 def _cells(row: str) -> Text:

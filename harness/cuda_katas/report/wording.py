@@ -4,6 +4,8 @@ import math
 
 from cuda_katas.result import Record
 
+LONGEST_NAME = 60
+
 
 def figure(value: float) -> str:
     """Three significant digits, or all the whole ones: 0.0312, 9.26, 66,908."""
@@ -23,8 +25,42 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 
+def percent(share: float) -> str:
+    """Whole percents, with a decimal for a small one."""
+    return "under 0.1%" if 0 < share < 0.001 else f"{share:.{1 if share < 0.1 else 0}%}"
+
+
+def sentence(text: str) -> str:
+    """With a capital, unless it starts with a name such as cublasSgemm or threadIdx.x."""
+    first = text.partition(" ")[0].rstrip(",:")
+    return text[0].upper() + text[1:] if first.isalpha() and first.islower() else text
+
+
+def kernel_name(name: str) -> str:
+    """A library's templates run to a thousand characters, which tell a student nothing."""
+    if len(name) <= LONGEST_NAME or "<" not in name:
+        return name
+    scopes = name.partition("<")[0].split("::")
+    return "::".join(scopes[:-1][:1] + scopes[-1:]) + "<...>"
+
+
+def part_state(part: Record) -> str:
+    verdicts = [part[aspect] for aspect in ("correct", "clean", "budget")]
+    return "failed" if False in verdicts else "passed" if part["correct"] else "not reached"
+
+
+def budget_title(budget: Record) -> str:
+    return f"{budget['what']} ({budget['part']})" if budget.get("part") else str(budget["what"])
+
+
 def request_title(sample: Record) -> str:
     """Such as "load from shared array `tile`"."""
     action = "load from" if sample["access"] == "load" else "store to"
     place = f"array `{sample['array']}`" if sample["array"] else "memory"
     return f"{action} {sample['space']} {place}"
+
+
+def doubts(benchmark: Record) -> list[str]:
+    """The reasons to distrust a measurement."""
+    flags = ("throttled", "noisy", "other_stream")
+    return [flag.replace("_", " ") for flag in flags if benchmark.get(flag)]

@@ -7,6 +7,7 @@ from collections import defaultdict
 import pytest
 from playwright.sync_api import sync_playwright
 
+from cuda_katas.judge.events import choose_locations
 from cuda_katas.report import terminal, warp
 from cuda_katas.report.page import render_page
 from cuda_katas.report.speed import Timing, comparisons
@@ -24,6 +25,15 @@ __global__ void walk(const float* in) {{
 }}
 void run() {{ walk<<<1, 32>>>(nullptr); }} // {"long " * 40}{"x" * 200}
 """
+#: The pairs of upright labels in any chart that overlap.
+OVERLAPS = """() => [...document.querySelectorAll("svg.chart")].flatMap(chart => {
+  const labels = [...chart.querySelectorAll("text")].filter(text => !text.getCTM().b);
+  const meet = (a, b) =>
+    a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+  return labels.flatMap((one, at) => labels.slice(0, at)
+    .filter(other => meet(one.getBoundingClientRect(), other.getBoundingClientRect()))
+    .map(other => [one.textContent, other.textContent]));
+})"""
 
 
 def sample(space, offsets, cost, ideal, size=4, group_lanes=32):
@@ -89,7 +99,7 @@ def result():
         outcome=Outcome.FAILED,
         lesson="03_tiled_matmul",
         sources={"exercise.cu": SOURCE},
-        findings=[race],
+        findings=[race, Finding("wrong-result", "too-large", "error", "`c` is wrong")],
         parts=[{"name": "", "correct": True, "clean": False, "budget": None}],
         budgets=[{"what": "loads", "measured": 0, "limit": 0, "bound": "at most", "met": True}],
         kernels=[defaultdict(int, kernel | {"lines": lines, "cards": cards})],
@@ -137,7 +147,7 @@ def test_source_text_stays_text(show, result):
     page = show(result)
     assert page.locator(".line > code").all_text_contents() == SOURCE.split("\n")[:-1]
     assert page.locator("h1").text_content() == HOSTILE
-    assert page.locator(".finding h3 code").text_content() == HOSTILE
+    assert page.locator(".finding h3 code").first.text_content() == HOSTILE
     assert page.locator("script, img").count() == 0
 
 
@@ -161,6 +171,15 @@ def test_a_race_is_two_steps_around_the_gap(show, result):
     assert write.bounding_box()["x"] < read.bounding_box()["x"]
 
 
+def test_a_line_that_races_with_itself_is_drawn(show, result):
+    sides = [[Location("exercise.cu", 5, "/x", role)] for role in ("second", "first")]
+    result.findings[0].locations = choose_locations(sides)
+    page = show(result)
+    assert page.locator(".step code").all_text_contents() == ["sum += tile[x][0] & 1;"] * 4
+    endings = page.locator(".ending").all_text_contents()
+    assert endings == ["The read gets the new value.", "The read gets the old value."]
+
+
 def test_outputs_are_drawn(show, result):
     page = show(result)
     wrong, unwritten = (
@@ -180,6 +199,26 @@ def test_the_roofline_tells_estimates_from_measurements(show, result):
     assert page.locator(".dot.reference.measured").count() == 1
     fills = {role: dot.evaluate("dot => getComputedStyle(dot).fill") for role, dot in dots.items()}
     assert fills["yours"] == fills["best"] == "none" != fills["library"]
+
+
+def test_no_label_of_a_roofline_covers_another(show, result):
+    (estimate,) = result.estimates
+    crowded = [
+        {"name": f"at-{gflops}", "cards": {"h100": card(H100) | {"gflops": gflops, "gbs": gbs}}}
+        for gflops, gbs in [(66000, 12), (60000, 3300), (30000, 3300), (800, 3300), (5, 0.001)]
+    ]
+    result.estimates = [estimate, *crowded]
+    bests = [Timing(item["name"], 16.1, False, H100) for item in result.estimates]
+    page = show(result, bests)
+    assert page.locator(".dot").count() == 4 + 2 * len(crowded)
+    assert page.evaluate(OVERLAPS) == []
+
+
+def test_a_doubtful_measurement_is_marked(show, result):
+    result.device = {"name": H100, "peak_gflops": 66900, "peak_gbs": 3352}
+    run = {"name": "tiled-4096", "ms": 20, "flops": 1e11, "bytes": 2e8}
+    result.benchmarks = [run | {"noisy": True, "throttled": True}]
+    assert show(result).locator(".speed h3 .chip").all_text_contents() == ["throttled", "noisy"]
 
 
 def test_another_cards_times_stay_off_the_roofline(show, result):
@@ -218,6 +257,17 @@ def test_a_measurement_replaces_the_estimate(result):
     assert [t.role for t in comparison.timings[2:]] == ["reference"]
 
 
+def test_the_earlier_best_is_the_fastest_that_can_be_compared(result):
+    def chosen(*bests):
+        (comparison,) = comparisons(result, [Timing("tiled-4096", *best) for best in bests])
+        return [timing.ms for timing in comparison.timings if timing.role == "best"]
+
+    this_run = (16.0, False, H100)
+    assert chosen(this_run) == []
+    assert chosen(this_run, (40, False, H100), (30, False, H100), (9, True, H100)) == [30]
+    assert chosen((5, False, "Tesla T4"), (9, True, f"NVIDIA {H100}")) == [9]
+
+
 @pytest.mark.parametrize("stride", [1, 2, 3, 8, 32, 33])
 def test_a_stride_is_dealt_into_as_many_turns_as_it_conflicts(stride):
     turns = warp.wavefronts(sample("shared", [4 * stride * lane for lane in range(32)], 0, 0))
@@ -237,11 +287,15 @@ def test_terminal_pictures(result):
     banks = [line.plain for line in terminal.bank_diagram(result)]
     assert banks[0].startswith("exercise.cu:5: one warp's load from shared array `tile` takes 32")
     assert banks[3] == "  wavefront  2 #" + "." * 31 + " lane 1"
-    assert banks[-1] == "  and 28 more"
+    assert banks[-2] == "  and 28 more"
 
-    tall = result.error_maps[0] | {"rows": 19, "cols": 2, "cells": [".x", "?."] + [".."] * 17}
-    errors = [line.plain for line in terminal.error_map(tall)]
-    assert errors[1:] == ["  ?x"] + ["  .."] * 9
+    tall = result.error_maps[0] | {"rows": 23, "cols": 2, "cells": [".x", "?."] + [".."] * 21}
+    legend, ruler, *cells = (line.plain for line in terminal.error_map(tall))
+    assert legend == "`c`, 23 x 2 elements, 2 x 1 to a cell: . right, x wrong, ? unwritten"
+    assert [ruler, *cells[:2], cells[-1]] == ["     0", "   0 ?x", "   2 ..", "  22 .."]
+
+    vector = tall | {"rows": 40, "cols": 1, "cell_rows": 5, "cells": ["....", "...?"]}
+    assert [line.plain for line in terminal.error_map(vector)][1:] == ["   0 ....", "  20 ...?"]
 
 
 def test_figures():
