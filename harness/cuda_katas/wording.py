@@ -56,6 +56,8 @@ def fill_in(finding: Finding, roles: Mapping[str, Location]) -> Finding:
     case = finding.facts.get("case")
     if case and not any(case in line for line in [finding.message, *finding.details]):
         finding.details.insert(0, f'case "{case}"')
+    if part := finding.facts.get("part"):
+        finding.details.insert(0, f'in the part "{part}"')
     return finding
 
 

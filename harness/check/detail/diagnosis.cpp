@@ -24,9 +24,10 @@ std::string text(double value, int digits) {
   return buffer;
 }
 
-std::string range(int first, int last) {
-  return first == last ? std::to_string(first)
-                       : std::to_string(first) + " to " + std::to_string(last);
+/// "row 3", or "rows 3 to 5".
+std::string range(const std::string& noun, int first, int last) {
+  return first == last ? noun + " " + std::to_string(first)
+                       : noun + "s " + std::to_string(first) + " to " + std::to_string(last);
 }
 
 template <class Predicate>
@@ -123,8 +124,12 @@ report::Finding diagnose(const WrongOutput& output) {
        static_cast<std::int64_t>(output.elements.size()));
   const auto [left, right] = std::minmax_element(
       wrong.begin(), wrong.end(), [](const auto& a, const auto& b) { return a.col < b.col; });
-  note(shape.cols == 1 ? "indices" : "rows", range(wrong.front().row, wrong.back().row));
-  if (shape.cols > 1) note("cols", range(left->col, right->col));
+  if (shape.cols == 1) {
+    note("indices", range("element", wrong.front().row, wrong.back().row));
+  } else {
+    note("rows", range("row", wrong.front().row, wrong.back().row));
+    note("cols", range("column", left->col, right->col));
+  }
   if (const int tile = edge_tile(shape, wrong)) note("tile", std::int64_t{tile});
   return finding;
 }

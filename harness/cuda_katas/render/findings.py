@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from rich.text import Text
 
 from cuda_katas.render.console import plain, short_path
+from cuda_katas.report.race import race_of, seeming_barrier
 from cuda_katas.result import Finding, Location
 from cuda_katas.wording import describe_line
 
@@ -28,6 +29,8 @@ def render_finding(finding: Finding, sources: Mapping[str, str]) -> Text:
         lines.append(plain(f"  reached through {through}", "dim"))
     if finding.count > 1:
         lines.append(Text(f"  seen {finding.count:,} times", "dim"))
+    if (race := race_of(finding)) and (note := seeming_barrier(race, sources)):
+        lines.append(Text.assemble(("  note: ", "bold"), note))
     if finding.help:
         lines.append(Text.assemble(("  help: ", "bold green"), plain(finding.help)))
     return Text("\n").join(lines)

@@ -1,13 +1,16 @@
 """Counts, budgets and GPU measurements as tables."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import PurePath
 
 from rich import box
 from rich.table import Table
 from rich.text import Text
 
 from cuda_katas.render.console import plain
-from cuda_katas.result import Record
+from cuda_katas.render.findings import source_line
+from cuda_katas.report.wording import budget_title, doubts, figure, kernel_name
+from cuda_katas.result import Location, Record
 
 #: Each has an `ideal_` twin among the counts.
 TRAFFIC = {
@@ -16,12 +19,9 @@ TRAFFIC = {
     "shared_load_wavefronts": "shared load\nwavefronts",
     "shared_store_wavefronts": "shared store\nwavefronts",
 }
-WORK = {
-    "flops": "flops",
-    "global_atomics": "global\natomics",
-    "shared_atomics": "shared\natomics",
-    "barriers": "barriers",
-}
+ATOMICS = {"global_atomics": "global\natomics", "shared_atomics": "shared\natomics"}
+WORK = {"flops": "flops", "barriers": "barriers"}
+WIDEST_LINE = 60
 #: Traffic this many times its ideal is pointed out.
 WASTEFUL = 1.05
 
@@ -41,49 +41,63 @@ def table(
 
 
 def kernel_heading(kernel: Record, gpu: str) -> Text:
-    grid, block = ("x".join(map(str, kernel[shape])) for shape in ("grid", "block"))
+    grid, block = (
+        "x".join(map(str, kernel[shape])).removesuffix("x1").removesuffix("x1")
+        for shape in ("grid", "block")
+    )
+    launches = f"{kernel['launches']:,} launches, the longest with " * (kernel["launches"] > 1)
     card = kernel["cards"][gpu]
-    facts = [
-        f"grid {grid}, block {block}",
-        f"{kernel['registers']} registers",
-        f"{kernel['shared_bytes']:,} B shared",
-        f"occupancy {card['occupancy']:.0%} on the {card['gpu_name']}",
-    ]
-    if kernel["launches"] > 1:
-        facts.insert(0, f"{kernel['launches']:,} launches, the longest with")
     return Text.assemble(
-        plain(kernel["name"], "bold"), ": ", "; ".join(facts).replace("with;", "with")
+        plain(kernel_name(kernel["name"]), "bold"),
+        f": {launches}grid {grid}, block {block}",
+        plain(f', in case "{kernel["case"]}"' if kernel.get("case") else "", "dim"),
+        f"\n  {kernel['registers']} registers, {kernel['shared_bytes']:,} B shared, ",
+        f"occupancy {card['occupancy']:.0%} on the {card['gpu_name']}",
     )
 
 
-def counts_table(kernel: Record, sources: Mapping[str, str]) -> Table:
+def counts_table(kernel: Record, sources: Mapping[str, str], with_work: bool) -> Table | None:
     """A row for each line that does something, and a column for each thing that is done."""
-    columns = {name: heading for name, heading in (TRAFFIC | WORK).items() if kernel[name]}
+    shown = TRAFFIC | ATOMICS | (WORK if with_work else {})
+    columns = {name: heading for name, heading in shown.items() if kernel[name]}
+    if not columns:
+        return None
 
     def cells(counts: Record) -> list[Text]:
         return [_count_cell(counts, name) for name in columns]
 
-    lines = sorted(kernel["lines"], key=lambda line: (line["file"], line["line"]))
-    rows = [
-        [plain(f"{line['file']}:{line['line']}"), *cells(line)]
-        for line in lines
-        if any(line.get(name) for name in columns)
-    ]
-    return table("", ["line", *columns.values()], [*rows, [Text("total", "bold"), *cells(kernel)]])
+    lines = [line for line in kernel["lines"] if any(line.get(name) for name in columns)]
+    lines.sort(key=lambda line: (line["file"], line["line"]))
+    files = {line["file"] for line in lines}
+    rows = [[_line_cell(line, sources, len(files) > 1), *cells(line)] for line in lines]
+    rows.append([Text("total", "bold"), *cells(kernel)])
+    made = table("", ["", *columns.values()], rows)
+    made.collapse_padding = True
+    made.columns[0].header = plain(PurePath(*files).name if len(files) == 1 else "line")
+    made.columns[0].max_width = WIDEST_LINE
+    for column in made.columns[1:]:
+        column.no_wrap = True  # On a narrow screen it is the code that gives way.
+    return made
+
+
+def _line_cell(line: Record, sources: Mapping[str, str], with_file: bool) -> Text:
+    place = f"{PurePath(line['file']).name}:{line['line']}" if with_file else f"{line['line']:>3}"
+    code = source_line(Location(line["file"], line["line"], ""), sources)
+    return Text.assemble(plain(place), " ", plain(code, "cyan"), no_wrap=True, overflow="ellipsis")
 
 
 def _count_cell(counts: Record, name: str) -> Text:
     count, ideal = counts.get(name, 0), counts.get(f"ideal_{name}")
     if ideal and count > WASTEFUL * ideal:
-        return Text(f"{count:,} ({count / ideal:.1f}x ideal)", "yellow")
+        return Text(f"{count:,}\n{count / ideal:.1f}x ideal", "yellow")
     return Text(f"{count:,}" if count else "")
 
 
 def budgets_table(budgets: Sequence[Record]) -> Table:
-    rows = [
+    rows: list[list[Text | str]] = [
         [
-            budget["what"],
-            _figure(budget["measured"], ",.7g"),
+            budget_title(budget),
+            _counted(budget["measured"], budget["limit"]),
             f"{budget['bound']} {budget['limit']:,.7g}",
             _met(budget["met"]),
         ]
@@ -92,28 +106,35 @@ def budgets_table(budgets: Sequence[Record]) -> Table:
     return table("", ["Budget", "counted", "limit", ""], rows)
 
 
+def _counted(value: float | None, limit: float) -> str:
+    """Briefly, unless that would hide which side of the limit it lies on."""
+    if value is None or figure(value) == figure(limit):
+        return _figure(value, ",.7g")
+    return figure(value)
+
+
 def benchmarks_table(benchmarks: Sequence[Record], device: Record) -> Table:
-    headings = ["benchmark", "ms", "GFLOP/s", "GB/s", "of ceiling", "baseline", "ratio", "bar", ""]
+    headings = ["benchmark", "time", "GFLOP/s", "GB/s", "of ceiling", "baseline", "bar"]
     title = (
         f"Measured on the {device['name']} (driver {device['driver']}, CUDA {device['toolkit']})"
     )
-    return table(plain(title), headings, map(_benchmark_row, benchmarks))
+    made = table(plain(title), headings, map(_benchmark_row, benchmarks))
+    made.collapse_padding = True
+    return made
 
 
 def _benchmark_row(run: Record) -> list[Text | str]:
-    doubts = [doubt for doubt in ("throttled", "noisy", "other_stream") if run[doubt]]
+    """Two lines high, so that it fits 80 columns."""
+    bar = _figure(run["bar"], ".2f", "x") or _figure(run["bar_ms"], "g", " ms")
     return [
-        run["name"],
-        f"{run['ms']:.4g} ±{run['spread']:.1%}",
+        Text.assemble(plain(run["name"]), "\n", (", ".join(doubts(run)), "yellow")),
+        Text.assemble(f"{run['ms']:.4g} ms\n", (f"±{run['spread']:.1%}", "dim")),
         _figure(run["gflops"], ",.0f"),
         _figure(run["gbs"], ",.0f"),
-        _figure(run["percent_of_ceiling"], ".0f", f"% {run['ceiling']}"),
-        _figure(run["baseline_ms"], ".4g", f" ms {run['baseline']}"),
-        _figure(run["ratio"], ".2f", "x"),
-        _figure(run["bar"], ".2f", "x") or _figure(run["bar_ms"], "g", " ms"),
-        Text(", ").join(
-            filter(None, [_met(run["met"]), *(Text(d.replace("_", " "), "yellow") for d in doubts)])
-        ),
+        Text.assemble(f"{run['percent_of_ceiling']:.0f}%\n", (run["ceiling"], "dim")),
+        plain(_figure(run["ratio"], ".2f", f"x {run['baseline']}\n"))
+        + Text(_figure(run["baseline_ms"], ".4g", " ms"), "dim"),
+        Text.assemble(bar, "\n", _met(run["met"])),
     ]
 
 

@@ -1,6 +1,7 @@
 """A whole result: what is wrong, what was counted or measured, and last the verdict."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from rich.console import Console, RenderableType
 from rich.text import Text
@@ -9,6 +10,7 @@ from cuda_katas.render import tables
 from cuda_katas.render.console import plain, short_path
 from cuda_katas.render.findings import render_finding
 from cuda_katas.report import terminal
+from cuda_katas.report.wording import duration, figure, kernel_name, part_state, percent
 from cuda_katas.result import Outcome, Record, Result
 
 SHOWN_FINDINGS = 5
@@ -35,8 +37,11 @@ def sections(result: Result) -> Iterator[RenderableType]:
     if result.output:
         yield _output(result.output)
     findings = result.findings + result.compiler_warnings
+    helped: set[str] = set()
     for finding in findings[:SHOWN_FINDINGS]:
-        yield render_finding(finding, result.sources)
+        fresh = replace(finding, help="") if finding.help in helped else finding
+        helped.add(finding.help)
+        yield render_finding(fresh, result.sources)
     if len(findings) > SHOWN_FINDINGS:
         yield Text(f"... and {len(findings) - SHOWN_FINDINGS} more; --json has them all.", "dim")
     for event in result.error_maps:
@@ -44,17 +49,20 @@ def sections(result: Result) -> Iterator[RenderableType]:
             yield Text("\n").join(lines)
     for kernel in result.kernels:
         yield tables.kernel_heading(kernel, result.gpu)
-        yield tables.counts_table(kernel, result.sources)
+        if counts := tables.counts_table(kernel, result.sources, with_work=not result.lesson):
+            yield counts
         if result.lesson is None:
-            yield _estimate(kernel, result.gpu)
+            yield _estimates([kernel], result.gpu)
     if lines := terminal.bank_diagram(result):
         yield Text("\n").join(lines)
     if result.budgets:
         yield tables.budgets_table(result.budgets)
     if result.benchmarks and result.device:
         yield tables.benchmarks_table(result.benchmarks, result.device)
-    else:
-        yield from (_estimate(estimate, result.gpu) for estimate in result.estimates)
+    elif result.estimates:
+        yield _estimates(result.estimates, result.gpu)
+    if len(result.parts) > 1:
+        yield _parts(result.parts)
     yield from (plain(note, "yellow") for note in result.notes)
 
 
@@ -68,6 +76,13 @@ def verdict_line(result: Result) -> Text:
     return line
 
 
+def _parts(parts: Sequence[Record]) -> Text:
+    colours = {"passed": "green", "failed": "red", "not reached": "dim"}
+    states = ((part["name"], part_state(part)) for part in parts)
+    listed = (plain(f"{name} {state}", colours[state]) for name, state in states)
+    return Text("Parts: ") + Text(", ").join(listed)
+
+
 def _output(output: str) -> Text:
     lines = output.splitlines()
     shown = lines[:SHOWN_OUTPUT_LINES] + ["..."] * (len(lines) > SHOWN_OUTPUT_LINES)
@@ -76,11 +91,22 @@ def _output(output: str) -> Text:
     )
 
 
-def _estimate(subject: Record, gpu: str) -> Text:
-    card = subject["cards"][gpu]
-    caveat = "" if card["calibrated"] else " Only the H100 was calibrated."
-    return plain(
-        f"Estimate, not a measurement: {subject['name']} on the {card['gpu_name']} would take "
-        f"{card['ms']:.3g} ms at {card['gflops']:,.0f} GFLOP/s "
-        f"({card['percent_of_peak']:.0f}% of peak), limited by {card['limiter']}.{caveat}"
+def _estimates(subjects: Sequence[Record], gpu: str) -> Text:
+    cards = [(kernel_name(subject["name"]), subject["cards"][gpu]) for subject in subjects]
+    gpu_name, calibrated = cards[0][1]["gpu_name"], cards[0][1]["calibrated"]
+    caveat = "" if calibrated else " (only the H100 was calibrated)"
+    lines = [f"Estimate, not a measurement, for the {gpu_name}{caveat}:"]
+    lines += [
+        f"  {name}: {duration(card['ms'])}, {_rate(card)}, limited by {card['limiter']}"
+        for name, card in cards
+    ]
+    return plain("\n".join(lines))
+
+
+def _rate(card: Record) -> str:
+    """Whichever of arithmetic and bandwidth comes nearer to its peak."""
+    share, rate, unit = max(
+        (card[key] / card[f"peak_{key}"], card[key], unit)
+        for key, unit in (("gflops", "GFLOP/s"), ("gbs", "GB/s"))
     )
+    return f"{figure(rate)} {unit} ({percent(share)} of peak)"

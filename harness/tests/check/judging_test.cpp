@@ -89,7 +89,7 @@ TEST_CASE("a wrong value's pattern is named") {
   CHECK(verdict(events) == "wrong-result.too-large");
   CHECK(events["finding"]["facts"]["element"] == "[1][1]");
   CHECK(events["finding"]["facts"]["wrong"] == 17);
-  CHECK(events["finding"]["facts"]["cols"] == "1 to 17");
+  CHECK(events["finding"]["facts"]["cols"] == "columns 1 to 17");
   CHECK(events["error_map"]["cells"][1] == ".xxxxxxxxxxxxxxxxx");
   CHECK(events.contains("stopped"));
 }

@@ -84,7 +84,7 @@ def test_profile_counts_by_kernel_and_line_and_labels_its_estimate(kata, endings
     assert (kernel["name"], kernel["launches"]) == ("copy", 2)
     assert (kernel["global_load_sectors"], kernel["global_store_sectors"]) == (64, 8)
     assert done.result["benchmarks"] == []
-    for expected in ("endings.cu:6", "64 (8.0x ideal)", "Estimate", "T4", "H100"):
+    for expected in ("endings.cu", "  6 ", "8.0x ideal", "Estimate", "T4", "H100"):
         assert expected in done.stderr
 
 
