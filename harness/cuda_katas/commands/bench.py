@@ -1,14 +1,17 @@
 """`kata bench`."""
 
+from pathlib import Path
+
 import typer
 
 from cuda_katas import gpu
 from cuda_katas.commands import common
 from cuda_katas.errors import KataError
 from cuda_katas.evaluate import Backend, Options, compile_for_timing, evaluate
-from cuda_katas.render.console import console
+from cuda_katas.render.console import console, plain
 from cuda_katas.render.tables import benchmarks_table
 from cuda_katas.render.verdict import show, verdict_line
+from cuda_katas.report.reference import Run
 
 
 def bench(
@@ -18,7 +21,8 @@ def bench(
 ) -> None:
     """Time the reference solutions beside their baselines, on a GPU.
 
-    It takes a lesson's fast.cu where there is one.
+    It takes a lesson's fast.cu where there is one. With `--all --json F` it also draws the
+    matmul ladder and the roofline, beside F.
 
     Examples: `kata bench 16`, `kata bench --all --json figures.json`.
     """
@@ -41,4 +45,18 @@ def bench(
     if record["benchmarks"]:
         screen.print()
         screen.print(benchmarks_table(record["benchmarks"], record["device"]), soft_wrap=False)
+        if everything and json:
+            for path in draw_beside(json, Run.from_record(record)):
+                screen.print(plain(f"Drew {path}"))
     raise typer.Exit(max(result.exit_code for result in results))
+
+
+def draw_beside(json: Path, run: Run) -> list[Path]:
+    """For run.json, run-ladder.svg and run-roofline.svg."""
+    # The templates take long to load, and most commands need none.
+    from cuda_katas.figures.drawings import drawings
+
+    files = {json.with_name(f"{json.stem}-{name}"): svg for name, svg in drawings(run).items()}
+    for path, svg in files.items():
+        path.write_text(svg, "utf-8")
+    return list(files)
