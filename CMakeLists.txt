@@ -33,3 +33,7 @@ add_subdirectory(harness/sandbox)
 if(EXISTS ${PROJECT_SOURCE_DIR}/harness/tests)
   add_subdirectory(harness/tests)
 endif()
+
+add_custom_target(docs
+  COMMAND ${PROJECT_SOURCE_DIR}/kata docs --strict --out ${PROJECT_BINARY_DIR}/docs
+  USES_TERMINAL VERBATIM)

@@ -5,7 +5,7 @@ import traceback
 
 import typer
 
-from cuda_katas.commands import bench, check, doctor, grade, report, run, test
+from cuda_katas.commands import bench, check, docs, doctor, explain, grade, report, run, test
 from cuda_katas.errors import KataError
 from cuda_katas.render.console import console, plain
 
@@ -22,6 +22,8 @@ app.command("run", cls=run.WithProgramArguments, help=run.RUN_HELP)(run.run)
 app.command("profile", cls=run.WithProgramArguments, help=run.PROFILE_HELP)(run.run)
 app.command()(bench.bench)
 app.command()(grade.grade)
+app.command()(explain.explain)
+app.command()(docs.docs)
 app.command()(doctor.doctor)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(test.test)
 

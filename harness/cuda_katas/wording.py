@@ -3,9 +3,10 @@
 import functools
 import tomllib
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
-from cuda_katas.paths import PACKAGE
+from cuda_katas.paths import COURSE, PACKAGE
 from cuda_katas.result import Finding, Location
 
 MAX_LOCATIONS = 4
@@ -20,6 +21,12 @@ def templates() -> dict[tuple[str, str], dict[str, Any]]:
         for kind, variants in tomllib.loads(path.read_text("utf-8")).items()
         for variant, table in variants.items()
     }
+
+
+@functools.cache
+def explanations() -> dict[str, Path]:
+    """The page of the manual for each kind of finding."""
+    return {path.stem: path for path in sorted(COURSE.glob("docs/findings/*.md"))}
 
 
 def word(

@@ -20,7 +20,7 @@ def test(context: typer.Context) -> None:
     """
     if INSTALLED:
         raise KataError("the tests are not installed. Run `./kata test` in a checkout.")
-    python = packages.python_with("test")
+    python = packages.python_with("test", "docs")
     pytest, cores = [python, "-m", "pytest"], str(core_count())
     commands = [[*pytest, *context.args]]
     if not context.args:

@@ -12,6 +12,7 @@ from cuda_katas.render.findings import render_finding
 from cuda_katas.report import terminal
 from cuda_katas.report.wording import duration, figure, kernel_name, part_state, percent
 from cuda_katas.result import Outcome, Record, Result
+from cuda_katas.wording import explanations
 
 SHOWN_FINDINGS = 5
 SHOWN_OUTPUT_LINES = 12
@@ -44,6 +45,8 @@ def sections(result: Result) -> Iterator[RenderableType]:
         yield render_finding(fresh, result.sources)
     if len(findings) > SHOWN_FINDINGS:
         yield Text(f"... and {len(findings) - SHOWN_FINDINGS} more; --json has them all.", "dim")
+    if findings and (kind := findings[0].kind) in explanations():
+        yield Text(f"`kata explain {kind}` has a small example, and its fix.", "dim")
     for event in result.error_maps:
         if lines := terminal.error_map(event):
             yield Text("\n").join(lines)

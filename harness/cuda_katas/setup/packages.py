@@ -3,6 +3,7 @@
 The launcher imports this before anything is installed, so it uses the standard library alone.
 """
 
+import importlib
 import os
 import re
 import subprocess
@@ -89,6 +90,14 @@ def python_with(*extras: str) -> str:
         return sys.executable
     install(wanted)
     return str(environment() / "bin" / "python")
+
+
+def make_importable(extra: str) -> None:
+    """Let this process import the packages of an extra, which must be pure Python."""
+    if missing(requirements(extra), sys.path):
+        install(requirements(extra))
+        sys.path.insert(0, str(site_packages()))
+        importlib.invalidate_caches()
 
 
 def restart_with_packages() -> None:

@@ -1,0 +1,1 @@
+"""The book: one Doxygen site, made from the files that the course already has."""

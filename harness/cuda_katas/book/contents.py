@@ -1,0 +1,133 @@
+"""Which pages the book has, and in what order."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from cuda_katas.errors import KataError
+from cuda_katas.lessons import Lesson, all_lessons
+from cuda_katas.paths import COURSE
+
+SITE = COURSE / "docs" / "site"
+
+
+@dataclass
+class Page:
+    name: str  #: It becomes NAME.html.
+    title: str
+    markdown: str
+    source: Path  #: What its relative links start from, and what other pages link to.
+    summary: str = ""
+    children: list["Page"] = field(default_factory=list)
+
+    @property
+    def url(self) -> str:
+        return f"{self.name}.html"
+
+    def walk(self) -> Iterator["Page"]:
+        """Itself and all below it, in reading order."""
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+def table_of_contents(with_solutions: bool) -> Page:
+    """The front page, with every other below it."""
+    settings = tomllib.loads((SITE / "contents.toml").read_text("utf-8"))
+    docs = COURSE / "docs"
+    unplaced = sorted(docs.glob("*.md"))
+    parts: dict[str, Page] = {}
+    for name, part in settings.items():
+        parts[name] = Page(f"part-{name}", part["title"], "", SITE / name, part["summary"])
+        for pattern in part.get("pages", []):
+            chosen = [path for path in unplaced if path.match(pattern)]
+            unplaced = [path for path in unplaced if path not in chosen]
+            parts[name].children += map(_manual_page, chosen)
+    parts["reference"].children += map(_manual_page, unplaced)
+
+    lessons = all_lessons()
+    parts["lessons"].children = [_lesson_page(lesson) for lesson in lessons]
+    if with_solutions:
+        solved = [lesson for lesson in lessons if lesson.solution.exists()]
+        parts["solutions"].children = [_solution_page(lesson) for lesson in solved]
+
+    front = _read_page("index", COURSE / "README.md")
+    for part in parts.values():
+        if len(part.children) == 1:  # A part of one page is that page.
+            front.children.append(replace(part.children[0], summary=part.summary))
+        elif part.children:
+            front.children.append(part)
+    return front
+
+
+def listing_page(path: Path) -> Page:
+    """For a source file that a page links to."""
+    relative = str(path.relative_to(COURSE))
+    return Page(f"file-{_page_name(relative)}", relative, _listing(path), path)
+
+
+def contract_name(lesson: Lesson) -> str:
+    """Of the Doxygen group that holds the lesson's exercise.hpp."""
+    return f"contract{lesson.number}"
+
+
+def _page_name(text: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", text.lower())
+
+
+def _read_page(name: str, path: Path) -> Page:
+    heading, _, body = path.read_text("utf-8-sig").lstrip().partition("\n")
+    if not heading.startswith("# "):
+        raise KataError(f"{path} must begin with its title, as `# Title`.")
+    return Page(name, heading[2:].replace("`", "").strip(), body, path)
+
+
+def _manual_page(path: Path) -> Page:
+    """docs/NAME.md, with the pages of docs/NAME/ below it."""
+    page = _read_page(_page_name(path.stem), path)
+    for below in sorted(path.with_suffix("").glob("*.md")):
+        page.children.append(_read_page(f"{page.name}-{_page_name(below.stem)}", below))
+    return page
+
+
+def _listing(path: Path) -> str:
+    return f"``````{path.suffix[1:]}\n{path.read_text('utf-8-sig').rstrip()}\n``````"
+
+
+def _folded(label: str, markdown: str) -> str:
+    return f"<details><summary>{label}</summary>\n\n{markdown}\n\n</details>"
+
+
+def _lesson_page(lesson: Lesson) -> Page:
+    page = _read_page(f"lesson-{lesson.number}", lesson.folder / "README.md")
+    page.title, page.summary = f"Lesson {lesson.number}: {lesson.title}", lesson.summary
+    sections = [
+        page.markdown,
+        "## The contract",
+        f"`exercise.hpp` says what the check expects, as does its "
+        f"[reference page](doxygen:group__{contract_name(lesson)}.html).",
+        _listing(lesson.folder / "exercise.hpp"),
+        "## Hints",
+        "Each gives away more than the one before.",
+        *(_folded(f"Hint {number}", hint) for number, hint in enumerate(lesson.hints, 1)),
+    ]
+    page.markdown = "\n\n".join(sections)
+    return page
+
+
+def _solution_page(lesson: Lesson) -> Page:
+    page = _read_page(f"solution-{lesson.number}", lesson.solutions / "README.md")
+    page.title = f"Solution {lesson.number}: {lesson.title}"
+    tuned = [path for path in [lesson.fastest_solution] if path != lesson.solution]
+    others = [*tuned, *sorted(lesson.solutions.glob("*/*.cu"))]
+    sections = [
+        f"This gives away [lesson {lesson.number}](../../lessons/{lesson.name}/README.md).",
+        page.markdown,
+        "## The code",
+        _listing(lesson.solution),
+        *(_folded(str(path.relative_to(lesson.solutions)), _listing(path)) for path in others),
+    ]
+    page.markdown = "\n\n".join(sections)
+    return page

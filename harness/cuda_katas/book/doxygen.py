@@ -1,0 +1,106 @@
+"""Writing Doxygen's input, and running it."""
+
+import re
+import shutil
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from cuda_katas.book.contents import SITE, Page, contract_name
+from cuda_katas.book.markdown import Section, inline
+from cuda_katas.errors import KataError
+from cuda_katas.lessons import Lesson
+from cuda_katas.paths import COURSE
+from cuda_katas.setup import doxygen
+
+SCRIPTS = """<script src="$relpath^book.js" defer="defer"></script>
+<link rel="icon" href="data:,"/>
+</head>"""
+
+
+def _literal(text: str) -> str:
+    """A title in which Doxygen sees no command, tag or end of comment."""
+    return re.sub(r"[\\@&$#<>%]", r"\\\g<0>", text).replace("*/", "* /")
+
+
+class Project:
+    """A scratch folder that fills with input, and in which the site appears, under html/."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.site = folder / "html"
+        self._fragments = 0
+        for name in ("pages", "fragments", "contracts"):
+            (folder / name).mkdir()
+        self._comments: list[str] = []
+
+    def add_page(self, page: Page, sections: Sequence[Section], footer: str) -> None:
+        command = "@mainpage" if page.name == "index" else f"@page {page.name}"
+        lines = [f"{command} {_literal(page.title)}"]
+        for section in sections:
+            if section.anchor:
+                lines.append(f"@section {section.anchor} {_literal(section.title)}")
+            lines.append(self._verbatim(f'<div class="prose">{section.html}</div>'))
+        if page.children:
+            # Doxygen learns the tree of pages from these links.
+            lines.append('<ul class="contents-list">')
+            for child in page.children:
+                summary = self._verbatim(f"<span>{inline(child.summary)}</span>", block=False)
+                lines.append(f"<li>@subpage {child.name}\n{summary}</li>")
+            lines.append("</ul>")
+        lines.append(self._verbatim(footer))
+        self._comments.append("/**\n" + "\n\n".join(lines) + "\n*/\n")
+
+    def add_contract(self, lesson: Lesson) -> None:
+        """Several lessons declare one function, so each header gets a namespace of its own."""
+        name = contract_name(lesson)
+        header = (lesson.folder / "exercise.hpp").read_text("utf-8-sig")
+        header = re.sub(r"^/// @file\n(///.*\n)*|^#.*\n", "", header, flags=re.MULTILINE)
+        (self.folder / "contracts" / f"{lesson.name}.hpp").write_text(
+            f"namespace {name} {{\n"
+            f"/// @defgroup {name} Contract {lesson.number}: {_literal(lesson.title)}\n"
+            f"/// What `exercise.cu` must define in @ref lesson-{lesson.number}.\n"
+            f"/// @{{\n\n{header}\n/// @}}\n}}\n",
+            "utf-8",
+        )
+
+    def run(self) -> list[str]:
+        """Returns Doxygen's warnings."""
+        program, theme = doxygen.require_doxygen(), doxygen.require_theme()
+        (self.folder / "pages" / "book.dox").write_text("\n".join(self._comments), "utf-8")
+        shutil.copytree(SITE, self.folder, dirs_exist_ok=True)
+        for name in doxygen.THEME_FILES:
+            shutil.copy(theme / name, self.folder)
+        (self.folder / "check").mkdir()
+        for header in (COURSE / "harness" / "check").glob("*.hpp"):
+            shutil.copy(header, self.folder / "check")
+
+        def call(*arguments: str) -> str:
+            done = subprocess.run(
+                [program, *arguments],
+                cwd=self.folder,
+                env=doxygen.environment(),
+                capture_output=True,
+                text=True,
+                check=False,
+            )
+            if done.returncode != 0:
+                raise KataError(f"{program} failed:\n{done.stderr}")
+            return done.stdout + done.stderr
+
+        # The header and the settings differ between versions, so ask this one for its own.
+        (self.folder / "defaults").touch()
+        call("-w", "html", "header.html", "footer.html", "default.css", "defaults")
+        head = self.folder / "header.html"
+        head.write_text(head.read_text("utf-8").replace("</head>", SCRIPTS), "utf-8")
+        if "HTML_COLORSTYLE " in call("-s", "-g", "-"):
+            with (self.folder / "Doxyfile").open("a") as settings:
+                settings.write("HTML_COLORSTYLE = LIGHT\n")  # The theme has its own dark mode.
+        return call("Doxyfile").splitlines()
+
+    def _verbatim(self, markup: str, block: bool = True) -> str:
+        """The command that has Doxygen pass this HTML through untouched."""
+        self._fragments += 1
+        name = f"fragment{self._fragments}.html"
+        (self.folder / "fragments" / name).write_text(markup, "utf-8")
+        return f"@htmlinclude{'[block]' * block} {name}"
