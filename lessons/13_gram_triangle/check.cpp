@@ -10,6 +10,14 @@ namespace {
 
 using kata::Counts;
 
+constexpr kata::Shape timed_shape{5000, 6000};
+
+/// Of the upper triangle with its diagonal, in float.
+kata::Work work(kata::Shape shape) {
+  const double triangle = 0.5 * shape.cols * (shape.cols + 1);
+  return {.flops = 2 * triangle * shape.rows, .bytes = (shape.size() + triangle) * sizeof(float)};
+}
+
 template <class T>
 struct Problem {
   kata::Shape shape;
@@ -17,8 +25,7 @@ struct Problem {
   const kata::Array<T> a = kata::random_input<T>("a", shape, values);
   kata::Array<T> g = kata::poisoned_output<T>("g", {shape.cols, shape.cols});
 
-  /// Of the upper triangle, with its diagonal.
-  double multiply_adds() const { return 0.5 * shape.cols * (shape.cols + 1) * shape.rows; }
+  double multiply_adds() const { return work(shape).flops / 2; }
 
   std::string label() const {
     return (std::is_same_v<T, float> ? "float, " : "double, ") +
@@ -104,14 +111,25 @@ TEST_CASE("half of the work" * kata::budget) {
   });
 }
 
+// A tall matrix, so that storing g counts for little, as in the benchmark.
+TEST_CASE("estimated speed" * kata::estimated) {
+  Problem<float> problem{{256, 128}};
+  const kata::Usage used = kata::count(problem.label(), problem.call());
+  kata::expect_close(problem.g, problem.oracle());
+  // Most of these tiles hang over the diagonal, and few of the benchmark's do. So scale from the
+  // arithmetic that was done, not from what was needed.
+  const kata::Work done{used.total(&Counts::flops).value, work(problem.shape).bytes};
+  kata::estimate("gram", used, done, work(timed_shape));
+}
+
 TEST_CASE("gram" * kata::benchmark) {
-  Problem<float> problem{{5000, 6000}};
+  Problem<float> problem{timed_shape};
   const int rows = problem.shape.rows, cols = problem.shape.cols;
   const auto with_cublas = [&] {
     cublas_gram(kata::cublas_handle(), problem.a.data(), problem.g.data(), rows, cols);
   };
-  kata::measure({.flops = 2 * problem.multiply_adds(),
-                 .bytes = (rows + (cols + 1) / 2.0) * cols * sizeof(float),
+  kata::measure({.flops = work(timed_shape).flops,
+                 .bytes = work(timed_shape).bytes,
                  .baseline = {"cublasSsyrk", with_cublas},
                  .bar = 1.00,
                  .goal = 1.15},
