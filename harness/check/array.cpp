@@ -1,10 +1,8 @@
 #include "check/array.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <thread>
-#include <vector>
 
+#include "check/detail/parallel.hpp"
 #include "check/detail/session.hpp"
 #include "check/detail/storage.hpp"
 
@@ -29,19 +27,6 @@ void with_type(Element element, void* values, const Write& write) {
   }
 }
 
-/// Shares [0, count) among the cores, if it is a benchmark's worth of elements.
-void in_parallel(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work) {
-  constexpr std::size_t least_share = 1 << 20;
-  const std::size_t shares =
-      std::min<std::size_t>(count / least_share, std::thread::hardware_concurrency());
-  if (shares <= 1) return work(0, count);
-  std::vector<std::thread> threads;
-  threads.reserve(shares);
-  for (std::size_t i = 0; i < shares; ++i)
-    threads.emplace_back(work, count * i / shares, count * (i + 1) / shares);
-  for (std::thread& thread : threads) thread.join();
-}
-
 }  // namespace
 
 double uniform(double low, double high) { return detail::session().test.random.uniform(low, high); }
@@ -52,7 +37,7 @@ Buffer::Buffer(std::string name, Element element, Shape shape, Layout layout, Va
       contents_(&storage_->contents()) {
   const std::uint64_t seed = detail::session().test.random.next();
   const bool whole = values.whole || element == Element::int32;
-  in_parallel(shape.size(), [&](std::size_t begin, std::size_t end) {
+  detail::in_parallel(shape.size(), [&](std::size_t begin, std::size_t end) {
     with_type(element, storage_->given(), [=]<class T>(T* out) {
       Random random(seed);
       random.skip(begin);

@@ -1,10 +1,9 @@
 #include "check/check.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <limits>
 #include <type_traits>
 
+#include "check/gemv.hpp"
 #include "exercise.hpp"
 
 KATA_BASELINE float cublas_and_thrust(cublasHandle_t handle, const float* m, const float* w,
@@ -62,16 +61,9 @@ struct Problem {
                                m.cols());
   }
 
-  /// A maximum moves no further than the element that rounding moves most.
   kata::Oracle oracle() const {
     return [this](int, int) {
-      kata::Expected best{-std::numeric_limits<double>::infinity()};
-      for (int row = 0; row < m.rows(); ++row) {
-        kata::Sum<float> sum;
-        for (int col = 0; col < m.cols(); ++col) sum.add(m.at(row, col) * w.at(col));
-        best = {std::max(best.value, sum.value()), std::max(best.limit, sum.limit())};
-      }
-      return best;
+      return kata::largest_of_product(m, [this](int col) { return w.at(col); });
     };
   }
 

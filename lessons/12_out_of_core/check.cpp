@@ -3,8 +3,8 @@
 #include <cuda_runtime_api.h>
 
 #include <algorithm>
-#include <limits>
 
+#include "check/gemv.hpp"
 #include "exercise.hpp"
 
 namespace {
@@ -14,6 +14,12 @@ using kata::Shape;
 using kata::sim::CopyRecord;
 
 constexpr std::size_t least_allowance = 4096;
+
+kata::Oracle maxima_oracle(const kata::Array<float>& m, const kata::Array<float>& w) {
+  return [&](int vector, int) {
+    return kata::largest_of_product(m, [&](int col) { return w.at(vector, col); });
+  };
+}
 
 struct Problem {
   const kata::Array<float> m, w;
@@ -48,18 +54,7 @@ struct Problem {
     };
   }
 
-  /// A maximum moves no further than the element that rounding moves most.
-  kata::Oracle oracle() const {
-    return [this](int vector, int) {
-      kata::Expected best{-std::numeric_limits<double>::infinity()};
-      for (int row = 0; row < m.rows(); ++row) {
-        kata::Sum<float> sum;
-        for (int col = 0; col < m.cols(); ++col) sum.add(m.at(row, col) * w.at(vector, col));
-        best = {std::max(best.value, sum.value()), std::max(best.limit, sum.limit())};
-      }
-      return best;
-    };
-  }
+  kata::Oracle oracle() const { return maxima_oracle(m, w); }
 
   void check(const std::string& note = "") {
     kata::run(label() + note, call());
@@ -102,23 +97,24 @@ void expect_within_allowance(const kata::Usage& used, const Problem& problem) {
   });
 }
 
-void measure(int vectors, double bar = 0, double goal = 0) {
-  Problem problem = Problem::random({1 << 19, 1 << 10}, vectors, 256 << 20);
+void measure(const kata::Array<float>& m, int vectors, kata::Benchmark benchmark) {
+  const auto w = kata::random_input<float>("w", {vectors, m.cols()}, {}, kata::on_host);
+  auto maxima = kata::poisoned_output<float>("maxima", {vectors}, kata::on_host);
+  const std::size_t m_bytes = sizeof(float) * m.rows() * m.cols();
   void* whole = nullptr;
-  REQUIRE(cudaMalloc(&whole, problem.m_bytes()) == cudaSuccess);
-  const auto one_copy = [&] {
-    cudaMemcpy(whole, problem.m.data(), problem.m_bytes(), cudaMemcpyHostToDevice);
-  };
-  kata::measure({.flops = 2 * vectors * problem.m_bytes() / sizeof(float),
-                 .bytes = problem.m_bytes(),
-                 .link_bytes = problem.m_bytes(),
-                 .baseline = {"one pinned copy of m", one_copy},
-                 .bar = bar,
-                 .goal = goal},
-                problem.call());
+  REQUIRE(cudaMalloc(&whole, m_bytes) == cudaSuccess);
+
+  benchmark.flops = 2.0 * vectors * m.rows() * m.cols();
+  benchmark.bytes = benchmark.link_bytes = m_bytes;
+  benchmark.baseline = {"one pinned copy of m",
+                        [&] { cudaMemcpy(whole, m.data(), m_bytes, cudaMemcpyHostToDevice); }};
+  kata::allow({.cublas = true});
+  kata::measure(benchmark, [&] {
+    streamed_maxima(m.data(), w.data(), maxima.data(), m.rows(), m.cols(), vectors, 256 << 20);
+  });
   cudaFree(whole);
-  // Each vector costs the oracle a pass over 2 GiB.
-  kata::expect_close(problem.maxima, problem.oracle(), {1});
+  // Each vector costs the oracle a pass over m.
+  kata::expect_close(maxima, maxima_oracle(m, w), {1});
 }
 
 }  // namespace
@@ -211,6 +207,9 @@ TEST_CASE("sharing between two devices" * kata::budget) {
   });
 }
 
-TEST_CASE("out-of-core" * kata::benchmark) { measure(1, 0.92, 0.99); }
-
-TEST_CASE("out-of-core-32-vectors" * kata::benchmark) { measure(32); }
+// Pinning 2 GiB takes seconds, so the two benchmarks share their matrix.
+TEST_CASE("out of core" * kata::benchmark) {
+  const auto m = kata::random_input<float>("m", {1 << 19, 1 << 10}, {}, kata::pinned);
+  measure(m, 1, {.name = "out-of-core", .bar = 0.92, .goal = 0.99});
+  measure(m, 32, {.name = "out-of-core-32-vectors"});
+}

@@ -12,6 +12,7 @@
 #include "check/detail/session.hpp"
 #include "check/detail/steps.hpp"
 #include "check/detail/storage.hpp"
+#include "check/gemv.hpp"
 #include "report/channel.hpp"
 
 namespace {
@@ -213,4 +214,15 @@ TEST_CASE("a missed budget names the line furthest above its ideal, and the case
   CHECK(events["finding"]["locations"][0]["device"][0]["line"] == 4);
   CHECK_FALSE(events.contains("stopped"));
   CHECK(session().part.clean());
+}
+
+TEST_CASE("the largest of a product misses no row, even where threads share the rows out") {
+  const kata::Shape shape{2049, 1025};  // Two shares, which meet within a row.
+  for (const int winner : {0, 1024, 2048}) {
+    const auto element = [&](int row, int) { return row == winner ? -1 : -2; };
+    const auto m = kata::input<float>("m", shape, element, kata::on_host);
+    const kata::Expected largest = kata::largest_of_product(m, [](int) { return 0.5; });
+    CHECK(largest.value == -512.5);
+    CHECK(largest.limit == kata::rounding_limit(0x1p-24, -1025, 1025, 1025));
+  }
 }
