@@ -47,10 +47,17 @@ add_library(kata_check_gpu SHARED EXCLUDE_FROM_ALL gpu/backend.cpp gpu/card.cpp 
 target_link_libraries(kata_check_gpu PRIVATE ${shared_objects})
 
 # Each lesson's check, compiled once for both backends: lib/libcheck_NN_name.a.
+set(KATA_PRIVATE_COURSE "" CACHE PATH "A folder with more lessons, which come first")
+if(KATA_PRIVATE_COURSE)
+  file(GLOB private_checks CONFIGURE_DEPENDS "${KATA_PRIVATE_COURSE}/lessons/[0-9]*_*/check.cpp")
+endif()
 file(GLOB checks CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lessons/*/check.cpp)
-foreach(check IN LISTS checks)
+foreach(check IN LISTS private_checks checks)
   cmake_path(GET check PARENT_PATH folder)
   cmake_path(GET folder FILENAME lesson)
+  if(TARGET check_${lesson})
+    continue()
+  endif()
   add_library(check_${lesson} STATIC ${check})
   target_link_libraries(check_${lesson} PRIVATE kata_settings kata_cuda_headers doctest::doctest)
   target_compile_options(check_${lesson} PRIVATE -O1)

@@ -5,7 +5,18 @@ import traceback
 
 import typer
 
-from cuda_katas.commands import bench, check, docs, doctor, explain, grade, report, run, test
+from cuda_katas.commands import (
+    bench,
+    check,
+    docs,
+    doctor,
+    explain,
+    grade,
+    new_lesson,
+    report,
+    run,
+    test,
+)
 from cuda_katas.errors import KataError
 from cuda_katas.render.console import console, plain
 
@@ -24,6 +35,7 @@ app.command()(bench.bench)
 app.command()(grade.grade)
 app.command()(explain.explain)
 app.command()(docs.docs)
+app.command()(new_lesson.new_lesson)
 app.command()(doctor.doctor)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(test.test)
 

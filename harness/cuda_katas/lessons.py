@@ -1,13 +1,15 @@
 """The lessons: their folders, and what lesson.toml says of each."""
 
 import difflib
+import re
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from cuda_katas.errors import KataError
-from cuda_katas.paths import COURSE, INSTALLED, files_under
+from cuda_katas.paths import COURSE, INSTALLED, files_under, private_course
 
+FOLDER_NAME = re.compile(r"[0-9]+_[a-z0-9_]+")
 HEADER_SUFFIXES = (".h", ".hpp", ".cuh")
 
 
@@ -78,8 +80,20 @@ def load_lesson(folder: Path) -> Lesson:
         raise KataError(f"{settings}: {error}") from error
 
 
-def lesson_folders() -> list[Path]:
-    return sorted(path.parent for path in COURSE.glob("lessons/[0-9]*_*/lesson.toml"))
+def lesson_folders(private: Path | None = None) -> list[Path]:
+    """With those of `private`, or else of KATA_COURSE, which replace any of the same name."""
+    if not private and (private := private_course()) and not (private / "lessons").is_dir():
+        raise KataError(f"KATA_COURSE names {private}, which has no folder called lessons.")
+    by_number: dict[int, Path] = {}
+    for root in filter(None, (COURSE, private)):
+        for folder in sorted(path.parent for path in root.glob("lessons/[0-9]*_*/lesson.toml")):
+            if not FOLDER_NAME.fullmatch(folder.name):
+                raise KataError(f"{folder} must be named as 03_tiled_matmul is.")
+            number = int(folder.name.partition("_")[0])
+            if by_number.get(number, folder).name != folder.name:
+                raise KataError(f"{by_number[number]} and {folder} have the same number.")
+            by_number[number] = folder
+    return [by_number[number] for number in sorted(by_number)]
 
 
 def all_lessons() -> list[Lesson]:

@@ -14,6 +14,12 @@ INSTALLED = (PACKAGE / "course").is_dir()
 COURSE = PACKAGE / "course" if INSTALLED else PACKAGE.parents[1]
 
 
+def private_course() -> Path | None:
+    """An instructor's own lessons/ and solutions/, which are added to the course."""
+    chosen = os.environ.get("KATA_COURSE")
+    return Path(chosen).resolve() if chosen else None
+
+
 def private_folder() -> Path:
     """All that `kata` writes for itself lies here, and can be deleted at any time."""
     if chosen := os.environ.get("KATA_HOME"):

@@ -1,5 +1,6 @@
 """`kata test`."""
 
+import os
 import subprocess
 
 import typer
@@ -7,7 +8,7 @@ import typer
 from cuda_katas.errors import KataError
 from cuda_katas.evaluate import prepare
 from cuda_katas.lessons import all_lessons
-from cuda_katas.paths import COURSE, INSTALLED, core_count, files_under
+from cuda_katas.paths import COURSE, INSTALLED, core_count, files_under, private_course
 from cuda_katas.setup import harness, packages, tools
 
 
@@ -22,6 +23,8 @@ def test(context: typer.Context) -> None:
         raise KataError("the tests are not installed. Run `./kata test` in a checkout.")
     python = packages.python_with("test", "docs")
     pytest, cores = [python, "-m", "pytest"], str(core_count())
+    if course := private_course():  # The tests run in another folder.
+        os.environ["KATA_COURSE"] = str(course)
     commands = [[*pytest, *context.args]]
     if not context.args:
         sources = files_under(COURSE / "harness" / "tests") + files_under(COURSE / "lessons")

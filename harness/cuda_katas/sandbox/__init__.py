@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cuda_katas.errors import KataError
 from cuda_katas.judge.process import Command, Sandbox, run, unconfined
-from cuda_katas.paths import COURSE
+from cuda_katas.paths import COURSE, private_course
 from cuda_katas.sandbox import view
 from cuda_katas.sandbox.mechanisms import Bubblewrap, Confinement, Landlock
 from cuda_katas.setup import harness
@@ -27,7 +27,7 @@ def choose(
         return unconfined, "none"
     toolchain = harness.build({"kata_confine": []})
     launcher = harness.build_folder() / "bin" / "kata_confine"
-    visible = view.tool_folders(toolchain, [COURSE, *hidden])
+    visible = view.tool_folders(toolchain, [COURSE, private_course() or COURSE, *hidden])
     obstacles = []
     for mechanism in mechanisms:
         sandbox = mechanism(launcher, visible)

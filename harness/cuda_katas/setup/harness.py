@@ -16,6 +16,7 @@ from cuda_katas.paths import (
     digest,
     files_under,
     locked,
+    private_course,
     private_folder,
     stamp,
 )
@@ -90,6 +91,7 @@ def build(targets: Mapping[str, Sequence[Path]]) -> Toolchain:
 def _configure_and_build(folder: Path, targets: Sequence[str]) -> None:
     cmake = str(tools.require_cmake())
     configure = [cmake, "-S", str(COURSE), "-B", str(folder)]
+    configure.append(f"-DKATA_PRIVATE_COURSE={private_course() or ''}")
     if not (folder / "toolchain.json").exists():
         (folder / "CMakeCache.txt").unlink(missing_ok=True)
         nvcc, build_tool = tools.require_nvcc().resolve(), tools.require_build_tool()

@@ -6,7 +6,7 @@ finding must name a line, the lines that would do end in `// <- here`.
 
 from pathlib import Path
 
-from cuda_katas.paths import COURSE
+from cuda_katas.paths import COURSE, private_course
 from cuda_katas.render.findings import render_finding
 
 
@@ -27,5 +27,6 @@ def assert_gets_its_finding(path, result):
     blamed = {place.line for place in first.locations if place.file == path.name}
     assert not marked or marked & blamed, f"marked {marked}\n{describe(result)}"
     for finding in result.findings:
-        assert all(Path(at.path).is_relative_to(COURSE) for at in finding.locations), finding
+        for place in finding.locations:
+            assert {COURSE, private_course()} & {*Path(place.path).parents}, finding
         assert finding.message != f"{finding.kind}: {finding.variant}", f"no wording: {finding}"

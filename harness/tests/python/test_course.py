@@ -11,7 +11,7 @@ from labels import assert_gets_its_finding, describe
 from cuda_katas import gpu
 from cuda_katas.evaluate import Backend, evaluate
 from cuda_katas.lessons import all_lessons
-from cuda_katas.paths import COURSE
+from cuda_katas.paths import COURSE, private_course
 from cuda_katas.result import Outcome
 from cuda_katas.wording import templates
 
@@ -83,9 +83,10 @@ def test_solution_passes_on_the_gpu(lesson, path):
 
 
 def test_every_folder_is_a_lesson_with_solutions():
-    names = [lesson.name for lesson in LESSONS]
+    names = {lesson.name for lesson in LESSONS}
     for parent in ("lessons", "solutions"):
-        assert sorted(path.name for path in (COURSE / parent).iterdir() if path.is_dir()) == names
+        folders = [root / parent for root in (COURSE, private_course()) if root]
+        assert {path.name for it in folders for path in it.iterdir() if path.is_dir()} == names
     assert len({lesson.number for lesson in LESSONS}) == len(LESSONS)
 
 

@@ -1,0 +1,68 @@
+"""`kata new-lesson`, and lessons in a private course folder."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+
+from cuda_katas.commands.new_lesson import new_lesson
+from cuda_katas.errors import KataError
+from cuda_katas.lessons import all_lessons, find_lesson
+from cuda_katas.paths import COURSE, files_under
+
+
+@pytest.fixture
+def course(tmp_path, monkeypatch):
+    folder = tmp_path / "my course"
+    monkeypatch.delenv("KATA_COURSE", raising=False)
+    new_lesson("Prefix-sum", folder)
+    monkeypatch.setenv("KATA_COURSE", str(folder))
+    return folder
+
+
+def test_new_lesson_passes_the_self_test(course):
+    chosen = "(50_prefix_sum and not gpu and not sanitizer) or every_folder"
+    argv = [sys.executable, "-m", "pytest", "harness/tests/python/test_course.py", "-k", chosen]
+    done = subprocess.run(argv, cwd=COURSE, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+    assert int(re.search(r"(\d+) passed", done.stdout)[1]) >= 9
+
+
+def test_private_lessons_follow_the_courses_own(course):
+    new_lesson("scan")
+    new_lesson("30_sort")
+    names = [lesson.name for lesson in all_lessons()]
+    assert names[-3:] == ["30_sort", "50_prefix_sum", "51_scan"]
+    assert find_lesson("scan").solution == course / "solutions" / "51_scan" / "solution.cu"
+
+
+def test_private_lesson_replaces_one_of_its_name_but_not_one_of_its_number(course):
+    (course / "lessons" / "50_prefix_sum").rename(mine := course / "lessons" / "01_naive_matmul")
+    assert find_lesson("1").folder == mine
+    mine.rename(course / "lessons" / "01_other")
+    with pytest.raises(KataError, match="have the same number"):
+        find_lesson("1")
+
+
+@pytest.mark.parametrize(
+    ("name", "complaint"),
+    [
+        ("prefix_sum", "already a lesson 50_prefix_sum"),
+        ("1_scan", "already a lesson 01_naive_matmul"),
+        ("../scan", "cannot name a lesson"),
+        ("7", "cannot name a lesson"),
+        ("", "cannot name a lesson"),
+    ],
+)
+def test_bad_name_changes_nothing(course, name, complaint):
+    before = files_under(course)
+    with pytest.raises(KataError, match=complaint):
+        new_lesson(name)
+    assert files_under(course) == before
+
+
+def test_mistyped_course_folder_is_named(tmp_path, monkeypatch):
+    monkeypatch.setenv("KATA_COURSE", str(tmp_path / "nowhere"))
+    with pytest.raises(KataError, match=r"KATA_COURSE names .*nowhere"):
+        all_lessons()
