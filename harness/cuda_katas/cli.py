@@ -1,5 +1,6 @@
 """The `kata` command. Each subcommand is a module of commands/."""
 
+import functools
 import sys
 import traceback
 
@@ -12,23 +13,36 @@ from cuda_katas.commands import (
     doctor,
     explain,
     grade,
+    hint,
+    init,
     new_lesson,
+    overview,
     report,
+    reset,
     run,
+    solution,
+    submit,
     test,
+    watch,
 )
 from cuda_katas.errors import KataError
 from cuda_katas.render.console import console, plain
 
 app = typer.Typer(
-    help="Learn CUDA C++ by repairing and writing kernels, with or without a GPU.",
-    no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(check.check)
-app.command()(report.report)
+course_command = functools.partial(app.command, rich_help_panel="Taking the course")
+course_command()(init.init)
+course_command()(watch.watch)
+course_command()(check.check)
+course_command()(hint.hint)
+course_command("list")(overview.overview)
+course_command()(report.report)
+course_command()(solution.solution)
+course_command()(reset.reset)
+course_command()(submit.submit)
 app.command("run", cls=run.WithProgramArguments, help=run.RUN_HELP)(run.run)
 app.command("profile", cls=run.WithProgramArguments, help=run.PROFILE_HELP)(run.run)
 app.command()(bench.bench)
@@ -38,6 +52,18 @@ app.command()(docs.docs)
 app.command()(new_lesson.new_lesson)
 app.command()(doctor.doctor)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(test.test)
+
+
+@app.callback(invoke_without_command=True)
+def without_command(context: typer.Context) -> None:
+    """Learn CUDA C++ by repairing and writing kernels, with or without a GPU.
+
+    With no command, `kata` watches your current lesson and checks it each time that you save.
+
+    Examples: `kata`, `kata hint`, `kata check 3`, `kata run my_program.cu`.
+    """
+    if context.invoked_subcommand is None:
+        watch.watch()
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cuda_katas.errors import KataError
-from cuda_katas.paths import COURSE, INSTALLED, files_under, private_course
+from cuda_katas.paths import COURSE, files_under, private_course
 
 FOLDER_NAME = re.compile(r"[0-9]+_[a-z0-9_]+")
 HEADER_SUFFIXES = (".h", ".hpp", ".cuh")
@@ -38,6 +38,12 @@ class Lesson:
         return self.folder / "exercise.cu"
 
     @property
+    def original(self) -> Path:
+        """The stub as it was handed out. In a checkout the student edits `stub` itself."""
+        copy = self.folder / ".stub.cu"
+        return copy if copy.exists() else self.stub
+
+    @property
     def solutions(self) -> Path:
         return self.folder.parents[1] / "solutions" / self.name
 
@@ -60,16 +66,6 @@ class Lesson:
         """All in the lesson's folder that can bear on a verdict, the answer aside."""
         files = files_under(self.folder, skip=[self.stub.name])
         return [file for file in files if file.suffix in (".cpp", ".hpp", ".cu", ".cuh", ".toml")]
-
-    def answer(self) -> Path:
-        """The student's file: in the workspace around the current folder, or in the checkout."""
-        relative = Path("lessons", self.name, self.stub.name)
-        for folder in (Path.cwd(), *Path.cwd().parents):
-            if (folder / relative).is_file():
-                return folder / relative
-        if INSTALLED:
-            raise KataError(f"no {relative} here or above. `kata init DIR` makes a workspace.")
-        return self.stub
 
 
 def load_lesson(folder: Path) -> Lesson:

@@ -3,6 +3,7 @@
 import fcntl
 import hashlib
 import os
+import secrets
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -42,6 +43,23 @@ def locked(path: Path, activity: str) -> Iterator[None]:
         yield
 
 
+def write_whole(path: Path, content: bytes) -> None:
+    """After Ctrl-C, a full disk or a power cut, the file is as it was or else complete."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
+    try:
+        with draft.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        draft.unlink(missing_ok=True)
+
+
 def digest(*parts: object) -> str:
     """A short name for these values, which must have a stable `repr`."""
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
@@ -60,6 +78,14 @@ def files_under(folder: Path, skip: Iterable[str] = ()) -> list[Path]:
 def stamp(files: Iterable[Path]) -> str:
     """Changes when one of the files does, and costs no reading."""
     return digest([(str(file), (info := file.stat()).st_mtime_ns, info.st_size) for file in files])
+
+
+def fingerprint(files: Iterable[Path]) -> str:
+    """Changes with the files' names and content, and not with their folder or their dates."""
+    total = hashlib.sha256()
+    for file in files:
+        total.update(os.fsencode(file.name) + hashlib.sha256(file.read_bytes()).digest())
+    return total.hexdigest()[:24]
 
 
 def core_count() -> int:

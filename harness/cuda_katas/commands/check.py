@@ -1,5 +1,6 @@
 """`kata check`."""
 
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Annotated
@@ -16,6 +17,8 @@ from cuda_katas.render.console import console
 from cuda_katas.render.findings import render_finding
 from cuda_katas.render.verdict import show, verdict_line
 from cuda_katas.result import Result
+from cuda_katas.student import progress
+from cuda_katas.student.workspace import Workspace
 
 
 def check(
@@ -49,14 +52,19 @@ def check(
         raise KataError("--file goes with one lesson, and not with --solution, --fast or --all.")
     lessons = common.chosen_lessons(lesson, everything)
     options = Options(time_limit=time_limit, instruction_budget=instruction_limit)
+    workspace = None if file or solution or fast else Workspace.find()
+    recording = threading.Lock()
 
     def judge(lesson: Lesson) -> Result:
-        if fast or solution:
-            path = lesson.fastest_solution if fast else lesson.solution
+        if workspace:
+            path = workspace.existing_answer(lesson)
         else:
-            path = file or lesson.answer()
+            path = file or (lesson.fastest_solution if fast else lesson.solution)
         result = evaluate(lesson, path, backend, seed, options)
         result.gpu = gpu.value
+        if workspace:
+            with recording:
+                progress.record(workspace, lesson, result, move=not everything)
         return result
 
     screen = console()

@@ -12,6 +12,8 @@ from cuda_katas.errors import KataError
 from cuda_katas.lessons import Lesson, all_lessons, find_lesson, lesson_folders
 from cuda_katas.report.speed import Timing
 from cuda_katas.result import Record, Result
+from cuda_katas.student import progress
+from cuda_katas.student.workspace import Workspace
 
 
 class EstimatedGpu(StrEnum):
@@ -21,11 +23,15 @@ class EstimatedGpu(StrEnum):
     RTX4090 = "rtx4090"
 
 
-def _complete_lesson(incomplete: str) -> list[str]:
-    return [folder.name for folder in lesson_folders() if folder.name.startswith(incomplete)]
+def complete_lesson(incomplete: str) -> list[str]:
+    """With its number, unless what has been typed begins with a letter."""
+    names = [folder.name for folder in lesson_folders()]
+    if incomplete[:1].isalpha():
+        names = [name.partition("_")[2] for name in names]
+    return [name for name in names if name.startswith(incomplete)]
 
 
-def _require_folder(path: Path | None) -> Path | None:
+def require_folder(path: Path | None) -> Path | None:
     """Refuse before the work, not after it."""
     if path and not path.parent.is_dir():
         raise typer.BadParameter(f"the folder {path.parent} does not exist")
@@ -34,17 +40,17 @@ def _require_folder(path: Path | None) -> Path | None:
 
 LessonArgument = Annotated[
     str | None,
-    typer.Argument(metavar="[LESSON]", help="A number or a name.", autocompletion=_complete_lesson),
+    typer.Argument(metavar="[LESSON]", help="A number or a name.", autocompletion=complete_lesson),
 ]
 AllOption = Annotated[bool, typer.Option("--all", help="Every lesson.")]
 JsonOption = Annotated[
     Path | None,
-    typer.Option("--json", help="Write the result here.", dir_okay=False, callback=_require_folder),
+    typer.Option("--json", help="Write the result here.", dir_okay=False, callback=require_folder),
 ]
 HtmlOption = Annotated[
     Path | None,
     typer.Option(
-        "--html", help="Write the report's page here.", dir_okay=False, callback=_require_folder
+        "--html", help="Write the report's page here.", dir_okay=False, callback=require_folder
     ),
 ]
 GpuOption = Annotated[EstimatedGpu, typer.Option(help="The card that estimates are for.")]
@@ -54,16 +60,24 @@ InstructionLimitOption = Annotated[
 ]
 
 
+def chosen_lesson(lesson: str | None, unpassed: bool = False) -> Lesson:
+    """The one named, or whose folder we are in, or else the one that the student last worked on.
+
+    With `unpassed`, that last gives way to the next one that is still to be passed.
+    """
+    if lesson:
+        return find_lesson(lesson)
+    if Path.cwd().name in (folder.name for folder in lesson_folders()):
+        return find_lesson(Path.cwd().name)
+    lessons, state = all_lessons(), progress.load(Workspace.find())
+    current = state.current_among(lessons)
+    return (state.next_to_pass(lessons, current) if unpassed else None) or current
+
+
 def chosen_lessons(lesson: str | None, everything: bool) -> list[Lesson]:
     if lesson and everything:
         raise KataError("name a lesson or give --all, not both.")
-    if lesson:
-        return [find_lesson(lesson)]
-    if everything:
-        return all_lessons()
-    if Path.cwd().name in (folder.name for folder in lesson_folders()):
-        return [find_lesson(Path.cwd().name)]
-    raise KataError("name a lesson, such as 1, or give --all.")
+    return all_lessons() if everything else [chosen_lesson(lesson)]
 
 
 def write_json(path: Path | None, record: Record) -> None:

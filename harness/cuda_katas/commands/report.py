@@ -9,6 +9,8 @@ from cuda_katas.commands import common
 from cuda_katas.evaluate import evaluate
 from cuda_katas.render.console import console, plain
 from cuda_katas.render.verdict import verdict_line
+from cuda_katas.student import progress
+from cuda_katas.student.workspace import Workspace
 
 DEFAULT_PAGE = Path("kata-report.html")
 
@@ -23,11 +25,15 @@ def report(
 
     Examples: `kata report 4`, `kata report 7 --gpu t4 --html clusters.html`.
     """
-    (chosen,) = common.chosen_lessons(lesson, everything=False)
-    result = evaluate(chosen, file or chosen.answer())
+    chosen = common.chosen_lesson(lesson)
+    workspace = None if file else Workspace.find()
+    result = evaluate(chosen, file or Workspace.find().existing_answer(chosen))
     result.gpu = gpu.value
+    bests = progress.load(workspace).of(chosen).bests if workspace else []
+    if workspace:
+        progress.record(workspace, chosen, result)
     page = html or DEFAULT_PAGE
-    common.write_html(page, result, f"{chosen.number}. {chosen.title}")
+    common.write_html(page, result, f"{chosen.number}. {chosen.title}", bests)
     console().print(verdict_line(result))
     console().print(plain(f"Open {page.absolute().as_uri()}"))
     raise typer.Exit(result.exit_code)

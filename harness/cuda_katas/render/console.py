@@ -1,5 +1,6 @@
 """The terminal, on which a user's text stays text."""
 
+import os
 import re
 from pathlib import Path
 
@@ -11,7 +12,14 @@ CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 def console(stderr: bool = False) -> Console:
     """Plain without a terminal or with NO_COLOR. Lines are left whole, so that links work."""
-    screen = Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    screen = Console(
+        stderr=stderr,
+        color_system=None if os.environ.get("NO_COLOR") else "auto",
+        markup=False,
+        emoji=False,
+        highlight=False,
+        soft_wrap=True,
+    )
     if not screen.is_terminal:
         screen.width = 160
     return screen

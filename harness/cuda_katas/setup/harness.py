@@ -15,6 +15,7 @@ from cuda_katas.paths import (
     core_count,
     digest,
     files_under,
+    fingerprint,
     locked,
     private_course,
     private_folder,
@@ -49,9 +50,9 @@ class Toolchain:
 
 
 def sources_stamp() -> str:
-    """Changes with any source of the harness's libraries."""
-    sources = files_under(COURSE / "harness", skip=["cuda_katas", "tests"])
-    return stamp([COURSE / "CMakeLists.txt", *files_under(COURSE / "cmake"), *sources])
+    """Changes with any source of the harness's libraries. A wheel's is that of its checkout."""
+    sources = files_under(COURSE / "harness", skip=["benchmarks", "cuda_katas", "tests"])
+    return fingerprint([COURSE / "CMakeLists.txt", *files_under(COURSE / "cmake"), *sources])
 
 
 def build_folder() -> Path:
@@ -70,7 +71,7 @@ def build(targets: Mapping[str, Sequence[Path]]) -> Toolchain:
     """
     folder, libraries = build_folder(), sources_stamp()
     records = folder / "stamps"
-    current = {name: digest(libraries, stamp(sources)) for name, sources in targets.items()}
+    current = {name: digest(libraries, fingerprint(files)) for name, files in targets.items()}
 
     def stale() -> list[str]:
         known = {

@@ -125,7 +125,6 @@ def test_sandbox_sees_every_command_that_touches_the_answer(write):
     ("arguments", "cause"),
     [
         (["99"], "no lesson '99'"),
-        ([], "name a lesson"),
         (["1", "--all"], "not both"),
         (["1", "--solution", "--file", "a.cu"], "--file"),
         (["1", "--file", "absent.cu"], "does not exist"),

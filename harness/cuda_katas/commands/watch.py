@@ -1,0 +1,41 @@
+"""`kata watch`, which is also what bare `kata` does."""
+
+import sys
+
+import typer
+
+from cuda_katas.commands import common
+from cuda_katas.evaluate import evaluate
+from cuda_katas.lessons import Lesson, all_lessons
+from cuda_katas.render import student
+from cuda_katas.render.console import console
+from cuda_katas.render.verdict import show
+from cuda_katas.student import progress
+from cuda_katas.student.workspace import Workspace
+
+
+def watch(lesson: common.LessonArgument = None) -> None:
+    """Check your answer each time that you save it. Without a terminal, check it once.
+
+    It begins at the first lesson that you have yet to pass, from the current one on.
+
+    Examples: `kata`, `kata watch 4`.
+    """
+    workspace, chosen = Workspace.find(), common.chosen_lesson(lesson, unpassed=True)
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise typer.Exit(_check_once(workspace, chosen))
+    from cuda_katas.watch.loop import Watcher  # Slow to import, and no other command needs it.
+
+    Watcher(workspace, chosen).run()
+
+
+def _check_once(workspace: Workspace, lesson: Lesson) -> int:
+    result = evaluate(lesson, workspace.existing_answer(lesson))
+    progress.record(workspace, lesson, result)
+    screen, lessons, state = console(), all_lessons(), progress.load(workspace)
+    screen.print(student.heading(lesson), student.directions(workspace, lesson), "", sep="\n")
+    show(screen, result)
+    screen.print(student.progress_bar(lessons, state))
+    if result.passed and (following := state.next_to_pass(lessons, lesson)):
+        screen.print(f"Run `kata` again for lesson {following.number}.")
+    return result.exit_code

@@ -1,0 +1,1 @@
+"""What belongs to a student: their answers, and how far they have come."""

@@ -1,0 +1,118 @@
+"""The folder that holds a student's answers: one made by `kata init`, or else the checkout."""
+
+import itertools
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from cuda_katas.errors import KataError
+from cuda_katas.lessons import HEADER_SUFFIXES, Lesson
+from cuda_katas.paths import COURSE, INSTALLED, write_whole
+
+#: Of a lesson's files, those that serve the harness and would give the answer away.
+NOT_HANDED_OUT = (".cpp", ".toml")
+WELCOME = """\
+# CUDA Katas
+
+Each folder of `lessons` has a `README.md` to read, and an `exercise.cu` to edit. Run `kata` here,
+and it checks your answer each time that you save. `kata --help` lists the other commands.
+"""
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+
+    @classmethod
+    def find(cls) -> Self:
+        """The one around the current folder."""
+        for folder in (Path.cwd(), *Path.cwd().parents):
+            if any(folder.glob("lessons/[0-9]*_*/exercise.*")):
+                return cls(folder)
+        if INSTALLED:
+            raise KataError("there is no workspace here or above. `kata init DIR` makes one.")
+        return cls(COURSE)
+
+    def folder(self, lesson: Lesson) -> Path:
+        return lesson.folder if self.root == COURSE else self.root / "lessons" / lesson.name
+
+    def answer(self, lesson: Lesson) -> Path:
+        return self.folder(lesson) / lesson.stub.name
+
+    def existing_answer(self, lesson: Lesson) -> Path:
+        answer = self.answer(lesson)
+        if not answer.parent.exists():
+            raise KataError(f"{self.root} lacks {lesson.name}. Run `kata init .` there to add it.")
+        if not answer.exists():
+            raise KataError(f"{answer} does not exist. `kata reset {lesson.number}` makes it anew.")
+        return answer
+
+    def own_files(self, lesson: Lesson) -> list[Path]:
+        """The answer, and any headers that the student has put beside it."""
+        headers = [
+            path
+            for path in sorted(self.folder(lesson).glob("[!.]*"))
+            if path.suffix in HEADER_SUFFIXES and path.stem != lesson.stub.stem and path.is_file()
+        ]
+        return [self.answer(lesson), *headers]
+
+    def is_started(self, lesson: Lesson) -> bool:
+        answer = self.answer(lesson)
+        return answer.is_file() and text_of(answer) != text_of(lesson.original)
+
+    def reset(self, lesson: Lesson) -> Path | None:
+        """Put the stub back. Returns the backup, if there was anything to keep."""
+        answer = self.answer(lesson)
+        if answer == lesson.original:
+            raise KataError(f"{lesson.name} has no .stub.cu to restore the stub from.")
+        backup = self._back_up(answer) if self.is_started(lesson) else None
+        write_whole(answer, lesson.original.read_bytes())
+        return backup
+
+    def furnish(self, lessons: Iterable[Lesson]) -> tuple[list[Lesson], list[Path]]:
+        """Add what is missing, and bring the course's own files up to date.
+
+        Returns the lessons that are new here, and the backups of the files that were replaced.
+        """
+        added, backups = [], []
+        _create(self.root / "README.md", WELCOME.encode())
+        for lesson in lessons:
+            if _create(self.answer(lesson), lesson.original.read_bytes()):
+                added.append(lesson)
+            for source in _handouts(lesson):
+                copy, content = self.folder(lesson) / source.name, source.read_bytes()
+                if not _create(copy, content) and text_of(copy) != text_of(source):
+                    backups.append(self._back_up(copy))
+                    write_whole(copy, content)
+        return added, backups
+
+    def _back_up(self, path: Path) -> Path:
+        folder = self.root / "backups" / path.parent.name
+        names = (folder / f"{path.stem}-{number}{path.suffix}" for number in itertools.count(1))
+        backup = next(name for name in names if not name.exists())
+        write_whole(backup, path.read_bytes())
+        return backup
+
+
+def text_of(path: Path) -> str:
+    """The same with or without a byte-order mark and CRLF."""
+    return path.read_text("utf-8-sig", errors="replace")
+
+
+def _handouts(lesson: Lesson) -> list[Path]:
+    withheld = (lesson.stub.name, "baseline.cu")
+    return [
+        path
+        for path in sorted(lesson.folder.glob("[!.]*"))
+        if path.is_file() and path.suffix not in NOT_HANDED_OUT and path.name not in withheld
+    ]
+
+
+def _create(path: Path, content: bytes) -> bool:
+    """Whether the file was missing."""
+    if os.path.lexists(path):
+        return False
+    write_whole(path, content)
+    return True

@@ -1,0 +1,1 @@
+"""Bare `kata`: the screen that checks an answer each time it is saved."""

@@ -1,0 +1,116 @@
+"""What the watch screen shows."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from rich.console import Console, Group, RenderableType
+from rich.text import Text
+
+from cuda_katas.lessons import Lesson
+from cuda_katas.render import student, tables
+from cuda_katas.render.console import plain
+from cuda_katas.render.findings import render_finding
+from cuda_katas.render.verdict import sections, verdict_line
+from cuda_katas.report import terminal
+from cuda_katas.report.speed import comparisons
+from cuda_katas.report.wording import duration, plural
+from cuda_katas.result import Result
+from cuda_katas.student.progress import Progress
+from cuda_katas.student.workspace import Workspace
+
+LESSON_KEYS = {"h": "hint", "l": "list", "r": "rerun", "d": "details", "p": "report", "q": "quit"}
+LIST_KEYS = {"j/k": "move", "enter": "open", "x": "reset", "l": "back", "q": "quit"}
+#: The lines of the list's page that are not lessons.
+LIST_MARGIN = 7
+SHOWN_OUTPUT_LINES = 5
+
+
+@dataclass
+class View:
+    """All that is drawn."""
+
+    workspace: Workspace
+    lessons: list[Lesson]
+    lesson: Lesson
+    progress: Progress
+    result: Result | None = None
+    is_checking: bool = False
+    is_detailed: bool = False
+    message: Text | None = None  #: A hint, an error, or the answer to a key.
+    cursor: int | None = None  #: In the list, while that is open.
+
+
+def page(view: View, screen: Console) -> RenderableType:
+    if view.cursor is not None:
+        return _list_page(view, view.cursor, screen.height)
+    full = _lesson_page(view, pictures=True)
+    fits = len(screen.render_lines(full, pad=False)) < screen.height
+    return full if fits else _lesson_page(view, pictures=False)
+
+
+def _lesson_page(view: View, pictures: bool) -> RenderableType:
+    """The verdict and the keys come last, where a long page cannot push them out of sight."""
+    result, keys = view.result, LESSON_KEYS
+    if view.progress.of(view.lesson).passed:
+        keys = {"n": "next"} | keys
+    directions = student.directions(view.workspace, view.lesson)
+    parts: list[RenderableType] = [Group(student.heading(view.lesson), directions)]
+    if result:
+        parts += sections(result) if view.is_detailed else _essentials(view, result, pictures)
+    if view.message:
+        parts.append(view.message)
+    status = [verdict_line(result)] if result else []
+    if view.is_checking:
+        status = [Text("Checking...", "bold yellow")]
+    return _spaced([*parts, Group(*status, _footer(view, keys))])
+
+
+def _essentials(view: View, result: Result, pictures: bool) -> Iterator[RenderableType]:
+    if printed := result.output.splitlines():
+        shown = printed[:SHOWN_OUTPUT_LINES] + ["..."] * (len(printed) > SHOWN_OUTPUT_LINES)
+        yield plain("\n  ".join(["Your code printed:", *shown]))
+    if findings := result.findings + result.compiler_warnings:
+        first = render_finding(findings[0], result.sources)
+        if others := len(findings) - 1:
+            first.append(f"\n  and {plural(others, 'more finding')}: press d", "dim")
+        yield first
+    if pictures:
+        drawings = [*map(terminal.error_map, result.error_maps[:1]), terminal.bank_diagram(result)]
+        yield from (Text("\n").join(lines) for lines in drawings if lines)
+        if result.budgets:
+            yield tables.budgets_table(result.budgets)
+    yield from (plain(note, "yellow") for note in result.notes)
+    if result.passed:
+        yield Text("\n").join([*_speeds(result), _way_on(view)])
+
+
+def _speeds(result: Result) -> Iterator[Text]:
+    for comparison in comparisons(result):
+        yours = comparison.yours
+        how = "Measured on" if yours.measured else "Estimated for"
+        yield plain(f"{how} the {yours.gpu_name}: {yours.benchmark} in {duration(yours.ms)}")
+
+
+def _way_on(view: View) -> Text:
+    compare = f"`kata solution {view.lesson.number}` shows how we did it."
+    if following := view.progress.next_to_pass(view.lessons, view.lesson):
+        return plain(f"Press n for lesson {following.number}, or keep tuning. {compare}", "green")
+    return plain(f"You have passed every lesson. {compare}", "green")
+
+
+def _list_page(view: View, cursor: int, height: int) -> RenderableType:
+    room = max(1, height - LIST_MARGIN)
+    top = max(0, min(cursor - room // 2, len(view.lessons) - room))
+    shown, marked = view.lessons[top : top + room], view.lessons[cursor]
+    table = student.lessons_table(view.workspace, shown, view.progress, marked)
+    about = view.message or plain(marked.summary, "dim")
+    return _spaced([table, Group(about, _footer(view, LIST_KEYS))])
+
+
+def _footer(view: View, keys: Mapping[str, str]) -> RenderableType:
+    labels = (Text.assemble((key, "bold"), f":{action}") for key, action in keys.items())
+    return Group(student.progress_bar(view.lessons, view.progress), Text("  ").join(labels))
+
+
+def _spaced(parts: list[RenderableType]) -> RenderableType:
+    return Group(*(item for part in parts[:-1] for item in (part, Text())), parts[-1])
