@@ -9,7 +9,7 @@ from rich.text import Text
 
 from cuda_katas.render.console import plain
 from cuda_katas.render.findings import source_line
-from cuda_katas.report.wording import budget_title, doubts, figure, kernel_name
+from cuda_katas.report.wording import budget_title, counted, doubts, kernel_name
 from cuda_katas.result import Location, Record
 
 #: Each has an `ideal_` twin among the counts.
@@ -38,6 +38,11 @@ def table(
     for row in rows:
         made.add_row(*(plain(cell) if isinstance(cell, str) else cell for cell in row))
     return made
+
+
+def waste(kernel: Record) -> int:
+    """Its sectors and wavefronts beyond the ideal."""
+    return sum(kernel[name] - kernel[f"ideal_{name}"] for name in TRAFFIC)
 
 
 def kernel_heading(kernel: Record, gpu: str) -> Text:
@@ -97,20 +102,13 @@ def budgets_table(budgets: Sequence[Record]) -> Table:
     rows: list[list[Text | str]] = [
         [
             budget_title(budget),
-            _counted(budget["measured"], budget["limit"]),
+            counted(budget),
             f"{budget['bound']} {budget['limit']:,.7g}",
             _met(budget["met"]),
         ]
         for budget in budgets
     ]
     return table("", ["Budget", "counted", "limit", ""], rows)
-
-
-def _counted(value: float | None, limit: float) -> str:
-    """Briefly, unless that would hide which side of the limit it lies on."""
-    if value is None or figure(value) == figure(limit):
-        return _figure(value, ",.7g")
-    return figure(value)
 
 
 def benchmarks_table(benchmarks: Sequence[Record], device: Record) -> Table:

@@ -10,11 +10,12 @@ from cuda_katas.render import tables
 from cuda_katas.render.console import plain, short_path
 from cuda_katas.render.findings import render_finding
 from cuda_katas.report import terminal
-from cuda_katas.report.wording import duration, figure, kernel_name, part_state, percent
+from cuda_katas.report.wording import duration, figure, kernel_name, part_state, percent, plural
 from cuda_katas.result import Outcome, Record, Result
 from cuda_katas.wording import explanations
 
 SHOWN_FINDINGS = 5
+SHOWN_KERNELS = 2
 SHOWN_OUTPUT_LINES = 12
 BACKEND_NAMES = {"sim": "the simulator", "gpu": "the GPU"}
 VERDICTS = {
@@ -50,14 +51,11 @@ def sections(result: Result) -> Iterator[RenderableType]:
     for event in result.error_maps:
         if lines := terminal.error_map(event):
             yield Text("\n").join(lines)
-    for kernel in result.kernels:
-        yield tables.kernel_heading(kernel, result.gpu)
-        if counts := tables.counts_table(kernel, result.sources, with_work=not result.lesson):
-            yield counts
-        if result.lesson is None:
-            yield _estimates([kernel], result.gpu)
-    if lines := terminal.bank_diagram(result):
-        yield Text("\n").join(lines)
+    yield from _kernels(result)
+    # A lesson that is passed has been taught. Elsewhere any waste is worth a picture.
+    if not (result.lesson and result.passed):
+        diagrams = (terminal.sector_diagram(result), terminal.bank_diagram(result))
+        yield from (Text("\n").join(lines) for lines in diagrams if lines)
     if result.budgets:
         yield tables.budgets_table(result.budgets)
     if result.benchmarks and result.device:
@@ -77,6 +75,21 @@ def verdict_line(result: Result) -> Text:
         backends = result.backends if result.passed else result.backends[-1:]
         line += plain(" on " + " and ".join(BACKEND_NAMES[name] for name in backends), "not bold")
     return line
+
+
+def _kernels(result: Result) -> Iterator[RenderableType]:
+    """Many tables would push a lesson's findings off the screen, so only the worst are shown."""
+    kernels = result.kernels
+    if result.lesson and len(kernels) > SHOWN_KERNELS:
+        kernels = sorted(kernels, key=tables.waste, reverse=True)[:SHOWN_KERNELS]
+    for kernel in kernels:
+        yield tables.kernel_heading(kernel, result.gpu)
+        if counts := tables.counts_table(kernel, result.sources, with_work=not result.lesson):
+            yield counts
+        if result.lesson is None:
+            yield _estimates([kernel], result.gpu)
+    if left_out := len(result.kernels) - len(kernels):
+        yield Text(f"... and {plural(left_out, 'more kernel')}; `kata report` has them all.", "dim")
 
 
 def _parts(parts: Sequence[Record]) -> Text:

@@ -53,6 +53,13 @@ def budget_title(budget: Record) -> str:
     return f"{budget['what']} ({budget['part']})" if budget.get("part") else str(budget["what"])
 
 
+def counted(budget: Record) -> str:
+    """Briefly, unless that would hide which side of the limit it lies on."""
+    if (value := budget["measured"]) is None:
+        return "no number"
+    return f"{value:,.7g}" if figure(value) == figure(budget["limit"]) else figure(value)
+
+
 def request_title(sample: Record) -> str:
     """Such as "load from shared array `tile`"."""
     action = "load from" if sample["access"] == "load" else "store to"

@@ -1,5 +1,6 @@
 """A result as the terminal shows it."""
 
+import re
 from collections import defaultdict
 
 import pytest
@@ -76,6 +77,14 @@ def test_on_a_narrow_screen_the_code_is_cut_and_never_a_count(shown):
     assert "k: grid 4x1x2, block 11\n" in text
     assert "  1 tile[x] = in[x];" in text
     assert (text.count("123,456,789"), text.count("10.0x ideal")) == (6, 2)
+
+
+def test_of_a_lessons_many_kernels_the_most_wasteful_are_shown(shown):
+    shape = {"grid": [1, 1, 1], "block": [32, 1, 1], "cards": {"h100": CARD}, "lines": []}
+    kernels = [defaultdict(int, shape, name=f"k{n}", global_load_sectors=n) for n in (1, 9, 2, 5)]
+    text = shown(kernels=kernels)
+    assert re.findall(r"^k\d", text, re.MULTILINE) == ["k9", "k5"]
+    assert "and 2 more kernels" in text
 
 
 def test_an_estimate_gives_the_rate_that_binds(shown):

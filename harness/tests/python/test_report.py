@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from cuda_katas.judge.events import choose_locations
+from cuda_katas.lessons import find_lesson
 from cuda_katas.report import terminal, warp
 from cuda_katas.report.page import render_page
 from cuda_katas.report.speed import Timing, comparisons
@@ -114,31 +115,36 @@ def result():
 
 
 @pytest.fixture(scope="module")
-def browser():
+def tab():
+    """One for all the tests, since opening it costs more than any of them."""
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if chromium is None:
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=chromium).new_page(offline=True)
 
 
 @pytest.fixture
-def show(browser, tmp_path):
+def show(tab, tmp_path):
     """Opens a result's page from a file, offline. It must ask for nothing else."""
-    file, requests, complaints, pages = tmp_path / "report.html", [], [], []
+    file, requests, complaints = tmp_path / "report.html", [], []
+    listeners = {
+        "request": lambda request: requests.append(request.url),
+        "console": lambda message: complaints.append(message.text),
+    }
 
-    def open_page(result, bests=(), **options):
+    def open_page(result, bests=(), width=1280, color_scheme="light"):
         file.write_text(render_page(result, HOSTILE, bests), "utf-8")
-        page = browser.new_page(offline=True, **options)
-        pages.append(page)
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("console", lambda message: complaints.append(message.text))
-        page.goto(file.as_uri())
-        return page
+        tab.set_viewport_size({"width": width, "height": 740})
+        tab.emulate_media(color_scheme=color_scheme)
+        tab.goto(file.as_uri())
+        return tab
 
+    for event, listener in listeners.items():
+        tab.on(event, listener)
     yield open_page
-    for page in pages:
-        page.close()
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
     assert set(requests) == {file.as_uri()}
     assert complaints == []
 
@@ -229,7 +235,7 @@ def test_another_cards_times_stay_off_the_roofline(show, result):
 
 
 def test_it_fits_a_phone(show, result):
-    page = show(result, viewport={"width": 360, "height": 740})
+    page = show(result, width=360)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
@@ -245,6 +251,21 @@ def test_a_result_with_nothing_to_draw(show):
     page = show(Result(outcome=Outcome.COMPILE_ERROR))
     assert page.locator(".outcome").inner_text() == "Compile error"
     assert page.locator("section").count() == 0
+
+
+def test_a_budget_whose_count_is_no_number(show, result):
+    result.budgets[0] |= {"measured": None, "met": False}
+    assert "no number" in show(result).locator(".budget.bad").inner_text()
+
+
+def test_the_command_draws_the_stub_of_lesson_4(kata, tab, tmp_path):
+    done = kata("report", "4", "--file", find_lesson("4").stub, "--html", "a b.html", judged=False)
+    assert done.status == 1, done.stderr
+    tab.goto((tmp_path / "a b.html").as_uri())
+    assert "Over budget" in tab.locator("header").inner_text()
+    assert "right[tx][k]" in tab.locator("details[open] > .line").inner_text()
+    assert tab.locator("details[open] .wavefront").count() == 32
+    assert tab.locator(".dot.yours, .dot.reference.measured").count() == 2
 
 
 def test_a_measurement_replaces_the_estimate(result):
@@ -288,6 +309,12 @@ def test_terminal_pictures(result):
     assert banks[0].startswith("exercise.cu:5: one warp's load from shared array `tile` takes 32")
     assert banks[3] == "  wavefront  2 #" + "." * 31 + " lane 1"
     assert banks[-2] == "  and 28 more"
+
+    assert terminal.sector_diagram(result) == []
+    result.kernels[0]["lines"][0] = counted_line(4, sample("global", range(4, 2048, 64), 32, 4))
+    sectors = [line.plain for line in terminal.sector_diagram(result)]
+    assert sectors[0].endswith("takes 32 sectors where 4 would do")
+    assert sectors[2] == "  byte      64 ....####" + "." * 24 + " lane 1"
 
     tall = result.error_maps[0] | {"rows": 23, "cols": 2, "cells": [".x", "?."] + [".."] * 21}
     legend, ruler, *cells = (line.plain for line in terminal.error_map(tall))
