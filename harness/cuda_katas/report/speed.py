@@ -22,7 +22,7 @@ class Timing:
     gpu_name: str
     label: str = "Your kernel"
     role: str = "yours"  #: Or "best", "reference" or "library".
-    doubts: tuple[str, ...] = ()  #: Such as "noisy".
+    doubts: str = ""  #: Such as "throttled, noisy".
 
 
 @dataclass
@@ -118,7 +118,7 @@ def _measured(benchmark: Record, device: Record) -> Comparison:
 
 
 def _timing(benchmark: Record, device: Record) -> Timing:
-    marks = tuple(doubts(benchmark))
+    marks = ", ".join(doubts(benchmark))
     return Timing(benchmark["name"], benchmark["ms"], True, device["name"], doubts=marks)
 
 

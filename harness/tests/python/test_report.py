@@ -1,8 +1,10 @@
 """The report's page, in headless Chromium, and its pictures for the terminal."""
 
+import json
 import math
 import shutil
 from collections import defaultdict
+from dataclasses import asdict
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -224,7 +226,11 @@ def test_a_doubtful_measurement_is_marked(show, result):
     result.device = {"name": H100, "peak_gflops": 66900, "peak_gbs": 3352}
     run = {"name": "tiled-4096", "ms": 20, "flops": 1e11, "bytes": 2e8}
     result.benchmarks = [run | {"noisy": True, "throttled": True}]
-    assert show(result).locator(".speed h3 .chip").all_text_contents() == ["throttled", "noisy"]
+    assert show(result).locator(".speed h3 .chip").text_content() == "throttled, noisy"
+
+    # As a personal best, it is stored as JSON and later told apart from others by its hash.
+    yours = comparisons(result)[0].yours
+    assert {Timing(**json.loads(json.dumps(asdict(yours))))} == {yours}
 
 
 def test_another_cards_times_stay_off_the_roofline(show, result):
