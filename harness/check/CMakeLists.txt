@@ -12,6 +12,7 @@ add_library(
   detail/block.cpp
   detail/cublas.cpp
   detail/diagnosis.cpp
+  detail/host_watch.cpp
   detail/rounding.cpp
   detail/session.cpp
   detail/speed.cpp

@@ -55,6 +55,7 @@ Config read_config() {
   config.estimates = fields.value("estimates", config.estimates);
   config.benchmarks = fields.value("benchmarks", config.benchmarks);
   config.keep_going = fields.value("keep_going", config.keep_going);
+  config.host_seconds = fields.value("host_seconds", config.host_seconds);
   config.parts = fields.value("parts", config.parts);
   return config;
 }

@@ -54,6 +54,9 @@ struct Config {
   /// Go on after a simulator finding while the outputs are right, so that `correct` and `budget`
   /// can be scored apart from `clean`.
   bool keep_going = false;
+  /// How long the answer's own host code may run in one call of an ordinary, and so small, case.
+  /// 0 sets no limit. See detail/host_watch.hpp.
+  int host_seconds = 0;
   std::vector<std::string> parts;  ///< Run only these. Empty means all.
 };
 

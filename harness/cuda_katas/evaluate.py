@@ -12,7 +12,7 @@ from cuda_katas.errors import KataError
 from cuda_katas.judge import cache, rules
 from cuda_katas.judge.compiler import Compiler, Unit
 from cuda_katas.judge.linker import Linker
-from cuda_katas.judge.pipeline import Launch, Pipeline
+from cuda_katas.judge.pipeline import Launch, Pipeline, host_seconds
 from cuda_katas.judge.process import MIB, WALL_FACTOR, Limits, Sandbox, unconfined
 from cuda_katas.judge.source import Source
 from cuda_katas.lessons import Lesson
@@ -155,7 +155,7 @@ class _Job:
         options = self.options
         seconds = options.time_limit or seconds
         config = {"seed": self.seed, "keep_going": options.keep_going, "parts": options.parts}
-        config["estimates"] = options.estimates
+        config |= {"estimates": options.estimates, "host_seconds": host_seconds(seconds)}
         budget = options.instruction_budget
         return Launch(
             Limits(seconds, WALL_FACTOR * seconds, memory_bytes=memory_bytes),

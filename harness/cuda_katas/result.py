@@ -44,9 +44,13 @@ class Finding:
         return self.severity == "error"
 
     @property
+    def is_overtime(self) -> bool:
+        return self.kind == "hang" and self.variant in ("time", "host-time")
+
+    @property
     def is_repeatable(self) -> bool:
         """False where the machine's load or state may be the cause."""
-        return self.kind not in ("internal", "crash", "resource-limit") and self.variant != "time"
+        return self.kind not in ("internal", "crash", "resource-limit") and not self.is_overtime
 
 
 @dataclass
@@ -125,6 +129,6 @@ def _outcome_of(errors: list[Finding]) -> Outcome:
         return Outcome.UNSUPPORTED
     if "compile-error" in kinds:
         return Outcome.COMPILE_ERROR
-    if any(finding.kind == "hang" and finding.variant in ("budget", "time") for finding in errors):
+    if any(it.is_overtime or (it.kind, it.variant) == ("hang", "budget") for it in errors):
         return Outcome.TIMEOUT
     return Outcome.FAILED if errors else Outcome.PASSED

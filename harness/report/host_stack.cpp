@@ -4,14 +4,11 @@
 #include <algorithm>
 #include <array>
 
+#include "report/executable.hpp"
 #include "report/finding.hpp"
 
 namespace kata::report {
 namespace {
-
-struct Image {
-  std::uint64_t base = 0, begin = UINT64_MAX, end = 0;
-};
 
 Image find_executable() {
   Image image;
@@ -33,15 +30,19 @@ Image find_executable() {
 
 }  // namespace
 
+const Image& executable_image() {
+  static const Image image = find_executable();
+  return image;
+}
+
 HostStack capture_host_stack() {
-  static const Image executable = find_executable();
+  const Image& executable = executable_image();
   std::array<void*, 64> frames{};
   const int depth = backtrace(frames.data(), frames.size());
   HostStack stack;
   for (int i = 0; i < depth; ++i) {
     const auto address = reinterpret_cast<std::uint64_t>(frames[i]);
-    if (address >= executable.begin && address < executable.end)
-      stack.push_back(address - 1 - executable.base);
+    if (executable.contains(address)) stack.push_back(address - 1 - executable.base);
   }
   return stack;
 }

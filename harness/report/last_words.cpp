@@ -71,7 +71,7 @@ void on_fatal_signal(int signal) {
   sigaltstack(&stack, nullptr);
   action.sa_handler = on_fatal_signal;
   action.sa_flags = SA_ONSTACK | SA_RESETHAND;
-  for (const int signal : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGXCPU})
+  for (const int signal : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGXCPU, SIGVTALRM})
     sigaction(signal, &action, nullptr);
 }
 

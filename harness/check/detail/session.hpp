@@ -47,6 +47,7 @@ struct PartState {
 
 struct Session {
   bool keep_going = false;
+  int host_seconds = 0;
   bool device_lost = false;  ///< A GPU fault has made every later CUDA call fail.
   std::vector<Storage*> arrays;
   PartState part;

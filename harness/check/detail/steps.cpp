@@ -6,6 +6,7 @@
 
 #include "check/detail/backend.hpp"
 #include "check/detail/events.hpp"
+#include "check/detail/host_watch.hpp"
 #include "check/detail/session.hpp"
 #include "check/detail/storage.hpp"
 
@@ -91,6 +92,9 @@ void reset_arrays() {
 
 void call_student(const Call& call) {
   try {
+    // On a GPU, host code may rightly spin while it waits for the card.
+    const bool is_small = backend::is_simulator() && session().test.stage.empty();
+    const HostWatch watch(is_small ? session().host_seconds : 0);
     call();
   } catch (const Stop&) {
     throw;

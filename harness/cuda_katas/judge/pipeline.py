@@ -24,6 +24,11 @@ from cuda_katas.wording import word
 KEPT_OUTPUT_CHARACTERS = 4000
 
 
+def host_seconds(time_limit: int) -> int:
+    """What an answer's own host code may take in one small case, where a right one takes none."""
+    return min(max(3, time_limit // 10), 1 << 30)
+
+
 @dataclass(frozen=True)
 class Launch:
     """How to start the linked executable."""
@@ -92,6 +97,9 @@ class Pipeline:
             return [word("hang", "time", places, **facts)]
         if finished.exceeded == "threads":
             return [word("resource-limit", "threads", threads=limits.threads, **facts)]
+        if in_lesson and finished.status == -signal.SIGVTALRM:
+            facts["seconds"] = host_seconds(limits.cpu_seconds)
+            return [word("hang", "host-time", places, **facts)]
         if finished.exceeded:
             sizes = {"output": limits.output_bytes, "files": limits.file_bytes}
             limit = sizes.get(finished.exceeded, limits.memory_bytes)

@@ -92,6 +92,12 @@ def test_unruly_answer_is_a_clear_failure(kata, write, monkeypatch, how, outcome
     assert len(done.stdout) < 2000
 
 
+def test_loop_on_the_host_is_stopped_long_before_the_time_limit(kata, write, monkeypatch):
+    monkeypatch.setenv("HOW", "loop")
+    done = kata("check", "1", "--file", write("a.cu", UNRULY))
+    assert (done.result["outcome"], done.findings) == ("timeout", [("hang", "host-time", [7])])
+
+
 def test_changed_signature_points_at_the_contract(write):
     result = evaluate(LESSON, write("a.cu", "void matmul(float* a) {}\n"), Backend.SIM)
     assert (result.outcome, result.errors[0].variant) == ("compile-error", "contract")
