@@ -35,13 +35,23 @@ class Answer:
     def is_missing(self) -> bool:
         return self.content is None and not self.problem
 
+    @property
+    def files(self) -> dict[str, bytes]:
+        return {**self.headers, "exercise.cu": self.content or b""}
+
+    @property
+    def texts(self) -> dict[str, str]:
+        return {
+            name: content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+            for name, content in self.files.items()
+        }
+
     def stage(self, folder: Path) -> Path:
         """Make `folder` hold the answer and its headers alone. Returns the answer's path."""
-        files = {**self.headers, "exercise.cu": self.content or b""}
         folder.mkdir(parents=True, exist_ok=True)
-        for stale in [path for path in folder.iterdir() if path.name not in files]:
+        for stale in [path for path in folder.iterdir() if path.name not in self.files]:
             stale.unlink()
-        for name, content in files.items():
+        for name, content in self.files.items():
             (folder / name).write_bytes(content)
         return folder / "exercise.cu"
 

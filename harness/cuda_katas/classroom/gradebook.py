@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -19,7 +20,7 @@ DELIMITERS = ",;\t"
 #: Canvas and Blackboard end the heading of a column that takes grades with its id.
 ASSIGNMENT = re.compile(r"(?P<title>.+?) *(\(\d+\)|(\[[^\]]*\] *)?\|\d+)")
 #: Moodle translates the word, and its headings too.
-PARTICIPANT = re.compile(r"\D+?(\d+)")
+PARTICIPANT = re.compile(r"\D*(\d+)")
 ID_HEADINGS = ("ID", "Username")
 NAME_HEADINGS = (
     *("SIS User ID", "SIS Login ID", "Student ID", "ID number"),
@@ -104,7 +105,7 @@ class Gradebook:
             )
         return self._saved(rows), notes
 
-    @property
+    @cached_property
     def _headings(self) -> list[str]:
         return [heading.strip() for heading in self.rows[self.first]]
 
@@ -120,7 +121,8 @@ class Gradebook:
         return [self._cell(row, at) for at, it in enumerate(self._headings) if it in headings]
 
     def _id(self, row: Sequence[str]) -> str:
-        if ids := self._under(row, ID_HEADINGS):
+        # In some languages Moodle's first heading is ID too. Canvas's never comes first.
+        if self._headings[0] != "ID" and (ids := self._under(row, ID_HEADINGS)):
             return ids[0]
         participant = PARTICIPANT.fullmatch(self._cell(row, 0))
         return participant[1] if participant else ""

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from cuda_katas.classroom import store
 from cuda_katas.classroom.grades import ClassGrades, Grade, mark_answer
 from cuda_katas.classroom.intake import Intake, Submission
 from cuda_katas.classroom.lms import Student
@@ -17,6 +16,7 @@ from cuda_katas.errors import KataError
 from cuda_katas.evaluate import Options
 from cuda_katas.judge.process import Sandbox
 from cuda_katas.lessons import Lesson
+from cuda_katas.paths import write_whole
 
 ANSWERS, RESULTS = "answers", "results"
 
@@ -74,7 +74,29 @@ class Grading:
                 marks.append(mark_answer(self.policy, submission, lesson, result, timing))
                 isolations |= {stored.isolation} if stored else set()
             grades.append(Grade(submission, marks))
-        return ClassGrades(self.policy, grades, sorted(isolations), list(self.intake.notes))
+        notes = [*self.intake.notes, *self._doubts_on_lateness()]
+        return ClassGrades(self.policy, grades, sorted(isolations), notes)
+
+    def _doubts_on_lateness(self) -> Iterator[str]:
+        """Where a penalty is set, but the download does not say enough to apply it in full."""
+        if not self.policy.late.percent_per_day:
+            return
+        undated = [
+            it
+            for it in self.intake.submissions
+            if it.arrangement.submitted is None and it.arrangement.days_late is None
+        ]
+        answers = [(it.student.key, one) for it in undated for one in it.answers.values()]
+        dated = any(answer.time for _, answer in answers)
+        if marked := dict.fromkeys(key for key, answer in answers if answer.marked_late):
+            yield (
+                "Marked late with no time, and so taken as one day late unless you set "
+                f"`days_late`: {', '.join(marked)}."
+            )
+        elif dated and not self.policy.late.due:
+            yield "No late penalty was applied, since [late] has no `due`."
+        elif answers and not dated:
+            yield "The submissions carry no times: only `days_late` or `submitted` makes one late."
 
     @cached_property
     def _seed(self) -> int:
@@ -83,7 +105,7 @@ class Grading:
             return self.policy.seed
         file = self.out / RESULTS / ".seed"
         if not file.exists():
-            store.write_whole(file, b"%d\n" % secrets.randbits(62))
+            write_whole(file, b"%d\n" % secrets.randbits(62))
         if not (text := file.read_bytes().strip()).isdigit():
             raise KataError(f"{file} must hold a number. Delete it to draw a new seed.")
         return int(text)

@@ -13,7 +13,7 @@ from cuda_katas.classroom.archives import Contents, Entry
 from cuda_katas.classroom.lms import Student, Upload
 from cuda_katas.classroom.policy import Arrangement
 from cuda_katas.errors import KataError
-from cuda_katas.lessons import Lesson
+from cuda_katas.lessons import Lesson, lesson_folders
 from cuda_katas.paths import digest
 
 
@@ -105,8 +105,8 @@ def _top_entries(source: Path, sorter: Sorter, stack: ExitStack) -> list[Entry]:
             return entries  # It is reported as that student's problem.
     names = {entry.path[0] for entry in inner}
     is_download = bool(names) and all(lms.parse_name(name, {}) for name in names)
-    is_workspace = any(
-        name == "lessons" or name.endswith(".cu") or sorter.lesson_named(name) for name in names
+    is_workspace = any(name in ("lessons", sorter.lesson_named(name)) for name in names) or all(
+        name.endswith(".cu") or sorter.lesson_named(name) for name in names
     )
     return inner if is_download or (not is_folder and not is_workspace) else entries
 
@@ -141,6 +141,8 @@ def _upload(entry: Entry, receipts: dict[str, Student]) -> Upload | None:
     if not count and not name.endswith(".cu"):
         return None
     stem = stem.removesuffix(".cu")
+    for lesson in lesson_folders():  # As in "ada_01_naive_matmul.cu".
+        stem = re.sub(rf"(?<=.)[-_ ]{re.escape(lesson.name)}$", "", stem)
     return Upload(Student(stem, stem), name)
 
 

@@ -5,13 +5,12 @@ import os
 import subprocess
 from pathlib import Path
 
-from cuda_katas.classroom import store
 from cuda_katas.classroom.gradebook import Gradebook
 from cuda_katas.classroom.grades import ClassGrades
 from cuda_katas.classroom.grading import ANSWERS, RESULTS
 from cuda_katas.classroom.pages import FEEDBACK, write_pages
 from cuda_katas.errors import KataError
-from cuda_katas.paths import PACKAGE
+from cuda_katas.paths import PACKAGE, write_whole
 from cuda_katas.setup import packages
 
 GRADES, GRADEBOOK, SIMILARITY = "grades.csv", "gradebook.csv", "similarity.html"
@@ -30,10 +29,10 @@ def refuse_overlap(out: Path, submissions: Path, gradebook: Path | None) -> None
 
 def write_outputs(grades: ClassGrades, out: Path, gradebook: Gradebook | None) -> None:
     """What the gradebook gives cause to say is added to the notes of `grades`."""
-    store.write_whole(out / GRADES, grades.to_csv().encode())
+    write_whole(out / GRADES, grades.to_csv().encode())
     if gradebook:
         content, notes = gradebook.filled(grades)
-        store.write_whole(out / GRADEBOOK, content)
+        write_whole(out / GRADEBOOK, content)
         grades.notes.extend(notes)
     write_pages(grades, out)
 
@@ -43,7 +42,7 @@ def write_similarity(grades: ClassGrades, out: Path) -> None:
     lessons = [
         {
             "name": lesson.name,
-            "stub": str(lesson.stub),
+            "stub": str(lesson.original),
             "answers": {
                 it.student.key: str(out / ANSWERS / it.slug / lesson.name / lesson.stub.name)
                 for it in submissions

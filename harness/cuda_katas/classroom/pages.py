@@ -5,8 +5,9 @@ from pathlib import Path
 
 from jinja2 import Environment
 
-from cuda_katas.classroom import store, summary
+from cuda_katas.classroom import summary
 from cuda_katas.classroom.grades import ClassGrades, format_points
+from cuda_katas.paths import write_whole
 from cuda_katas.render.findings import source_line
 from cuda_katas.report.templating import templates
 
@@ -22,7 +23,7 @@ def write_pages(grades: ClassGrades, out: Path) -> None:
 
 def write_page(path: Path, template: str, **values: object) -> None:
     text = _environment().get_template(template).render(values)
-    store.write_whole(path, text.encode(errors="replace"))
+    write_whole(path, text.encode(errors="replace"))
 
 
 @functools.cache

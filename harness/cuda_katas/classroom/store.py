@@ -1,12 +1,11 @@
 """Results on disk, one a file, each under a key that names all that it was judged from."""
 
 import json
-import os
-import secrets
 from dataclasses import dataclass
 from pathlib import Path
 
 from cuda_katas.errors import KataError
+from cuda_katas.paths import write_whole
 from cuda_katas.result import Result
 
 FORMAT = 1
@@ -49,11 +48,3 @@ def load(path: Path, key: str) -> Stored | None:
         )
     except (FileNotFoundError, ValueError, KeyError, TypeError):
         return None  # Missing, or cut short by a power failure.
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """A kill leaves the old file or the new one, never half of either."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{secrets.token_hex(8)}.draft")
-    draft.write_bytes(content)
-    os.replace(draft, path)

@@ -1,0 +1,249 @@
+"""Finding each student's answers in what an instructor really gets."""
+
+import io
+import tarfile
+import unicodedata
+import zipfile
+from datetime import datetime
+
+import pytest
+
+from cuda_katas.classroom import archives
+from cuda_katas.classroom.intake import read_class
+from cuda_katas.classroom.policy import Arrangement, choose_lessons
+from cuda_katas.errors import KataError
+
+ONE, TWO, THREE = "01_naive_matmul", "02_dot_product", "03_tiled_matmul"
+
+
+def zipped(files):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return content.getvalue()
+
+
+def tarred(files, links=()):
+    content = io.BytesIO()
+    with tarfile.open(fileobj=content, mode="w:gz") as archive:
+        for name, data in files.items():
+            info = tarfile.TarInfo(name)
+            info.size = len(data)
+            archive.addfile(info, io.BytesIO(data))
+        for name, target in links:
+            info = tarfile.TarInfo(name)
+            info.type, info.linkname = tarfile.SYMTYPE, target
+            archive.addfile(info)
+    return content.getvalue()
+
+
+@pytest.fixture(params=["folder", "zip", "wrapped zip"])
+def intake(request, write, tmp_path):
+    """Reads a class of these files, in each form that it may come in."""
+
+    def read(files, lessons="1-3", arrangements=None):
+        source = tmp_path / "class"
+        if request.param == "folder":
+            for name, content in files.items():
+                write(f"class/{name}", content)
+        else:
+            wrapper = "hw1/" if request.param == "wrapped zip" else ""
+            source = write("class.zip", zipped({wrapper + it: files[it] for it in files}))
+        found = read_class(source, choose_lessons(lessons), arrangements or {})
+        return {it.student.key: it.answers for it in found.submissions}
+
+    return read
+
+
+@pytest.fixture
+def one(write, tmp_path):
+    """The answers of a student with these files."""
+
+    def read(files, lessons="1-3", /, **arrangement):
+        for name, content in files.items():
+            write(f"class/ada/{name}", content)
+        arrangements = {"ada": Arrangement(**arrangement)}
+        found = read_class(tmp_path / "class", choose_lessons(lessons), arrangements)
+        return found.submissions[0].answers
+
+    return read
+
+
+def contents(answers):
+    assert not any(answer.problem for answer in answers.values())
+    return [answer.content for answer in answers.values()]
+
+
+def test_folders_at_any_depth_and_zips_from_submit(intake):
+    found = intake(
+        {
+            f"ada/repo/lessons/{ONE}/exercise.cu": "a1",
+            f"ada/repo/solutions/{ONE}/solution.cu": "not hers",
+            f"ada/repo/lessons/{ONE}/check.cpp": "not an answer",
+            f"ada/{TWO}/exercise.cu": "a2",
+            f"ada/{TWO}/.ipynb_checkpoints/exercise.cu": "old",
+            "ada/04_bank_conflicts/exercise.cu": "not graded now",
+            "ben.zip": zipped({f"{THREE}/exercise.cu": "b3", "kata-submission.json": "{}"}),
+            f"cy_{ONE}.cu": "c1",
+            f"cy-{TWO}.cu": "c2",
+            f"__MACOSX/ada/{TWO}/._exercise.cu": "litter",
+        }
+    )
+    assert {key: contents(it) for key, it in found.items()} == {
+        "ada": [b"a1", b"a2", None],
+        "ben": [None, None, b"b3"],
+        "cy": [b"c1", b"c2", None],
+    }
+
+
+def test_canvas(intake):
+    found = intake(
+        {
+            f"lovelaceada_4821_990173_{ONE}-1.cu": "a1",
+            "lovelaceada_4821_990174_exercise-2.cu": "// Lesson 2: mine",
+            "muñozjosé_LATE_77_990200_work.tar-1.gz": tarred({f"{ONE}/exercise.cu": b"j1"}),
+            "LATE_anon_x7Qb2_990300_kata-submission-1.zip": zipped({f"{TWO}/exercise.cu": "x"}),
+            "wordywill_9_text.html": "<p>sorry</p>",
+        }
+    )
+    assert {key: contents(it) for key, it in found.items()} == {
+        "anon_x7Qb2": [None, b"x", None],
+        "lovelaceada_4821": [b"a1", b"// Lesson 2: mine", None],
+        "muñozjosé_77": [b"j1", None, None],
+        "wordywill_9": [None, None, None],
+    }
+    late = [key for key, it in found.items() if any(one.marked_late for one in it.values())]
+    assert late == ["anon_x7Qb2", "muñozjosé_77"]
+
+
+def test_moodle_with_accents_in_either_form(intake):
+    decomposed = unicodedata.normalize("NFD", "Zoë Ng")
+    found = intake(
+        {
+            f"{decomposed}_7731_assignsubmission_file/lesson1.cu": "z1",
+            "Zoë Ng_7731_assignsubmission_file_/Dot Product.cu": "z2",
+            "Zoë Ng_7732_assignsubmission_file_03.cu": "namesake",
+        }
+    )
+    assert {key: contents(it) for key, it in found.items()} == {
+        "Zoë Ng_7731": [b"z1", b"z2", None],
+        "Zoë Ng_7732": [None, None, b"namesake"],
+    }
+
+
+def test_blackboard_takes_each_lesson_from_its_last_attempt(intake):
+    first, second = (f"Kata_3_a_lee_attempt_2026-03-{day}-09-26-53" for day in (14, 16))
+    found = intake(
+        {
+            f"{first}.txt": "Name: Ann Lee (a_lee)\nAssignment: Kata_3\n",
+            f"{first}_{ONE}.cu": "early",
+            f"{first}_{TWO}.cu": "early",
+            f"{second}_{TWO}.cu": "later",
+        }
+    )
+    assert contents(found["a_lee"]) == [b"early", b"later", None]
+    assert found["a_lee"][ONE].time == datetime(2026, 3, 14, 9, 26, 53)
+    assert found["a_lee"][TWO].time == datetime(2026, 3, 16, 9, 26, 53)
+
+
+def test_two_candidates_are_reported_unless_they_are_the_same(one):
+    answers = one(
+        {
+            f"{ONE}/exercise.cu": "a",
+            f"{ONE}/exercise-1.cu": "b",
+            f"{TWO}/exercise.cu": "same",
+            f"copy/{TWO}/exercise.cu": "same",
+        }
+    )
+    assert answers[ONE].content is None
+    assert f"{ONE}/exercise-1.cu, {ONE}/exercise.cu" in answers[ONE].problem
+    assert answers[TWO].content == b"same"
+    assert answers[THREE].is_missing
+
+
+@pytest.mark.parametrize("files", [{"final.cu": "x"}, {"2.cu": "// Lesson 3: tiles"}])
+def test_a_file_of_no_certain_lesson_is_neither_guessed_at_nor_a_zero(one, files):
+    assert all(next(iter(files)) in answer.problem for answer in one(files).values())
+
+
+def test_the_only_file_answers_the_only_lesson(one):
+    assert contents(one({"final.cu": "x", f"{ONE}.cu": "other"}, "3")) == [b"x"]
+
+
+def test_the_instructor_settles_a_doubt(one):
+    answers = one({"v1.cu": "old", "v2.cu": "new"}, "1-2", files={ONE: "v2.cu", TWO: "v3.cu"})
+    assert answers[ONE].content == b"new"
+    assert "v3.cu" in answers[TWO].problem
+
+
+def test_headers_beside_an_answer_come_with_it(one, tmp_path):
+    answers = one({f"{ONE}/exercise.cu": "x", f"{ONE}/tile.cuh": "t", f"{TWO}/other.h": "o"})
+    path = answers[ONE].stage(tmp_path / "stage")
+    assert sorted(file.name for file in path.parent.iterdir()) == ["exercise.cu", "tile.cuh"]
+
+
+def test_links_are_not_followed_and_nothing_is_unpacked(one, write, tmp_path):
+    secret = write("secret.cu", "solution")
+    (tmp_path / "class" / "ada").mkdir(parents=True)
+    (tmp_path / "class" / "ada" / f"{ONE}.cu").symlink_to(secret)
+    archive = tarred({f"../../{THREE}.cu": b"3"}, links=[(f"{TWO}.cu", str(secret))])
+    assert contents(one({"work.tgz": archive})) == [None, None, b"3"]
+    assert not list(tmp_path.parent.glob(f"{THREE}.cu")) + list(tmp_path.rglob(f"{THREE}.cu"))
+
+
+def nested(depth):
+    content = zipped({f"{ONE}.cu": "deep"})
+    for _ in range(depth - 1):
+        content = zipped({"inner.bin": content})
+    return content
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "reason"),
+    [
+        ("a.zip", nested(archives.MAX_DEPTH + 1), "nested more than 3 deep"),
+        ("a.zip", zipped({f"{ONE}.cu": "x" * 99})[:60], "unreadable"),
+        ("a.zip", b"", "unreadable"),
+        ("a.rar", b"Rar!\x1a\x07", "only zip and tar"),
+        ("a.zip", zipped({f"{ONE}.cu": " " * (archives.MAX_BYTES + 1)}), "larger than 4 MiB"),
+        ("a.zip", zipped({f"{n}.txt": "" for n in range(11)}), "past the limits"),
+        ("a.tgz", tarred({"zeros": bytes(6 << 20)}), "past the limits"),
+        (f"{ONE}.cu", "int x;".encode("utf-16"), "UTF-16"),
+    ],
+    ids=range(8),
+)
+def test_what_cannot_be_read_is_named(one, monkeypatch, name, content, reason):
+    monkeypatch.setattr(archives, "MAX_FILES", 10)
+    monkeypatch.setattr(archives, "MAX_UNPACKED_BYTES", 5 << 20)
+    problem = one({name: content})[ONE].problem
+    assert name in problem
+    assert reason in problem
+
+
+def test_archives_may_be_nested_to_the_limit(one):
+    assert one({"a.zip": nested(archives.MAX_DEPTH)})[ONE].content == b"deep"
+
+
+def test_empty_folder_gets_a_row_and_a_stray_file_a_note(write, tmp_path):
+    write("class/roster.pdf", "x")
+    write(f"class/ada/{ONE}.cu", "x")
+    (tmp_path / "class" / "ben").mkdir()
+    found = read_class(tmp_path / "class", choose_lessons("1"), {"bne": Arrangement()})
+    assert [it.answers[ONE].is_missing for it in found.submissions] == [False, True]
+    assert "roster.pdf" in found.notes[0]
+    assert "'bne'" in found.notes[1]
+
+
+@pytest.mark.parametrize(
+    ("file", "source", "message"),
+    [
+        (f"ada/{ONE}/exercise.cu", "ada", "one student's work"),
+        ("empty/.hidden", "empty", "no submission"),
+        ("notes.txt", "notes.txt", "cannot be read"),
+    ],
+)
+def test_what_is_no_class_is_refused(write, tmp_path, file, source, message):
+    write(file, "x")
+    with pytest.raises(KataError, match=message):
+        read_class(tmp_path / source, choose_lessons("1"), {})
