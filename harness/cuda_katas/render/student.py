@@ -67,8 +67,13 @@ def render_hint(lesson: Lesson, hint: Hint, recap: bool = True) -> Text:
     if hint.is_advice_new or len(hint.stages) < len(lesson.hints):
         after = "Ask again for more."
     else:
-        after = f"That was the last. `kata solution {lesson.number}` shows the answer."
+        after = f"That was the last hint.{offer_solution(lesson)}"
     return Text.assemble(Text("\n\n").join(parts), "\n", (after, "dim"))
+
+
+def offer_solution(lesson: Lesson) -> str:
+    """A sentence to follow another. An instructor may have withheld the solutions."""
+    return f" `kata solution {lesson.number}` shows our answer." if lesson.solution.exists() else ""
 
 
 def _prose(text: str) -> Text:

@@ -92,10 +92,10 @@ def _speeds(result: Result) -> Iterator[Text]:
 
 
 def _way_on(view: View) -> Text:
-    compare = f"`kata solution {view.lesson.number}` shows how we did it."
+    compare = student.offer_solution(view.lesson)
     if following := view.progress.next_to_pass(view.lessons, view.lesson):
-        return plain(f"Press n for lesson {following.number}, or keep tuning. {compare}", "green")
-    return plain(f"You have passed every lesson. {compare}", "green")
+        return plain(f"Press n for lesson {following.number}, or keep tuning.{compare}", "green")
+    return plain(f"You have passed every lesson.{compare}", "green")
 
 
 def _list_page(view: View, cursor: int, height: int) -> RenderableType:
