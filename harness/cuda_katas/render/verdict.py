@@ -63,7 +63,7 @@ def sections(result: Result) -> Iterator[RenderableType]:
     elif result.estimates:
         yield _estimates(result.estimates, result.gpu)
     if len(result.parts) > 1:
-        yield _parts(result.parts)
+        yield parts_line(result.parts)
     yield from (plain(note, "yellow") for note in result.notes)
 
 
@@ -92,7 +92,7 @@ def _kernels(result: Result) -> Iterator[RenderableType]:
         yield Text(f"... and {plural(left_out, 'more kernel')}; `kata report` has them all.", "dim")
 
 
-def _parts(parts: Sequence[Record]) -> Text:
+def parts_line(parts: Sequence[Record]) -> Text:
     colours = {"passed": "green", "failed": "red", "not reached": "dim"}
     states = ((part["name"], part_state(part)) for part in parts)
     listed = (plain(f"{name} {state}", colours[state]) for name, state in states)

@@ -51,6 +51,11 @@ class Standing:
         """Whether the last check judged the file as it is now."""
         return answer.is_file() and self.checked == digest(text_of(answer))
 
+    def time_to_beat(self, timing: Timing) -> float | None:
+        """The best of the other times for the same benchmark on the same card."""
+        rivals = (best.ms for best in self.bests if _contest(best) == _contest(timing))
+        return min((ms for ms in rivals if ms != timing.ms), default=None)
+
     def note(self, result: Result) -> None:
         self.outcome = result.outcome.value
         self.checked = digest(result.sources.get(Path(result.source).name))
@@ -60,7 +65,8 @@ class Standing:
             self.fault = Fault(error.kind, error.variant, error.message, line)
         if result.passed:
             self.passed = True
-            self.bests = _fastest([*self.bests, *(found.yours for found in comparisons(result))])
+            timings = (comparison.yours for comparison in comparisons(result))
+            self.bests = _fastest([*self.bests, *(it for it in timings if not it.doubts)])
 
 
 @dataclass
@@ -132,9 +138,14 @@ def _file(workspace: Workspace) -> Path:
     return workspace.root / ".progress" / "progress.json"
 
 
+def _contest(timing: Timing) -> tuple[str, str, bool]:
+    """An estimate never competes with a measurement, nor one card with another."""
+    return timing.benchmark, timing.gpu_name, timing.measured
+
+
 def _fastest(timings: Iterable[Timing]) -> list[Timing]:
     groups: dict[tuple[str, str, bool], list[Timing]] = {}
     for timing in dict.fromkeys(timings):
-        groups.setdefault((timing.benchmark, timing.gpu_name, timing.measured), []).append(timing)
+        groups.setdefault(_contest(timing), []).append(timing)
     ranked = (sorted(group, key=lambda timing: timing.ms) for group in groups.values())
     return [timing for group in ranked for timing in group[:KEPT_BESTS]]

@@ -10,12 +10,12 @@ from cuda_katas.lessons import Lesson
 from cuda_katas.render import student, tables
 from cuda_katas.render.console import plain
 from cuda_katas.render.findings import render_finding
-from cuda_katas.render.verdict import sections, verdict_line
+from cuda_katas.render.verdict import parts_line, sections, verdict_line
 from cuda_katas.report import terminal
 from cuda_katas.report.speed import comparisons
 from cuda_katas.report.wording import duration, plural
 from cuda_katas.result import Result
-from cuda_katas.student.progress import Progress
+from cuda_katas.student.progress import Progress, Standing
 from cuda_katas.student.workspace import Workspace
 
 LESSON_KEYS = {"h": "hint", "l": "list", "r": "rerun", "d": "details", "p": "report", "q": "quit"}
@@ -43,12 +43,25 @@ class View:
 def page(view: View, screen: Console) -> RenderableType:
     if view.cursor is not None:
         return _list_page(view, view.cursor, screen.height)
-    full = _lesson_page(view, pictures=True)
-    fits = len(screen.render_lines(full, pad=False)) < screen.height
-    return full if fits else _lesson_page(view, pictures=False)
+    pictures: list[RenderableType] = []
+    for picture in _pictures(view.result) if view.result else ():
+        trial = _lesson_page(view, [*pictures, picture])
+        if len(screen.render_lines(trial, pad=False)) < screen.height:
+            pictures.append(picture)
+    return _lesson_page(view, pictures)
 
 
-def _lesson_page(view: View, pictures: bool) -> RenderableType:
+def _pictures(result: Result) -> Iterator[RenderableType]:
+    """Worth showing if there is room, the most telling first."""
+    drawings = [*map(terminal.error_map, result.error_maps[:1])]
+    if any(finding.kind == "over-budget" for finding in result.errors):
+        drawings += [terminal.bank_diagram(result), terminal.sector_diagram(result)]
+    yield from (Text("\n").join(lines) for lines in drawings if lines)
+    if result.budgets:
+        yield tables.budgets_table(result.budgets)
+
+
+def _lesson_page(view: View, pictures: list[RenderableType]) -> RenderableType:
     """The verdict and the keys come last, where a long page cannot push them out of sight."""
     result, keys = view.result, LESSON_KEYS
     if view.progress.of(view.lesson).passed:
@@ -65,7 +78,9 @@ def _lesson_page(view: View, pictures: bool) -> RenderableType:
     return _spaced([*parts, Group(*status, _footer(view, keys))])
 
 
-def _essentials(view: View, result: Result, pictures: bool) -> Iterator[RenderableType]:
+def _essentials(
+    view: View, result: Result, pictures: list[RenderableType]
+) -> Iterator[RenderableType]:
     if printed := result.output.splitlines():
         shown = printed[:SHOWN_OUTPUT_LINES] + ["..."] * (len(printed) > SHOWN_OUTPUT_LINES)
         yield plain("\n  ".join(["Your code printed:", *shown]))
@@ -74,21 +89,24 @@ def _essentials(view: View, result: Result, pictures: bool) -> Iterator[Renderab
         if others := len(findings) - 1:
             first.append(f"\n  and {plural(others, 'more finding')}: press d", "dim")
         yield first
-    if pictures:
-        drawings = [*map(terminal.error_map, result.error_maps[:1]), terminal.bank_diagram(result)]
-        yield from (Text("\n").join(lines) for lines in drawings if lines)
-        if result.budgets:
-            yield tables.budgets_table(result.budgets)
+    yield from pictures
+    if len(result.parts) > 1:
+        yield parts_line(result.parts)
     yield from (plain(note, "yellow") for note in result.notes)
     if result.passed:
-        yield Text("\n").join([*_speeds(result), _way_on(view)])
+        yield Text("\n").join([*_speeds(result, view.progress.of(view.lesson)), _way_on(view)])
 
 
-def _speeds(result: Result) -> Iterator[Text]:
-    for comparison in comparisons(result):
-        yours = comparison.yours
+def _speeds(result: Result, standing: Standing) -> Iterator[Text]:
+    for yours in (comparison.yours for comparison in comparisons(result)):
         how = "Measured on" if yours.measured else "Estimated for"
-        yield plain(f"{how} the {yours.gpu_name}: {yours.benchmark} in {duration(yours.ms)}")
+        line = plain(f"{how} the {yours.gpu_name}: {yours.benchmark} in {duration(yours.ms)}")
+        if yours.doubts:
+            line.append(f" ({yours.doubts})", "yellow")
+        elif (earlier := standing.time_to_beat(yours)) is not None:
+            line.append(", a new best" if yours.ms < earlier else "", "green")
+            line.append(f" (against {duration(earlier)})")
+        yield line
 
 
 def _way_on(view: View) -> Text:

@@ -114,7 +114,9 @@ def test_list_shows_states_and_personal_bests(workspace):
     workspace.answer(LESSONS[1]).write_bytes(MINE)
     for ms in (9.0, 5.0, 5.0, 7.0):
         checked(workspace, ms=ms)
-    assert [best.ms for best in progress.load(workspace).of(LESSON).bests] == [5.0, 7.0]
+    standing = progress.load(workspace).of(LESSON)
+    assert [best.ms for best in standing.bests] == [5.0, 7.0]
+    assert [standing.time_to_beat(best) for best in standing.bests] == [7.0, 5.0]
     checked(workspace, kind="race", ms=1.0)
 
     rows = [" ".join(line.split()) for line in kata("list").stdout.splitlines()]
