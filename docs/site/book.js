@@ -26,7 +26,7 @@ function excerpt(text, word) {
   return [
     (at > 40 ? "…" : "") + text.slice(Math.max(at - 40, 0), at),
     element("mark", {}, text.slice(at, end)),
-    text.slice(end, end + 90),
+    text.slice(end, end + 90) + (end + 90 < text.length ? "…" : ""),
   ];
 }
 
@@ -56,5 +56,9 @@ document.addEventListener("click", ({ target }) =>
 document.head.append(element("script", { src: "search-index.js", onload: show }));
 document
   .getElementById("titlearea")
-  .replaceChildren(element("a", { id: "home", href: "index.html" }, "CUDA Katas"), field);
+  .replaceChildren(
+    element("a", { id: "home", href: "index.html" }, "CUDA Katas"),
+    element("a", { id: "to-contents", href: "index.html#contents" }, "Contents"),
+    field,
+  );
 document.body.append(list);

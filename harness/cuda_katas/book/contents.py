@@ -40,7 +40,8 @@ def table_of_contents(with_solutions: bool) -> Page:
     unplaced = sorted(docs.glob("*.md"))
     parts: dict[str, Page] = {}
     for name, part in settings.items():
-        parts[name] = Page(f"part-{name}", part["title"], "", SITE / name, part["summary"])
+        text = f"{part['summary']}\n{part.get('text', '')}"
+        parts[name] = Page(f"part-{name}", part["title"], text, SITE / name, part["summary"])
         for pattern in part.get("pages", []):
             chosen = [path for path in unplaced if path.match(pattern)]
             unplaced = [path for path in unplaced if path not in chosen]

@@ -1,5 +1,6 @@
 """Writing Doxygen's input, and running it."""
 
+import html
 import re
 import shutil
 import subprocess
@@ -12,10 +13,15 @@ from cuda_katas.errors import KataError
 from cuda_katas.lessons import Lesson
 from cuda_katas.paths import COURSE
 from cuda_katas.setup import doxygen
+from cuda_katas.setup.packages import version_numbers
 
-SCRIPTS = """<script src="$relpath^book.js" defer="defer"></script>
-<link rel="icon" href="data:,"/>
-</head>"""
+IN_THE_HEAD = '<script src="book.js" defer="defer"></script><link rel="icon" href="data:,"/>'
+#: The set-up is written for Doxygen 1.9.4. From each version on: a file, its text, and the new text.
+NEWER_VERSIONS = [
+    ((1, 9, 5), "Doxyfile", "#HTML_COLORSTYLE", "HTML_COLORSTYLE"),
+    ((1, 9, 8), "layout.xml", '"modules"', '"topics"'),
+    ((1, 14), "Doxyfile", "#PAGE_OUTLINE_PANEL", "PAGE_OUTLINE_PANEL"),
+]
 
 
 def _literal(text: str) -> str:
@@ -30,7 +36,7 @@ class Project:
         self.folder = folder
         self.site = folder / "html"
         self._fragments = 0
-        for name in ("pages", "fragments", "contracts"):
+        for name in ("input", "fragments"):
             (folder / name).mkdir()
         self._comments: list[str] = []
 
@@ -38,11 +44,15 @@ class Project:
         command = "@mainpage" if page.name == "index" else f"@page {page.name}"
         lines = [f"{command} {_literal(page.title)}"]
         for section in sections:
-            if section.anchor:
+            if section.anchor and page.children:  # In the tree, it would mingle with them.
+                heading = f'<h1 id="{section.anchor}">{html.escape(section.title)}</h1>'
+                lines.append(self._verbatim(heading))
+            elif section.anchor:
                 lines.append(f"@section {section.anchor} {_literal(section.title)}")
             lines.append(self._verbatim(f'<div class="prose">{section.html}</div>'))
         if page.children:
             # Doxygen learns the tree of pages from these links.
+            lines.append(self._verbatim('<div id="contents"></div>'))
             lines.append('<ul class="contents-list">')
             for child in page.children:
                 summary = self._verbatim(f"<span>{inline(child.summary)}</span>", block=False)
@@ -56,47 +66,51 @@ class Project:
         name = contract_name(lesson)
         header = (lesson.folder / "exercise.hpp").read_text("utf-8-sig")
         header = re.sub(r"^/// @file\n(///.*\n)*|^#.*\n", "", header, flags=re.MULTILINE)
-        (self.folder / "contracts" / f"{lesson.name}.hpp").write_text(
+        (self.folder / "input" / f"{lesson.name}.dox").write_text(
             f"namespace {name} {{\n"
             f"/// @defgroup {name} Contract {lesson.number}: {_literal(lesson.title)}\n"
-            f"/// What `exercise.cu` must define in @ref lesson-{lesson.number}.\n"
+            f"/// @details What `exercise.cu` must define in @ref lesson-{lesson.number}.\n"
             f"/// @{{\n\n{header}\n/// @}}\n}}\n",
             "utf-8",
         )
 
     def run(self) -> list[str]:
         """Returns Doxygen's warnings."""
-        program, theme = doxygen.require_doxygen(), doxygen.require_theme()
-        (self.folder / "pages" / "book.dox").write_text("\n".join(self._comments), "utf-8")
+        (self.folder / "input" / "pages.dox").write_text("\n".join(self._comments), "utf-8")
+        for header in (COURSE / "harness" / "check").glob("*.hpp"):
+            shutil.copy(header, self.folder / "input")
         shutil.copytree(SITE, self.folder, dirs_exist_ok=True)
         for name in doxygen.THEME_FILES:
-            shutil.copy(theme / name, self.folder)
-        (self.folder / "check").mkdir()
-        for header in (COURSE / "harness" / "check").glob("*.hpp"):
-            shutil.copy(header, self.folder / "check")
+            shutil.copy(doxygen.require_theme() / name, self.folder)
+        self._suit_the_version()
+        return self._doxygen("Doxyfile").splitlines()
 
-        def call(*arguments: str) -> str:
-            done = subprocess.run(
-                [program, *arguments],
-                cwd=self.folder,
-                env=doxygen.environment(),
-                capture_output=True,
-                text=True,
-                check=False,
-            )
-            if done.returncode != 0:
-                raise KataError(f"{program} failed:\n{done.stderr}")
-            return done.stdout + done.stderr
-
-        # The header and the settings differ between versions, so ask this one for its own.
+    def _suit_the_version(self) -> None:
         (self.folder / "defaults").touch()
-        call("-w", "html", "header.html", "footer.html", "default.css", "defaults")
-        head = self.folder / "header.html"
-        head.write_text(head.read_text("utf-8").replace("</head>", SCRIPTS), "utf-8")
-        if "HTML_COLORSTYLE " in call("-s", "-g", "-"):
-            with (self.folder / "Doxyfile").open("a") as settings:
-                settings.write("HTML_COLORSTYLE = LIGHT\n")  # The theme has its own dark mode.
-        return call("Doxyfile").splitlines()
+        self._doxygen("-w", "html", "header.html", "footer.html", "default.css", "defaults")
+        self._replace("header.html", "</head>", f"{IN_THE_HEAD}</head>")
+        version = version_numbers(self._doxygen("--version").split()[0])
+        for since, name, old, new in NEWER_VERSIONS:
+            if version >= since:
+                self._replace(name, old, new)
+
+    def _replace(self, name: str, old: str, new: str) -> None:
+        path = self.folder / name
+        path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
+
+    def _doxygen(self, *arguments: str) -> str:
+        program = doxygen.require_doxygen()
+        done = subprocess.run(
+            [program, *arguments],
+            cwd=self.folder,
+            env=doxygen.environment(),
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        if done.returncode != 0:
+            raise KataError(f"{program} failed:\n{done.stderr}")
+        return done.stdout + done.stderr
 
     def _verbatim(self, markup: str, block: bool = True) -> str:
         """The command that has Doxygen pass this HTML through untouched."""

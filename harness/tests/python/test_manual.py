@@ -76,7 +76,9 @@ def test_a_findings_page_shows_a_real_bug_its_message_and_its_fix(kind):
     page = explanations()[kind]
     faulty, mended = (COURSE / name for name in re.findall(r"`(\S+/\S+\.cu)`", page.read_text()))
     shown = dict(blocks(page))
-    assert_quotes(shown["cuda"], faulty.read_text())
+    source = faulty.read_text().splitlines()
+    for number, code in re.findall(r"^ ?(\d+)(.*)", "\n".join(shown["cuda"]), re.MULTILINE):
+        assert_quotes([code], source[int(number) - 1])
     for path, other_side in [(faulty, "+"), (mended, "-")]:
         assert_quotes(
             [line[1:] for line in shown["diff"] if line[0] != other_side], path.read_text()
