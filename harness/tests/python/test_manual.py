@@ -8,10 +8,11 @@ import pytest
 from rich.console import Console
 
 from cuda_katas.evaluate import Backend, evaluate
-from cuda_katas.lessons import find_lesson
+from cuda_katas.lessons import all_lessons, find_lesson
 from cuda_katas.paths import COURSE
 from cuda_katas.program import Program, run_program
 from cuda_katas.render import verdict
+from cuda_katas.student.workspace import Workspace
 from cuda_katas.wording import explanations, templates
 
 BLOCK = re.compile(r"(<!-- not run -->\n+)?^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -58,10 +59,11 @@ def run_line(line, folder):
     return output
 
 
-def test_readme(tmp_path):
-    for folder in ("lessons", "solutions"):
-        (tmp_path / folder).symlink_to(COURSE / folder)
-    assert follow(COURSE / "README.md", tmp_path) >= 4
+@pytest.mark.parametrize("page", ["README.md", "docs/getting-started.md"])
+def test_a_first_page_can_be_followed(page, tmp_path):
+    Workspace(tmp_path).furnish(all_lessons())
+    (tmp_path / "solutions").symlink_to(COURSE / "solutions")
+    assert follow(COURSE / page, tmp_path) >= 4
 
 
 def test_every_kind_of_finding_is_in_the_manual():
