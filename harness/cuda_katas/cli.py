@@ -12,6 +12,7 @@ from cuda_katas.commands import (
     docs,
     doctor,
     explain,
+    export,
     grade,
     hint,
     init,
@@ -50,6 +51,8 @@ tool_command("run", cls=run.WithProgramArguments, help=run.RUN_HELP)(run.run)
 tool_command("profile", cls=run.WithProgramArguments, help=run.PROFILE_HELP)(run.run)
 tool_command()(bench.bench)
 tool_command()(grade.grade)
+app.add_typer(export.app, name="export", rich_help_panel="Other tools")
+app.command(hidden=True)(export.autograde)
 tool_command()(docs.docs)
 tool_command()(new_lesson.new_lesson)
 tool_command()(doctor.doctor)

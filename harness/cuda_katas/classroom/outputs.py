@@ -3,14 +3,16 @@
 import json
 import os
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 from cuda_katas.classroom.gradebook import Gradebook
-from cuda_katas.classroom.grades import ClassGrades
+from cuda_katas.classroom.grades import ClassGrades, Mark
 from cuda_katas.classroom.grading import ANSWERS, RESULTS
 from cuda_katas.classroom.pages import FEEDBACK, write_pages
 from cuda_katas.errors import KataError
 from cuda_katas.paths import PACKAGE, write_whole
+from cuda_katas.render.junit import Case, junit_xml
 from cuda_katas.setup import packages
 
 GRADES, GRADEBOOK, SIMILARITY = "grades.csv", "gradebook.csv", "similarity.html"
@@ -35,6 +37,21 @@ def write_outputs(grades: ClassGrades, out: Path, gradebook: Gradebook | None) -
         write_whole(out / GRADEBOOK, content)
         grades.notes.extend(notes)
     write_pages(grades, out)
+
+
+def write_junit(grades: ClassGrades, path: Path) -> None:
+    """A suite for each student, with a case for each lesson."""
+
+    def case(mark: Mark) -> Case:
+        judged = Case.of(mark.result) if mark.result else Case(mark.lesson.name)
+        if mark.review:
+            return replace(judged, fault="error", message=mark.review)
+        if mark.answer.is_missing:
+            return replace(judged, fault="failure", message="not handed in")
+        return judged if mark.result else replace(judged, fault="skipped", message=mark.state)
+
+    suites = {it.submission.student.key: [*map(case, it.marks)] for it in grades.grades}
+    path.write_bytes(junit_xml(suites))
 
 
 def write_similarity(grades: ClassGrades, out: Path) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from rich import progress
 
 from cuda_katas import gpu
-from cuda_katas.classroom import outputs
+from cuda_katas.classroom import outputs, slurm
 from cuda_katas.classroom.gradebook import Gradebook
 from cuda_katas.classroom.grades import ClassGrades, format_points
 from cuda_katas.classroom.grading import RESULTS, Grading
@@ -44,6 +44,9 @@ class Request:
     similarity: bool
     jobs: int | None
     no_sandbox: bool
+    slurm: bool = False
+    sbatch: Sequence[str] = ()
+    junit: Path | None = None
 
 
 def grade_class(request: Request) -> ClassGrades:
@@ -56,7 +59,9 @@ def grade_class(request: Request) -> ClassGrades:
     intake = read_class(request.submissions, policy.lessons, policy.students)
     only = [_student(name, intake) for name in request.regrade]
     has_speed = any(policy.rubric(lesson).points.get("speed") for lesson in policy.lessons)
-    timing = has_speed and request.speed is not False and gpu.find_card() is not None
+    # A cluster's GPUs cost its users something, and so are used only on request.
+    has_gpu = bool(request.speed) if request.slurm else gpu.find_card() is not None
+    timing = has_speed and request.speed is not False and has_gpu
     if request.speed and not timing:
         raise KataError(
             "--speed needs a GPU, and none was found. `kata doctor` says more."
@@ -64,8 +69,9 @@ def grade_class(request: Request) -> ClassGrades:
             else "these lessons have no speed points. A course file can give them some."
         )
     private = [request.submissions, out, request.course, request.gradebook]
-    sandbox, isolation = choose(request.no_sandbox, hidden=[path for path in private if path])
-    executor = partial(run_here, jobs=request.jobs)
+    hidden = [path.absolute() for path in private if path]
+    executor = _executor(request, hidden)
+    sandbox, isolation = choose(request.no_sandbox, hidden)
 
     with locked(out / RESULTS / ".lock", f"grading into {out}"):
         grading = Grading(policy, intake, out, sandbox, isolation, only)
@@ -79,10 +85,21 @@ def grade_class(request: Request) -> ClassGrades:
             _work_through("Timing", tasks, executor)
         grades = grading.grades()
         outputs.write_outputs(grades, out, gradebook)
+        if request.junit:
+            outputs.write_junit(grades, request.junit)
         if request.similarity:
             outputs.write_similarity(grades, out)
     _summarise(grades, request)
     return grades
+
+
+def _executor(request: Request, hidden: Sequence[Path]) -> Executor:
+    if request.slurm:
+        node, logs = slurm.Node(request.no_sandbox, hidden), request.out / RESULTS / ".slurm"
+        return slurm.Cluster(node, logs, *slurm.parse_options(request.sbatch), request.jobs)
+    if request.sbatch:
+        raise KataError("--sbatch goes with --slurm.")
+    return partial(run_here, jobs=request.jobs)
 
 
 def _policy(request: Request) -> Policy:

@@ -43,6 +43,7 @@ def check(
         int | None, typer.Option(min=1, metavar="SECONDS", help="Processor time for a run.")
     ] = None,
     json: common.JsonOption = None,
+    junit: common.JunitOption = None,
 ) -> None:
     """Judge an answer: is it correct, clean and within the lesson's budget?
 
@@ -71,6 +72,7 @@ def check(
     if not everything:
         result = judge(lessons[0])
         common.write_json(json, result.to_record())
+        common.write_junit(junit, [result])
         show(screen, result)
         raise typer.Exit(result.exit_code)
 
@@ -85,5 +87,6 @@ def check(
                 screen.print(render_finding(finding, result.sources), end="\n\n")
             results.append(result)
     common.write_json(json, common.combine(results))
+    common.write_junit(junit, results)
     screen.print(f"{sum(result.passed for result in results)} of {len(results)} lessons passed.")
     raise typer.Exit(max(result.exit_code for result in results))

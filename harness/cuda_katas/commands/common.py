@@ -10,6 +10,7 @@ import typer
 
 from cuda_katas.errors import KataError
 from cuda_katas.lessons import Lesson, all_lessons, find_lesson, lesson_folders
+from cuda_katas.render.junit import Case, junit_xml
 from cuda_katas.report.speed import Timing
 from cuda_katas.result import Record, Result
 from cuda_katas.student import progress
@@ -47,6 +48,12 @@ JsonOption = Annotated[
     Path | None,
     typer.Option("--json", help="Write the result here.", dir_okay=False, callback=require_folder),
 ]
+JunitOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--junit", help="Write JUnit XML here, for CI.", dir_okay=False, callback=require_folder
+    ),
+]
 HtmlOption = Annotated[
     Path | None,
     typer.Option(
@@ -83,6 +90,11 @@ def chosen_lessons(lesson: str | None, everything: bool) -> list[Lesson]:
 def write_json(path: Path | None, record: Record) -> None:
     if path:
         path.write_text(json.dumps(record, indent=1) + "\n")
+
+
+def write_junit(path: Path | None, results: Sequence[Result]) -> None:
+    if path:
+        path.write_bytes(junit_xml({"CUDA Katas": [Case.of(result) for result in results]}))
 
 
 def write_html(path: Path | None, result: Result, title: str, bests: Iterable[Timing] = ()) -> None:

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from cuda_katas.commands import common
+
 
 def grade(
     submissions: Annotated[
@@ -41,6 +43,14 @@ def grade(
         int | None,
         typer.Option(min=1, metavar="N", help="Answers at once. By default, one a core."),
     ] = None,
+    slurm: Annotated[
+        bool, typer.Option("--slurm", help="Judge on a Slurm cluster. --jobs then counts its jobs.")
+    ] = False,
+    sbatch: Annotated[
+        list[str] | None,
+        typer.Option(metavar="[gpu:]NAME=VALUE", help="For sbatch, as in partition=short."),
+    ] = None,
+    junit: common.JunitOption = None,
     no_sandbox: Annotated[
         bool, typer.Option("--no-sandbox", help="Run students' code with all your own rights.")
     ] = False,
@@ -65,5 +75,8 @@ def grade(
             similarity=similarity,
             jobs=jobs,
             no_sandbox=no_sandbox,
+            slurm=slurm,
+            sbatch=sbatch or [],
+            junit=junit,
         )
     )

@@ -124,12 +124,14 @@ class OwnFiles:
     def locate(self, reported: str, line: int, role: str = "") -> Location | None:
         """The place that a tool means, or None if it is not in one of the student's files."""
         path = Path(reported) if reported in self._absolute_headers else None
+        is_enclosed = False
         for stage, source in self._stages.items():
             if reported.startswith(stage):
+                is_enclosed = source.is_enclosed
                 path = source.unstage(reported.removeprefix(stage).removeprefix("./"))
         if path is None or line <= 0:
             return None
-        name = self._short_name(path)
+        name = path.name if is_enclosed else self._short_name(path)
         self._seen[name] = path
         return Location(name, line, str(path), role)
 

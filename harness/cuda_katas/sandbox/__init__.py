@@ -25,8 +25,7 @@ def choose(
     """
     if no_sandbox:
         return unconfined, "none"
-    toolchain = harness.build({"kata_confine": []})
-    launcher = harness.build_folder() / "bin" / "kata_confine"
+    toolchain, launcher = build_launcher()
     visible = view.tool_folders(toolchain, [COURSE, private_course() or COURSE, *hidden])
     obstacles = []
     for mechanism in mechanisms:
@@ -42,6 +41,10 @@ def choose(
         "Install bubblewrap, or use Linux 5.13 or newer with Landlock. With --no-sandbox, every "
         "answer runs with all of your own rights."
     )
+
+
+def build_launcher() -> tuple[harness.Toolchain, Path]:
+    return harness.build({"kata_confine": []}), harness.build_folder() / "bin" / "kata_confine"
 
 
 def _try_out(sandbox: Sandbox, toolchain: harness.Toolchain) -> None:

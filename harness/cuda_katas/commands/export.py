@@ -1,0 +1,59 @@
+"""`kata export`, and the command that the exported autograder runs."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cuda_katas.errors import KataError
+from cuda_katas.render.console import console, plain
+
+app = typer.Typer(help="Package the grader for another platform.", no_args_is_help=True)
+
+
+@app.command()
+def gradescope(
+    lessons: Annotated[
+        str | None, typer.Option(metavar="LIST", help="As in 1-3,7. Replaces the course file's.")
+    ] = None,
+    course: Annotated[
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, help="Points and lateness, in TOML."),
+    ] = None,
+    out: Annotated[Path, typer.Option(dir_okay=False, metavar="FILE")] = Path("autograder.zip"),
+) -> None:
+    """Build the autograder zip for a Gradescope programming assignment.
+
+    Example: `kata export gradescope --lessons 1-3`.
+    """
+    # A student's commands should not wait for all this to load.
+    from cuda_katas.classroom.grades import format_points
+    from cuda_katas.classroom.policy import choose_lessons, load_policy
+    from cuda_katas.gradescope.assignment import Assignment
+    from cuda_katas.gradescope.bundle import autograder_zip
+
+    if out.suffix != ".zip":
+        raise KataError(f"--out must name a .zip file, not {out}.")
+    policy = load_policy(course)
+    if lessons is not None:
+        policy = replace(policy, lessons=choose_lessons(lessons))
+    if not policy.lessons:
+        raise KataError("say which lessons to grade, as in --lessons 1-3.")
+    assignment = Assignment.of(policy)
+    out.write_bytes(autograder_zip(assignment))
+
+    screen = console()
+    if any(policy.rubric(lesson).points.get("speed") for lesson in policy.lessons):
+        screen.print("note: Gradescope has no GPU, so the speed points are left out.")
+    if policy.students or policy.late.due:
+        screen.print("note: set the due date, extensions and overrides in Gradescope itself.")
+    points = format_points(assignment.possible)
+    screen.print(plain(f"Wrote {out}. Set the assignment's autograder points to {points}."))
+
+
+def autograde(root: Path, prepare: Annotated[bool, typer.Option("--prepare")] = False) -> None:
+    """Grade the submission in Gradescope's folder ROOT, or with --prepare build for that."""
+    from cuda_katas.gradescope import autograder
+
+    (autograder.prepare if prepare else autograder.grade)(root)
