@@ -1,66 +1,57 @@
 """The `kata` command. Each subcommand is a module of commands/."""
 
-import functools
+import importlib
 import sys
 import traceback
+from typing import Any
 
 import typer
 
-from cuda_katas.commands import (
-    bench,
-    check,
-    docs,
-    doctor,
-    explain,
-    export,
-    grade,
-    hint,
-    init,
-    new_lesson,
-    overview,
-    report,
-    reset,
-    run,
-    solution,
-    submit,
-    test,
-    watch,
-)
+from cuda_katas.commands import run, watch
 from cuda_katas.errors import KataError
 from cuda_katas.render.console import console, plain
 
-app = typer.Typer(
-    pretty_exceptions_enable=False,
-    rich_markup_mode="markdown",
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-course_command = functools.partial(app.command, rich_help_panel="Taking the course")
-course_command()(init.init)
-course_command()(watch.watch)
-course_command()(check.check)
-course_command()(hint.hint)
-course_command()(explain.explain)
-course_command("list")(overview.overview)
-course_command()(report.report)
-course_command()(solution.solution)
-course_command()(reset.reset)
-course_command()(submit.submit)
-
-tool_command = functools.partial(app.command, rich_help_panel="Other tools")
-tool_command("run", cls=run.WithProgramArguments, help=run.RUN_HELP)(run.run)
-tool_command("profile", cls=run.WithProgramArguments, help=run.PROFILE_HELP)(run.run)
-tool_command()(bench.bench)
-tool_command()(grade.grade)
-app.add_typer(export.app, name="export", rich_help_panel="Other tools")
-app.command(hidden=True)(export.autograde)
-tool_command()(docs.docs)
-tool_command()(new_lesson.new_lesson)
-tool_command()(doctor.doctor)
-tool_command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(test.test)
+#: By the panel of the help that lists them.
+COMMANDS = {
+    "Taking the course": "init watch check hint explain list report solution reset submit",
+    "Other tools": "run profile bench grade export autograde docs new-lesson doctor test",
+}
+#: Any other command has a module of its own name, and in it a function of that name.
+PLACES = {
+    "list": ("overview", "overview"),
+    "profile": ("run", "run"),
+    "export": ("export", "app"),
+    "autograde": ("export", "autograde"),
+    "new-lesson": ("new_lesson", "new_lesson"),
+}
+SETTINGS: dict[str, dict[str, Any]] = {
+    "run": {"cls": run.WithProgramArguments, "help": run.RUN_HELP},
+    "profile": {"cls": run.WithProgramArguments, "help": run.PROFILE_HELP},
+    "autograde": {"hidden": True},
+    "test": {"context_settings": {"allow_extra_args": True, "ignore_unknown_options": True}},
+}
 
 
-@app.callback(invoke_without_command=True)
-def without_command(context: typer.Context) -> None:
+def make_app(first_word: str = "") -> typer.Typer:
+    """Loading every command would slow each check, so one that is asked for is loaded alone."""
+    app = typer.Typer(
+        pretty_exceptions_enable=False,
+        rich_markup_mode="markdown",
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback(invoke_without_command=True)(_without_command)
+    panels = {name: panel for panel, names in COMMANDS.items() for name in names.split()}
+    for name in [first_word] if first_word in panels else panels:
+        module, member = PLACES.get(name, (name, name))
+        command = getattr(importlib.import_module(f"cuda_katas.commands.{module}"), member)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name, rich_help_panel=panels[name])
+        else:
+            app.command(name, rich_help_panel=panels[name], **SETTINGS.get(name, {}))(command)
+    return app
+
+
+def _without_command(context: typer.Context) -> None:
     """Learn CUDA C++ by repairing and writing kernels, with or without a GPU.
 
     With no command, `kata` watches your current lesson and checks it each time that you save.
@@ -73,7 +64,7 @@ def without_command(context: typer.Context) -> None:
 
 def main() -> None:
     try:
-        app(prog_name="kata")
+        make_app(*sys.argv[1:2])(prog_name="kata")
     except (KataError, OSError) as error:
         console(stderr=True).print(plain("error:", "bold red"), plain(str(error)))
         sys.exit(2)

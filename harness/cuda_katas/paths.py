@@ -72,7 +72,7 @@ def files_under(folder: Path, skip: Iterable[str] = ()) -> list[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if name not in skipped]
         found += [Path(parent, name) for name in names if name not in skipped and name[0] != "."]
-    return sorted(found)
+    return sorted(found, key=str)
 
 
 def stamp(files: Iterable[Path]) -> str:

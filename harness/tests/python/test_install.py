@@ -16,7 +16,7 @@ import venv
 import pytest
 from typer.main import get_command
 
-from cuda_katas.cli import app
+from cuda_katas.cli import make_app
 from cuda_katas.evaluate import prepare
 from cuda_katas.lessons import find_lesson
 from cuda_katas.paths import COURSE, private_folder
@@ -119,4 +119,4 @@ def test_notebook_calls_kata_in_ways_that_it_accepts():
     assert len(calls) >= 5
     for call in calls:
         _, name, *arguments = call.format(LESSON=0).split()
-        get_command(app).commands[name].make_context(name, arguments)
+        get_command(make_app(name)).commands[name].make_context(name, arguments)

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from typer.testing import CliRunner
 
-from cuda_katas.cli import app
+from cuda_katas.cli import make_app
 from cuda_katas.errors import KataError
 from cuda_katas.lessons import all_lessons, find_lesson
 from cuda_katas.paths import COURSE
@@ -25,7 +25,9 @@ MINE = b"\xef\xbb\xbf// mine\r\n"
 
 
 def kata(*arguments, **settings):
-    return CliRunner().invoke(app, arguments, catch_exceptions=False, **settings)
+    return CliRunner().invoke(
+        make_app(*arguments[:1]), arguments, catch_exceptions=False, **settings
+    )
 
 
 @pytest.fixture
