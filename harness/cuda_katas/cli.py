@@ -14,7 +14,7 @@ from cuda_katas.render.console import console, plain
 #: By the panel of the help that lists them.
 COMMANDS = {
     "Taking the course": "init watch check hint explain list report solution reset submit",
-    "Other tools": "run profile bench grade export autograde docs new-lesson doctor test",
+    "Other tools": "run profile bench grade export autograde docs figures new-lesson doctor test",
 }
 #: Any other command has a module of its own name, and in it a function of that name.
 PLACES = {

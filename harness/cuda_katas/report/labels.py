@@ -71,10 +71,12 @@ def place(dots: Sequence[tuple[str, Point]], frame: Box, drawn: Iterable[Box]) -
     taken = [*drawn, *(square(dot, DOT_ROOM) for _, dot in dots)]
     placed: list[Label] = []
 
-    def faults(label: Label) -> tuple[bool, int]:
+    def faults(label: Label) -> tuple[bool, bool, int]:
+        """The gravest first: a line through a label is better than two labels in one spot."""
         box, leader = label.box, stroke(label.dot, (label.x, label.y))
         crossed = sum(any(map(other.box.overlaps, leader)) for other in placed)
-        return not frame.holds(box), sum(map(box.overlaps, taken)) + crossed
+        covers = any(box.overlaps(other.box) for other in placed)
+        return not frame.holds(box), covers, sum(map(box.overlaps, taken)) + crossed
 
     for text, (x, y) in dots:
         spots = [

@@ -10,6 +10,7 @@ from cuda_katas.result import Record, Result
 
 MOST_KERNELS = 6
 ROOFLINE_SIZE = (480, 330)
+LONGEST_LABEL = 20
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,11 @@ class Timing:
     label: str = "Your kernel"
     role: str = "yours"  #: Or "best", "reference" or "library".
     doubts: str = ""  #: Such as "throttled, noisy".
+
+    @property
+    def short_label(self) -> str:
+        """One that fits beside a dot."""
+        return self.label if len(self.label) <= LONGEST_LABEL else f"The {self.role}"
 
 
 @dataclass
@@ -56,7 +62,7 @@ class Comparison:
         if not self.flops or not self.bytes:
             return None
         marks = [
-            Mark(t.label, self.flops / self.bytes, self.gflops(t), t.role, t.measured)
+            Mark(t.short_label, self.flops / self.bytes, self.gflops(t), t.role, t.measured)
             for t in filter(self.on_same_card, self.timings)
         ]
         return roofline(marks, self.peak_gflops, self.peak_gbs, *ROOFLINE_SIZE)

@@ -11,7 +11,8 @@ from playwright.sync_api import sync_playwright
 
 from cuda_katas.judge.events import choose_locations
 from cuda_katas.lessons import find_lesson
-from cuda_katas.report import terminal, warp
+from cuda_katas.paths import COURSE
+from cuda_katas.report import reference, terminal, warp
 from cuda_katas.report.page import render_page
 from cuda_katas.report.speed import Timing, comparisons
 from cuda_katas.report.wording import figure
@@ -220,6 +221,26 @@ def test_no_label_of_a_roofline_covers_another(show, result):
     page = show(result, bests)
     assert page.locator(".dot").count() == 4 + 2 * len(crowded)
     assert page.evaluate(OVERLAPS) == []
+
+
+def test_no_label_covers_another_when_a_student_matches_the_reference(show, result):
+    run = reference.stored()[0]
+    result.device, result.benchmarks = run.device, list(run.benchmarks.values())
+    bests = [Timing(item["name"], 1.02 * item["ms"], True, H100) for item in result.benchmarks]
+    page = show(result, bests)
+    assert page.locator(".dot.best").count() > 20
+    assert page.evaluate(OVERLAPS) == []
+
+
+@pytest.mark.parametrize("name", ["ladder.svg", "roofline.svg"])
+def test_the_docs_drawings_read_in_either_scheme(tab, name):
+    tab.goto((COURSE / "docs" / "figures" / name).as_uri())
+    assert tab.evaluate(OVERLAPS) == []
+    red = "part => Number(getComputedStyle(part).fill.match(/\\d+/)[0])"
+    for scheme, sign in [("light", 1), ("dark", -1)]:
+        tab.emulate_media(color_scheme=scheme)
+        paper, ink = (tab.locator(part).evaluate(red) for part in (".paper", ".heading"))
+        assert sign * (paper - ink) > 180
 
 
 def test_a_doubtful_measurement_is_marked(show, result):
