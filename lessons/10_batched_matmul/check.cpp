@@ -48,6 +48,17 @@ void check(Problem problem) {
   problem.verify();
 }
 
+/// A batch longer than a grid's y or z side is slow to simulate. So it is tried only on an answer
+/// that has been seen to spend one of those sides on `count` products, at a warp for each.
+void check_long_batch(const kata::sim::KernelCounts& launch, unsigned count) {
+  if (launch.grid[1] != count && launch.grid[2] != count) return;
+  if (launch.block[0] * launch.block[1] * launch.block[2] > 32) return;
+  kata::set_instruction_budget(100'000'000);
+  Problem problem{{1, 1, 1}, 65'536};
+  kata::count(problem.label(), problem.call());
+  problem.verify();
+}
+
 void measure(int side, int count, double bar, double goal) {
   Problem problem{{side, side, side}, count};
   const auto with_cublas = [&] {
@@ -107,6 +118,9 @@ TEST_CASE("one launch" * kata::budget) {
       .at_most = 1,
       .help = "A launch costs far more than a 4 x 4 product. Make the batch a side of the grid.",
   });
+  kata::estimate("batched-4", used, square_work(4, problem.count), square_work(4, 1 << 20));
+  if (used.activity.launches.size() != 1) return;
+
   // Done naively, a product loads two floats for each multiply-add.
   const double product_bytes = 2 * problem.sides.multiply_adds() * sizeof(float);
   kata::expect_within({
@@ -115,7 +129,7 @@ TEST_CASE("one launch" * kata::budget) {
       .at_most = 16,
       .help = "The loop has only moved into the kernel. Give different products different threads.",
   });
-  kata::estimate("batched-4", used, square_work(4, problem.count), square_work(4, 1 << 20));
+  check_long_batch(used.activity.launches[0].counts, problem.count);
 }
 
 TEST_CASE("batched-4" * kata::benchmark) { measure(4, 1 << 20, 20, 28); }
