@@ -67,9 +67,15 @@ struct Problem {
     };
   }
 
+  /// A plain zero comes from a stub, or from a maximum that started there.
+  void expect_not_zero(const kata::Expected& expected) const {
+    kata::expect_that(result.got(0) != 0 || std::abs(expected.value) <= expected.limit,
+                      expected.value < 0 ? "the function returned 0, but all of m w is negative"
+                                         : "the function returned 0, not the largest of m w");
+  }
+
   /// Rounding to bfloat16 misses the limit by so much that it would be taken for a lost term.
-  void expect_float_arithmetic() const {
-    const kata::Expected expected = oracle()(0, 0);
+  void expect_float_arithmetic(const kata::Expected& expected) const {
     const double error = std::abs(result.got(0) - expected.value);
     kata::expect_that(!(error > expected.limit && error < 4096 * expected.limit),
                       "`result` is right to only a few digits, as if w, a product or a sum had "
@@ -78,8 +84,10 @@ struct Problem {
 
   void check(const std::string& note = "") {
     kata::run(label() + note, call());
-    if constexpr (part == Part::bfloat16) expect_float_arithmetic();
-    kata::expect_close(result, oracle());
+    const kata::Expected expected = oracle()(0, 0);
+    expect_not_zero(expected);
+    if constexpr (part == Part::bfloat16) expect_float_arithmetic(expected);
+    kata::expect_close(result, [&](int, int) { return expected; });
   }
 };
 
