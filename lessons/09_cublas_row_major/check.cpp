@@ -74,9 +74,9 @@ void check(Problem problem, kata::Sampled sampled = {}) {
   problem.verify(sampled);
 }
 
-void measure(Transposes transposes, kata::Values values = {}) {
+void measure(Transposes transposes) {
   const Sides sides{2000, 3000, 4000};
-  Problem problem{.sides = sides, .transposes = transposes, .values = values};
+  Problem problem{sides, transposes};
   const double floats = sides.m * sides.k + sides.k * sides.n + sides.m * sides.n;
   kata::measure({.flops = 2 * sides.multiply_adds(), .bytes = floats * sizeof(float)},
                 problem.call());

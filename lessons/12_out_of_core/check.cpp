@@ -88,12 +88,13 @@ kata::Figure uploaded(kata::Usage used, Chosen chosen) {
 /// Eight times its allowance.
 Problem budget_problem() { return Problem::random({512, 64}, 3, 16 << 10); }
 
-void expect_within_allowance(const kata::Usage& used, const Problem& problem) {
+void expect_within_allowance(const kata::Usage& used, const Problem& problem, const char* what) {
   kata::expect_within({
-      .what = "bytes held on one device",
+      .what = what,
       .measured = {static_cast<double>(used.activity.peak_device_bytes)},
       .at_most = static_cast<double>(problem.allowance),
-      .help = "Allocate a few small buffers once, and pass the rows of m through them.",
+      .help =
+          "Pass the rows of m through a few small buffers, and leave room for w and the maxima.",
   });
 }
 
@@ -159,7 +160,7 @@ TEST_CASE("streaming through one device" * kata::budget) {
   Problem problem = budget_problem();
   const kata::Usage used = problem.count();
 
-  expect_within_allowance(used, problem);
+  expect_within_allowance(used, problem, "bytes held on one device");
   kata::expect_within({
       .what = "bytes sent for each byte of m",
       .measured = used.copied_bytes(CopyKind::host_to_device) / problem.m_bytes(),
@@ -195,7 +196,7 @@ TEST_CASE("sharing between two devices" * kata::budget) {
   Problem problem = budget_problem();
   const kata::Usage used = problem.count();
 
-  expect_within_allowance(used, problem);
+  expect_within_allowance(used, problem, "bytes held on the fuller of two devices");
   const auto sent_to = [&](int device) {
     return uploaded(used, [&](const CopyRecord& copy) { return copy.device == device; }).value;
   };

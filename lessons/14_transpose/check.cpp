@@ -96,7 +96,9 @@ TEST_CASE("coalesced both ways" * kata::budget) {
       .what = "bytes of padding in shared memory",
       .measured = {padding_bytes(used)},
       .at_most = 32,
-      .help = "Padding works, but this lesson is about the other cure: a swizzle.",
+      .help = "Padding is a sound cure, but this lesson practises the other. Make the tile exactly "
+              "square, and keep element (r, c) at place c ^ r of its row. What is counted here is "
+              "the block's shared memory beyond a whole number of KiB.",
   });
 }
 

@@ -51,7 +51,7 @@ TEST_CASE("arithmetic intensity" * kata::budget) {
   });
   // Four with no vector loads, and 6.4 with float4 for one matrix only.
   kata::expect_within({
-      .what = "bytes a thread in the average global load",
+      .what = "bytes for each lane in the average global load",
       .measured = used.ratio(&Counts::global_load_bytes,
                              [](const Counts& c) { return 32.0 * c.global_load_requests; }),
       .at_least = 8,
