@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cuda_katas.errors import KataError
 from cuda_katas.lessons import Lesson, all_lessons
-from cuda_katas.paths import COURSE
+from cuda_katas.paths import COURSE, private_course
 
 SITE = COURSE / "docs" / "site"
 
@@ -63,9 +63,15 @@ def table_of_contents(with_solutions: bool) -> Page:
     return front
 
 
+def course_path(path: Path) -> Path:
+    """From the top of the course, or of an instructor's private one; whole if it is in neither."""
+    roots = filter(None, (private_course(), COURSE))
+    return next((path.relative_to(root) for root in roots if path.is_relative_to(root)), path)
+
+
 def listing_page(path: Path) -> Page:
     """For a source file that a page links to."""
-    relative = str(path.relative_to(COURSE))
+    relative = str(course_path(path))
     return Page(f"file-{_page_name(relative)}", relative, _listing(path), path)
 
 

@@ -16,7 +16,7 @@ from cuda_katas.setup import doxygen
 from cuda_katas.setup.packages import version_numbers
 
 IN_THE_HEAD = '<script src="book.js" defer="defer"></script><link rel="icon" href="data:,"/>'
-#: The set-up is written for Doxygen 1.9.4. From each version on: a file, its text, and the new text.
+#: The set-up suits Doxygen 1.9.4. From each version on: a file, its text, and the new text.
 NEWER_VERSIONS = [
     ((1, 9, 5), "Doxyfile", "#HTML_COLORSTYLE", "HTML_COLORSTYLE"),
     ((1, 9, 8), "layout.xml", '"modules"', '"topics"'),

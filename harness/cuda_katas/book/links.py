@@ -4,9 +4,9 @@ from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
 from cuda_katas.book import markdown
-from cuda_katas.book.contents import Page, listing_page
-from cuda_katas.book.student_copy import WITHHELD
-from cuda_katas.paths import COURSE, INSTALLED
+from cuda_katas.book.contents import Page, course_path, listing_page
+from cuda_katas.book.student_copy import is_withheld
+from cuda_katas.paths import INSTALLED
 
 PICTURES = {".svg", ".png", ".jpg", ".gif"}
 
@@ -35,11 +35,11 @@ class Links:
         target = (page.source.parent / unquote(url.path)).resolve() if url.path else page.source
         if self._is_withheld(target):
             return None
-        if not (target.is_relative_to(COURSE) and target.exists()):
+        if course_path(target).is_absolute() or not target.exists():
             self._complain(page, link, "file")
             return None
         if target.suffix in PICTURES:
-            name = f"pictures/{target.relative_to(COURSE)}"
+            name = f"pictures/{course_path(target)}"
             self.pictures[name] = target
             return quote(name)
         found = self._page_of(target)
@@ -51,7 +51,7 @@ class Links:
 
     def _is_withheld(self, target: Path) -> bool:
         """A wheel, like a student's copy, holds only part of the repository."""
-        if not self._with_solutions and any(map(target.is_relative_to, WITHHELD)):
+        if not self._with_solutions and is_withheld(target):
             return True
         return INSTALLED and not target.exists()
 
@@ -64,4 +64,4 @@ class Links:
         return self._pages[target]
 
     def _complain(self, page: Page, link: str, missing: str) -> None:
-        self.broken.append(f"{page.source.relative_to(COURSE)}: {link} names no {missing}")
+        self.broken.append(f"{course_path(page.source)}: {link} names no {missing}")

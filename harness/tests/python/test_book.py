@@ -1,6 +1,7 @@
 """`kata docs`: the site, the student's copy, and the way that Markdown gets there."""
 
 import functools
+import os
 import shutil
 import subprocess
 import sys
@@ -90,7 +91,8 @@ def test_search_hints_and_formulas_work_on_a_phone_with_no_network(book):
 
 
 def test_the_book_is_whole(book):
-    site, _ = book
+    site, warnings = book
+    assert warnings == []
     assert_is_whole_and_offline(site)
     for lesson in all_lessons():
         assert lesson.title in Document(site / f"lesson-{lesson.number}.html").text
@@ -102,16 +104,23 @@ def test_the_book_is_whole(book):
 def test_the_students_edition_leaves_no_solution_of_an_earlier_build(book, kata, tmp_path):
     site = shutil.copytree(book[0], tmp_path / "public")
     (site / "syllabus.txt").write_text("mine")
-    done = kata("docs", "--student", "--out", site, judged=False)
+    lesson, private = find_lesson("3"), tmp_path / "private"
+    own = shutil.copytree(lesson.folder, private / "lessons" / "40_own")
+    shutil.copytree(lesson.solutions, private / "solutions" / own.name)
+    shutil.copy(lesson.solution, own / "exercise.cu")
+    environment = {**os.environ, "KATA_COURSE": str(private)}
+    done = kata("docs", "--student", "--out", site, judged=False, env=environment)
     assert done.status == 0, done.stderr
     assert_is_whole_and_offline(site)
     assert (site / "syllabus.txt").read_text() == "mine"
     assert not list(site.glob("*solution*"))
     with tarfile.open(site / "cuda-katas.tar.gz") as archive:
-        assert not [
-            name for name in archive.getnames() if "/solutions/" in name or "/tests/" in name
-        ]
+        withheld = ("cuda-katas/solutions/", "cuda-katas/harness/tests/")
+        assert not [name for name in archive.getnames() if name.startswith(withheld)]
     subprocess.run(["tar", "-xzf", site / "cuda-katas.tar.gz"], cwd=tmp_path, check=True)
+    assert (site / "pictures/lessons/40_own/tiles.svg").exists()
+    handed_out = tmp_path / "cuda-katas/lessons/40_own/exercise.cu"
+    assert handed_out.read_text() == lesson.original.read_text()
     launcher = tmp_path / "cuda-katas" / "kata"
     assert launcher.stat().st_mode & 0o100
     assert "atomicAdd" in subprocess.check_output(
