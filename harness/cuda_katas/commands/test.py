@@ -8,7 +8,7 @@ import typer
 from cuda_katas.errors import KataError
 from cuda_katas.evaluate import prepare
 from cuda_katas.lessons import all_lessons
-from cuda_katas.paths import COURSE, INSTALLED, core_count, files_under, private_course
+from cuda_katas.paths import COURSE, core_count, files_under, private_course
 from cuda_katas.setup import harness, packages, tools
 
 
@@ -19,7 +19,7 @@ def test(context: typer.Context) -> None:
 
     Examples: `kata test`, `kata test -k 03_tiled`.
     """
-    if INSTALLED:
+    if not (COURSE / "harness" / "tests").is_dir():
         raise KataError("the tests are not installed. Run `./kata test` in a checkout.")
     python = packages.python_with("test", "docs")
     pytest, cores = [python, "-m", "pytest"], str(core_count())
