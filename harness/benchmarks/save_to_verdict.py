@@ -71,6 +71,7 @@ def time_saves(workspace: Path, lesson: str, repeats: int, samples: Samples) -> 
             await_pass()
             samples["save to verdict"].append(time.monotonic() - started)
         watcher.terminate()
+        watcher.wait()
 
 
 def main() -> int:

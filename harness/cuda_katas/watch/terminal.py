@@ -31,14 +31,19 @@ def single_keys() -> Iterator[None]:
     settings = termios.tcgetattr(sys.stdin)
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda number, _: sys.exit(128 + number))
-    # After Ctrl-Z and `fg`, the shell has put its own settings back.
-    signal.signal(signal.SIGCONT, lambda *_: tty.setcbreak(sys.stdin))
+    signal.signal(signal.SIGCONT, _resume)
     try:
         tty.setcbreak(sys.stdin)
         yield
     finally:
         with contextlib.suppress(termios.error):  # Its window has been closed.
             termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, settings)
+
+
+def _resume(*_: object) -> None:
+    """After Ctrl-Z and `fg`, the shell has put its own settings back."""
+    with contextlib.suppress(termios.error):  # Closing the window sends this signal too.
+        tty.setcbreak(sys.stdin)
 
 
 def read_keys() -> list[str]:
