@@ -4,7 +4,7 @@ import json
 import multiprocessing
 import tempfile
 import time
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cuda_katas import evaluate
@@ -13,7 +13,7 @@ from cuda_katas.classroom.task import Task, judge
 from cuda_katas.errors import KataError
 from cuda_katas.gradescope.assignment import FILE_NAME, Assignment
 from cuda_katas.gradescope.results import days_late, results_json
-from cuda_katas.judge.process import MIB
+from cuda_katas.judge.process import MIB, Command
 from cuda_katas.lessons import find_lesson
 from cuda_katas.paths import write_whole
 from cuda_katas.result import Outcome, Result
@@ -25,6 +25,20 @@ from cuda_katas.wording import word
 WALL_SECONDS, MEMORY_BYTES = 540, 560 * MIB
 #: Kept back for each lesson still to come, so that an endless answer costs only its own points.
 RESERVED_SECONDS = 25
+
+
+@dataclass(frozen=True)
+class _Frugal:
+    """A Sandbox for 768 MB. Thrust needs most of that to compile, so tools take turns, uncapped."""
+
+    sandbox: Confinement
+
+    def __call__(self, command: Command) -> Command:
+        if command.is_answer:
+            return replace(self.sandbox, memory_bytes=MEMORY_BYTES)(command)
+        confined = self.sandbox(command)
+        lock = ["flock", "--no-fork", str(self.sandbox.launcher)]
+        return replace(confined, argv=[*lock, *confined.argv])
 
 
 def prepare(root: Path) -> None:
@@ -50,7 +64,7 @@ def grade(root: Path) -> None:
         estimates=False,
         time_limit=assignment.time_limit,
         instruction_budget=assignment.instruction_limit,
-        sandbox=replace(sandbox, memory_bytes=MEMORY_BYTES),
+        sandbox=_Frugal(sandbox),
     )
     waiting = [lesson for lesson in lessons if answers[lesson.name].content is not None]
     results = {}
