@@ -30,6 +30,8 @@ namespace {
 constexpr std::uint64_t most_blocks = std::uint64_t{1} << (32 - thread_bits);
 /// No warp that finds its own index and acts on it does so in fewer instructions.
 constexpr std::uint64_t least_instructions_per_warp = 8;
+/// A wrong offset or row length shows within the first few blocks.
+constexpr std::uint64_t rehearsal_budget = 500'000;
 
 [[noreturn]] void refuse_ptx(const ptx::SyntaxError& error) {
   report::stop({.kind = "unsupported",
@@ -103,6 +105,20 @@ struct Simulator::Parts {
     for (Observer* observer : observers) observer->end_launch();
     return halted;
   }
+
+  /// The unoptimised build may split a vector access into scalars that any address suits, so this
+  /// rehearses the start of the optimised one.
+  void check_vector_alignment(Module& module, const Launch& launch, const LaunchOptions& options,
+                              FindingLog& findings) {
+    if (launch.kernel->from_toolkit || report::error_count() > 0) return;
+    const Kernel& kernel = optimised_kernel(module, launch.kernel->symbol);
+    if (!kernel.has_vector_access || &kernel.info == launch.kernel) return;
+    Undo undo;
+    findings.begin(launch);
+    MisalignmentDetector misalignments(findings);
+    const std::uint64_t budget = std::min(options.instruction_budget, rehearsal_budget);
+    run(kernel, launch, {options.schedule, budget, true}, {&undo, &misalignments});
+  }
 };
 
 Simulator::Simulator() : parts_(std::make_unique<Parts>()) {}
@@ -142,7 +158,7 @@ LaunchResult Simulator::launch(Module& module, const Launch& launch, const Launc
   parts.log.begin(launch);
   LaunchResult result;
   result.counts = {.name = launch.kernel->name, .grid = launch.grid, .block = launch.block};
-  HostFootprint footprint;
+  Footprint& footprint = result.footprint;
   std::optional<Halt> halt;
 
   if (options.pass != Pass::check) {
@@ -160,6 +176,9 @@ LaunchResult Simulator::launch(Module& module, const Launch& launch, const Launc
     result.counts = counter.take_counts();
     if (!halt) emit_kernel_event(result.counts);
   }
+  FindingLog split_vectors(parts.machine.calls);
+  if (options.pass == Pass::check)
+    parts.check_vector_alignment(module, launch, options, split_vectors);
   if (options.pass != Pass::count)
     halt = parts.run(
         *module.program->find_kernel(launch.kernel->symbol), launch,
@@ -167,11 +186,15 @@ LaunchResult Simulator::launch(Module& module, const Launch& launch, const Launc
         {&parts.races, &parts.bad_accesses, &parts.uninitialized, &parts.divergence, &footprint});
 
   parts.log.flush();
-  result.host_reads = footprint.extents(false);
-  result.host_writes = footprint.extents(true);
+  // What the unoptimised build finds, it places more exactly.
+  if (report::error_count() == 0) split_vectors.flush();
   if (!halt) return result;
 
   const report::Finding finding = describe_halt(*halt, parts.log, options.instruction_budget);
+  if (halt->reason == Halt::Reason::endless_loop && !footprint.polled.empty()) {
+    result.stall = finding;
+    return result;
+  }
   if (halt->reason != Halt::Reason::assertion && halt->reason != Halt::Reason::trap)
     report::stop(finding);
   report::emit(finding);

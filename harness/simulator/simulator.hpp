@@ -5,12 +5,14 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "simulator/control.hpp"
 #include "simulator/machine/launch.hpp"
 #include "simulator/machine/memory.hpp"
+#include "simulator/observers/footprint.hpp"
 
 namespace kata::sim {
 
@@ -27,8 +29,10 @@ struct LaunchResult {
   enum class Status { finished, assertion_failed, trapped };
   Status status = Status::finished;
   KernelCounts counts;
-  /// The pinned and managed memory that it read and wrote, from first to last byte touched.
-  std::vector<Extent> host_reads, host_writes;
+  Footprint footprint;
+  /// Set if its threads spin for as long as the memory that they polled stays as it is. It is the
+  /// caller who knows whether anything else can change that.
+  std::optional<report::Finding> stall;
 };
 
 /// Findings go to the report channel. A hang, a spent budget, an oversized grid or unsupported

@@ -34,6 +34,8 @@ constexpr std::uint32_t first_array_window = 3;
 /// A local address is the variable (0 for none), its start in the thread's stack, and an offset.
 constexpr int variable_shift = 44, start_shift = 24;
 constexpr std::uint64_t local_variables = 1 << 16, stack_limit = 1 << 19, local_bias = 1 << 23;
+/// What one call may take with `alloca`. A GPU thread's whole stack is 1 KiB by default.
+constexpr std::uint64_t arena_bytes = 8192;
 
 constexpr std::uint64_t local_address(std::uint64_t variable, std::uint64_t start) {
   return local_tag << tag_shift | variable << variable_shift | start << start_shift | local_bias;

@@ -4,6 +4,8 @@
 #include <set>
 #include <vector>
 
+#include "simulator/machine/instructions/families.hpp"
+
 namespace kata::sim {
 namespace {
 
@@ -159,7 +161,32 @@ bool ends_loop(const Instruction& load, const std::vector<Instruction>& code,
   });
 }
 
+/// Whether a thread at `pc` has nothing left to do but return.
+bool only_returns(const std::vector<Instruction>& code, std::uint32_t pc) {
+  while (!code[pc].guarded && !is_work(code[pc])) {
+    if (code[pc].flow == Flow::leave) return code[pc].opcode->base() == "ret";
+    if (code[pc].flow == Flow::next)
+      ++pc;
+    else if (code[pc].targets.size() == 1 && code[pc].targets[0] > pc)
+      pc = code[pc].targets[0];
+    else
+      break;
+  }
+  return false;
+}
+
 }  // namespace
+
+void mark_bail_outs(Function& kernel) {
+  std::vector<Instruction>& code = kernel.code;
+  const auto barrier = std::ranges::find_if(code, [](const Instruction& instruction) {
+    return instruction.opcode->is_any({"bar", "barrier"}) && !instruction.opcode->has("warp");
+  });
+  if (barrier == code.end()) return;
+  for (auto jump = code.begin(); jump != barrier; ++jump)
+    if (jump->targets.size() == 1 && jump->sources.empty() && only_returns(code, jump->targets[0]))
+      make_bail_out(*jump);
+}
 
 void analyse_control_flow(Function& function) {
   std::vector<Instruction>& code = function.code;

@@ -6,6 +6,10 @@
 
 namespace kata::sim {
 
+/// Turns guards such as `if (i >= n) return;` into exits. As jumps to the kernel's end they would
+/// leave no code that all threads run, and hide that others skip a barrier.
+void mark_bail_outs(Function& kernel);
+
 /// Finds basic blocks, ranks, the last common work, and the volatile loads that loops spin on.
 void analyse_control_flow(Function& function);
 

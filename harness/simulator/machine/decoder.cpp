@@ -18,7 +18,7 @@ using Kind = ptx::Operand::Kind;
 constexpr bool (*families[])(Decoder&) = {
     decode_move,           decode_load_store, decode_branch,     decode_call,
     decode_barrier,        decode_atomic,     decode_collective, decode_async_copy,
-    decode_memory_barrier, decode_tensor,     decode_compute};
+    decode_memory_barrier, decode_stack,      decode_tensor,     decode_compute};
 
 bool has_items(const ptx::Operand& operand) {
   return operand.kind == Kind::group || operand.kind == Kind::pair;
@@ -76,6 +76,13 @@ Parameter Decoder::place(const ptx::Variable& variable) {
     entry->second.slot = temporary();
   }
   return entry->second;
+}
+
+const Parameter& Decoder::arena() {
+  if (!arena_)
+    arena_ = {layout::arena_bytes, reserve_local({.size = layout::arena_bytes, .alignment = 16}),
+              temporary()};
+  return *arena_;
 }
 
 const ptx::Operand& Decoder::operand(std::size_t index) const {
@@ -319,6 +326,7 @@ void Decoder::decode_body() {
 void decode(const ptx::Function& source, Function& function) {
   function.source = &source;
   Decoder(source, function).decode_body();
+  if (source.is_kernel && function.program->syntax().is_debug) mark_bail_outs(function);
   analyse_control_flow(function);
   pack_registers(function);
 }

@@ -48,6 +48,9 @@ class Decoder {
   Slot temporary();
   [[nodiscard]] Slot carry() const { return carry_; }
 
+  /// The frame's bytes for `alloca`, and the register that counts those taken.
+  const Parameter& arena();
+
   /// An instruction with this handler whose `sources[0]`, `offset` and `space` are the address.
   Instruction access(Handler handler, const ptx::Operand& address, Space space);
   /// The argument or return value of that name, or null.
@@ -84,6 +87,7 @@ class Decoder {
   const ptx::Statement* statement_ = nullptr;
   std::uint32_t position_ = 0;
   Slot carry_, guard_;
+  std::optional<Parameter> arena_;
   std::string_view depot_;
   std::map<std::string_view, std::uint64_t> kernel_parameters_;
   std::uint64_t argument_bytes_ = 0;

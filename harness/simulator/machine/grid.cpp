@@ -8,13 +8,17 @@
 #include <unordered_set>
 
 #include "simulator/machine/address_layout.hpp"
+#include "simulator/machine/chip.hpp"
 #include "simulator/machine/synchronization.hpp"
 
 namespace kata::sim {
 namespace {
 
 /// As many as an H100 holds at once; a kernel that needs more there hangs there too.
-constexpr std::uint64_t resident_warps = 132 * 64, resident_blocks = 132 * 32;
+constexpr std::uint64_t resident_warps =
+    std::uint64_t{chip::multiprocessors} * chip::warps_per_multiprocessor;
+constexpr std::uint64_t resident_blocks =
+    std::uint64_t{chip::multiprocessors} * chip::blocks_per_multiprocessor;
 /// The least number of instructions between two looks for an endless loop.
 constexpr std::uint64_t watch_interval = 200'000;
 constexpr std::size_t grid_workspace_bytes = 16;
@@ -117,6 +121,10 @@ class Grid {
     // As a float this is NaN, so that a copy of an unwritten cell does not pass for a zero.
     std::ranges::fill(block.shared_data, std::byte{0xff});
     std::ranges::fill(block.shared_state, byte_never_written);
+    // Cooperative groups clear their barriers there a bit at a time, whatever the other bits hold.
+    for (const Region& array : block.shared)
+      if (array.address == layout::shared_base + layout::shared_address(layout::reserved_window))
+        std::fill_n(array.state, array.size, byte_defined);
     execution_.tell(&Observer::begin_block, index);
 
     Frame* entry = execution_.machine.calls.enter({}, *execution_.kernel.entry);

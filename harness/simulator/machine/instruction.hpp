@@ -61,7 +61,12 @@ enum class ByteFlow : std::uint8_t {
 };
 
 /// How an instruction ends its basic block, if it does.
-enum class Flow : std::uint8_t { next, jump, leave };
+enum class Flow : std::uint8_t {
+  next,
+  jump,
+  leave,
+  bail_out,  ///< A kernel's `return` before its first barrier.
+};
 
 using Handler = void (*)(Execution&, const Instruction&);
 

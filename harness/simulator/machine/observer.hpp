@@ -28,7 +28,7 @@ struct Ordering {
   /// Atomic, relaxed or stronger; or a volatile load that a loop spins on.
   bool strong = false;
   bool releases = false;
-  bool block_scope = false;
+  bool block_scope = false, system_scope = false;
   bool compare_and_swap = false;
 };
 

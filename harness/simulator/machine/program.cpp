@@ -23,6 +23,11 @@ bool same_initializers(const ptx::Variable& a, const ptx::Variable& b) {
   });
 }
 
+bool is_vector_access(const Instruction& instruction) {
+  return (instruction.opcode->has("v2") || instruction.opcode->has("v4")) &&
+         instruction.space != Space::local && instruction.space != Space::param;
+}
+
 }  // namespace
 
 std::uint64_t FunctionTable::address_of(std::string_view name) {
@@ -152,12 +157,19 @@ std::uint32_t Program::shared_array(const ptx::Variable& variable) {
 std::uint64_t Program::identify_local(std::string_view depot, std::uint64_t offset) {
   if (!debug_locals_) debug_locals_ = ptx::find_local_variables(*syntax_);
   const auto found = debug_locals_->find({depot, offset});
-  if (found == debug_locals_->end()) return 0;
+  return found == debug_locals_->end() ? 0 : identify(found->second);
+}
+
+std::uint64_t Program::identify_allocation(std::uint64_t size) {
+  return identify(allocations_.try_emplace(size, ptx::LocalVariable{"alloca", size}).first->second);
+}
+
+std::uint64_t Program::identify(const ptx::LocalVariable& variable) {
   // One variable keeps one id, or two pointers into it would not compare.
-  const auto known = std::find(local_variables_.rbegin(), local_variables_.rend(), &found->second);
+  const auto known = std::find(local_variables_.rbegin(), local_variables_.rend(), &variable);
   if (known != local_variables_.rend()) return local_variables_.rend() - known;
   if (local_variables_.size() + 1 == layout::local_variables) return 0;
-  local_variables_.push_back(&found->second);
+  local_variables_.push_back(&variable);
   return local_variables_.size();
 }
 
@@ -208,11 +220,15 @@ const Kernel* Program::find_kernel(std::string_view symbol) {
   const ptx::Function& source = syntax_->functions.at(symbol);
 
   std::map<const char*, std::uint32_t> arrays;  // ptxas packs them in the order of declaration.
-  for (const Function* function : decode_reachable(*entry))
+  const std::vector<const Function*> reachable = decode_reachable(*entry);
+  for (const Function* function : reachable)
     for (const std::uint32_t index : function->shared_arrays)
       arrays[shared_[index].declared_at] = index;
 
   Kernel kernel{.entry = entry, .parameter_offsets = parameter_offsets(source)};
+  kernel.has_vector_access = std::ranges::any_of(reachable, [](const Function* function) {
+    return std::ranges::any_of(function->code, is_vector_access);
+  });
   SharedArray dynamic{.window = layout::dynamic_window};
   std::uint32_t packed = 0;
   for (const auto& [declared_at, index] : arrays) {

@@ -31,6 +31,7 @@ struct Kernel {
   const Function* entry = nullptr;
   std::vector<std::size_t> parameter_offsets;
   std::vector<SharedArray> shared_arrays;  ///< The dynamic one comes last, with no size yet.
+  bool has_vector_access = false;          ///< Outside the thread's own memory.
 };
 
 /// Gives a function the same address in both of its builds.
@@ -75,10 +76,13 @@ class Program {
   [[nodiscard]] std::uint32_t window_of(std::uint32_t array) const { return shared_[array].window; }
   /// An id for local_variable(), or zero if no variable is known to start there.
   std::uint64_t identify_local(std::string_view depot, std::uint64_t offset);
+  /// An id for what `alloca` returns.
+  std::uint64_t identify_allocation(std::uint64_t size);
   [[nodiscard]] bool is_toolkit_position(std::uint32_t position) const;
 
  private:
   std::vector<std::byte> initial_bytes(const ptx::Variable& variable);
+  std::uint64_t identify(const ptx::LocalVariable& variable);
   std::vector<const Function*> decode_reachable(Function& entry);
 
   std::shared_ptr<const ptx::Module> syntax_;
@@ -91,6 +95,7 @@ class Program {
   std::vector<SharedArray> shared_;
   std::unordered_map<const ptx::Variable*, std::uint32_t> shared_indices_;
   std::optional<ptx::LocalVariables> debug_locals_;
+  std::map<std::uint64_t, ptx::LocalVariable> allocations_;  ///< By size.
   std::vector<const ptx::LocalVariable*> local_variables_;
   std::map<std::uint32_t, bool> toolkit_files_;
 };

@@ -2,20 +2,12 @@
 
 namespace kata::sim {
 
-void DivergenceDetector::add_other(report::Finding& finding, const Step* other) const {
-  if (other == nullptr) return;
-  finding.locations.push_back(log_.locate("other", other->site));
-  finding.facts.emplace_back(
-      "other_thread",
-      coordinates(other->warp * warp_size + first_lane(other->lanes), log_.launch().block));
-}
-
 void DivergenceDetector::on_divergent_barrier(const Step& waiting, const Step* other) {
   report::Finding* finding =
       log_.add("barrier-divergence", other ? "different-barriers" : "skipped", waiting.site);
   if (finding == nullptr) return;
   log_.witness(*finding, "barrier", waiting);
-  add_other(*finding, other);
+  if (other != nullptr) log_.add_other(*finding, *other);
 }
 
 void DivergenceDetector::on_mask_fault(const Step& step, MaskFault fault, LaneMask mask,
@@ -29,7 +21,7 @@ void DivergenceDetector::on_mask_fault(const Step& step, MaskFault fault, LaneMa
   log_.witness(*finding, "call", step);
   finding->facts.emplace_back("mask", std::int64_t{mask});
   finding->facts.emplace_back("lane", std::int64_t{first_lane(step.lanes)});
-  add_other(*finding, other);
+  if (other != nullptr) log_.add_other(*finding, *other);
 }
 
 }  // namespace kata::sim

@@ -13,8 +13,6 @@ class DivergenceDetector : public Observer {
   void on_mask_fault(const Step& step, MaskFault fault, LaneMask mask, const Step* other) override;
 
  private:
-  void add_other(report::Finding& finding, const Step* other) const;
-
   FindingLog& log_;
 };
 

@@ -102,8 +102,7 @@ bool FindingLog::is_library_code(Site site) const {
 void FindingLog::witness(report::Finding& finding, std::string role, const Step& step) const {
   finding.locations.push_back(locate(std::move(role), step.site));
   if (is_library_code(step.site)) finding.locations.back().host = launch_->operation->where;
-  finding.facts.emplace_back(
-      "thread", coordinates(step.warp * warp_size + first_lane(step.lanes), launch_->block));
+  finding.facts.emplace_back("thread", first_thread(step));
   finding.facts.emplace_back("block", coordinates(step.block, launch_->grid));
   finding.facts.emplace_back("kernel", launch_->kernel->name);
 }
@@ -114,6 +113,15 @@ void FindingLog::describe(report::Finding& finding, const Region& region) {
   finding.facts.emplace_back("size", static_cast<std::int64_t>(region.size));
   if (!region.allocated_at.empty())
     finding.locations.push_back({.role = "allocation", .host = region.allocated_at});
+}
+
+void FindingLog::add_other(report::Finding& finding, const Step& other) const {
+  finding.locations.push_back(locate("other", other.site));
+  finding.facts.emplace_back("other_thread", first_thread(other));
+}
+
+std::string FindingLog::first_thread(const Step& step) const {
+  return coordinates(step.warp * warp_size + first_lane(step.lanes), launch_->block);
 }
 
 void FindingLog::add_launch(report::Finding& finding) const {

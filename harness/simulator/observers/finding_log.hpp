@@ -37,6 +37,8 @@ class FindingLog {
   void witness(report::Finding& finding, std::string role, const Step& step) const;
   /// Adds the facts `space`, `name` and `size`, and where it was allocated.
   static void describe(report::Finding& finding, const Region& region);
+  /// Adds a second thread's place, and the fact `other_thread`.
+  void add_other(report::Finding& finding, const Step& other) const;
   void add_launch(report::Finding& finding) const;
   /// Whether no frame of the site is the student's.
   [[nodiscard]] bool is_library_code(Site site) const;
@@ -45,6 +47,8 @@ class FindingLog {
 
  private:
   using Key = std::tuple<std::string_view, std::string_view, Site, std::uint64_t>;
+
+  [[nodiscard]] std::string first_thread(const Step& step) const;
 
   const CodeMap& code_;
   const Launch* launch_ = nullptr;

@@ -20,23 +20,18 @@ void Undo::end_launch() {
   saved_.clear();
 }
 
-void HostFootprint::on_access(const Access& access) {
+void Footprint::on_access(const Access& access) {
   const Region& region = *access.region;
+  const Ordering& ordering = access.ordering;
+  if ((ordering.strong || ordering.is_volatile) && access.kind != AccessKind::store &&
+      region.space == Space::global)
+    polled.insert(&region);
   if (region.kind != Region::Kind::pinned && region.kind != Region::Kind::managed) return;
-  auto& [first, end] =
-      spans_.try_emplace({&region, access.kind != AccessKind::load}, UINT64_MAX, 0).first->second;
-  for (const int lane : Lanes(access.step.lanes)) {
-    first = std::min(first, (*access.offsets)[lane]);
-    end = std::max(end, (*access.offsets)[lane] + access.size);
-  }
-}
-
-std::vector<Extent> HostFootprint::extents(bool written) const {
-  std::vector<Extent> found;
-  for (const auto& [key, span] : spans_)
-    if (key.second == written)
-      found.push_back({key.first->address + span.first, span.second - span.first});
-  return found;
+  if (ordering.is_volatile || ordering.system_scope) return;
+  std::shared_ptr<ByteSet>& bytes =
+      (access.kind == AccessKind::load ? host_reads : host_writes)[&region];
+  if (!bytes) bytes = std::make_shared<ByteSet>();
+  for (const int lane : Lanes(access.step.lanes)) bytes->add((*access.offsets)[lane], access.size);
 }
 
 }  // namespace kata::sim

@@ -4,9 +4,12 @@
 
 #include <cstddef>
 #include <map>
+#include <memory>
+#include <set>
 #include <utility>
 #include <vector>
 
+#include "simulator/machine/byte_set.hpp"
 #include "simulator/machine/observer.hpp"
 
 namespace kata::sim {
@@ -21,14 +24,18 @@ class Undo : public Observer {
   std::map<const Region*, std::pair<std::vector<std::byte>, std::vector<ByteState>>> saved_;
 };
 
-/// The bytes of pinned and managed memory that a launch reads and writes.
-class HostFootprint : public Observer {
+/// What a launch shares with the host and with other streams.
+class Footprint : public Observer {
  public:
-  void on_access(const Access& access) override;
-  [[nodiscard]] std::vector<Extent> extents(bool written) const;
+  using Touched = std::map<const Region*, std::shared_ptr<ByteSet>>;
 
- private:
-  std::map<std::pair<const Region*, bool>, std::pair<std::uint64_t, std::uint64_t>> spans_;
+  void on_access(const Access& access) override;
+
+  /// Of pinned and managed memory. Volatile and system-wide accesses are left out: those are how a
+  /// kernel and the host signal each other.
+  Touched host_reads, host_writes;
+  /// The global memory that it read in a way that would notice a change from outside.
+  std::set<const Region*> polled;
 };
 
 }  // namespace kata::sim

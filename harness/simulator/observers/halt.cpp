@@ -33,13 +33,7 @@ report::Finding describe_halt(const Halt& halt, const FindingLog& log,
   finding.facts = {{"detail", halt.what()},
                    {"budget", static_cast<std::int64_t>(instruction_budget)}};
   if (!halt.threads.empty()) log.witness(finding, "here", halt.threads[0]);
-  if (halt.threads.size() > 1) {
-    const Step& other = halt.threads[1];
-    finding.locations.push_back(log.locate("other", other.site));
-    finding.facts.emplace_back(
-        "other_thread",
-        coordinates(other.warp * warp_size + first_lane(other.lanes), log.launch().block));
-  }
+  if (halt.threads.size() > 1) log.add_other(finding, halt.threads[1]);
   log.add_launch(finding);
   return finding;
 }

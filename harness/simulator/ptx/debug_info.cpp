@@ -10,8 +10,8 @@ namespace kata::sim::ptx {
 namespace {
 
 // Codes of DWARF 2, which is what nvcc writes.
-constexpr std::uint64_t tag_array = 0x01, tag_pointer = 0x0f, tag_reference = 0x10,
-                        tag_subrange = 0x21, tag_variable = 0x34;
+constexpr std::uint64_t tag_array = 0x01, tag_parameter = 0x05, tag_pointer = 0x0f,
+                        tag_reference = 0x10, tag_subrange = 0x21, tag_variable = 0x34;
 constexpr std::uint64_t at_location = 0x02, at_name = 0x03, at_byte_size = 0x0b,
                         at_upper_bound = 0x2f, at_abstract_origin = 0x31, at_count = 0x37,
                         at_type = 0x49;
@@ -179,7 +179,7 @@ LocalVariables find_local_variables(const Module& module) {
 
   LocalVariables variables;
   for (const auto& [offset, entry] : entries) {
-    if (entry.tag != tag_variable || entry.depot.empty()) continue;
+    if ((entry.tag != tag_variable && entry.tag != tag_parameter) || entry.depot.empty()) continue;
     const Entry& declared = entries.contains(entry.origin) ? entries.at(entry.origin) : entry;
     const std::uint64_t size = size_of(entries, declared.type);
     if (size == 0) continue;

@@ -81,6 +81,7 @@ Region& allocate(std::size_t size, Region::Kind kind, unsigned flags) {
     Region& region = enrol(kind == Region::Kind::device ? simulator().memory().allocate(size)
                                                         : map_host_region(size, kind),
                            flags);
+    if (kind == Region::Kind::managed) leave_unwritten(region);
     pool.held += size;
     record_allocation(region);
     return region;

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 
+#include "simulator/machine/chip.hpp"
 #include "simulator/machine/launch.hpp"
 
 namespace kata::sim::runtime::card {
@@ -11,9 +12,10 @@ namespace kata::sim::runtime::card {
 constexpr int major = 8, minor = 0;
 constexpr int max_devices = 8;
 
-constexpr int multiprocessors = 132, warp_size = 32;
-constexpr int threads_per_block = 1024, threads_per_multiprocessor = 2048;
-constexpr int blocks_per_multiprocessor = 32;
+using chip::blocks_per_multiprocessor, chip::multiprocessors;
+constexpr int warp_size = 32;
+constexpr int threads_per_block = 1024,
+              threads_per_multiprocessor = chip::warps_per_multiprocessor * warp_size;
 constexpr int registers = 65536;  ///< For each multiprocessor, and so for each block.
 constexpr Dim3 max_block{1024, 1024, 64}, max_grid{2147483647, 65535, 65535};
 

@@ -5,6 +5,7 @@
 
 #include "simulator/runtime/call.hpp"
 #include "simulator/runtime/in_flight.hpp"
+#include "simulator/runtime/stall.hpp"
 
 namespace kata::sim::runtime {
 namespace {
@@ -62,6 +63,7 @@ OperationPtr next_operation(const std::string& name, std::size_t lane, Clock clo
 }
 
 void host_waits_for(const Clock& clock) {
+  judge_wait_for_stall(clock);
   join(global<Timeline>().finished, clock);
   retire_finished_accesses();
 }

@@ -22,6 +22,12 @@ Region& map_host_region(std::size_t size, Region::Kind kind);
 /// Drops the contents. The program's view stays reserved and inaccessible, so a late use faults.
 void unmap_host_region(const Region& region);
 
+/// Makes a new managed allocation count as never written. The host's stores are not seen, so a
+/// whole page counts as written once anything has touched it.
+void leave_unwritten(const Region& managed);
+/// Catches up with the pages touched since the last call.
+void define_touched_managed_pages();
+
 inline bool is_host_visible(const Region& region) {
   return region.kind == Region::Kind::pinned || region.kind == Region::Kind::managed;
 }

@@ -10,6 +10,7 @@
 #include "simulator/runtime/host_pages.hpp"
 #include "simulator/runtime/mistake.hpp"
 #include "simulator/runtime/spans.hpp"
+#include "simulator/runtime/stall.hpp"
 
 namespace kata::sim::runtime {
 namespace {
@@ -21,8 +22,10 @@ struct Access {
   OperationPtr operation;
   Extent extent;
   bool writes = false;
+  std::shared_ptr<const ByteSet> only;
 
-  [[nodiscard]] bool covers(std::uint64_t address) const {
+  [[nodiscard]] bool covers(const Region& region, std::uint64_t address) const {
+    if (only) return only->contains(address - region.address);
     const std::uint64_t offset = address - extent.address;
     return offset < reach(extent) && (extent.rows == 1 || offset % extent.pitch < extent.width);
   }
@@ -74,7 +77,7 @@ void retire_finished(std::map<const Region*, std::vector<Access>>& watched) {
 }  // namespace
 
 void hold_in_flight(const OperationPtr& operation, const Region& region, const Extent& extent,
-                    bool writes) {
+                    bool writes, std::shared_ptr<const ByteSet> only) {
   std::vector<Access>& accesses = global<Watched>().holding(region)[&region];
   std::erase_if(accesses, [&](const Access& old) {
     return old.writes == writes && old.extent.address == extent.address &&
@@ -82,7 +85,7 @@ void hold_in_flight(const OperationPtr& operation, const Region& region, const E
            old.operation->precedes(*operation);
   });
   if (accesses.size() == most_accesses_per_region) return;
-  accesses.push_back({operation, extent, writes});
+  accesses.push_back({operation, extent, writes, std::move(only)});
   if (is_registered(region)) return;  // RegisteredMemoryAccess closes it.
   if (!writes) protect(region, extent, PROT_READ);
   for (const Access& access : accesses)
@@ -101,7 +104,8 @@ void retire_accesses(const Region& region) {
 bool admit_host_access(const Region& region, std::uint64_t address, bool writes) {
   const std::vector<Access>& accesses = global<Watched>().holding(region)[&region];
   for (auto access = accesses.rbegin(); access != accesses.rend(); ++access) {
-    if (!access->covers(address) || !(writes || access->writes)) continue;
+    if (!access->covers(region, address) || !(writes || access->writes)) continue;
+    if (is_stalled(*access->operation)) refuse_stalled_kernel();
     Mistake("race", writes ? "host-writes-in-flight" : "host-reads-in-flight")
         .with("operation", access->operation->name)
         .with("action", access->writes ? "writes" : "reads")

@@ -6,15 +6,18 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
+#include "simulator/machine/byte_set.hpp"
 #include "simulator/machine/memory.hpp"
 #include "simulator/machine/operation.hpp"
 
 namespace kata::sim::runtime {
 
-/// Keeps the host from writing the extent, and from reading it if the operation `writes`.
+/// Keeps the host from writing the extent, and from reading it if the operation `writes`. `only`
+/// narrows it to those offsets of the region.
 void hold_in_flight(const OperationPtr& operation, const Region& region, const Extent& extent,
-                    bool writes);
+                    bool writes, std::shared_ptr<const ByteSet> only = nullptr);
 
 /// Lets go of what the host has waited for.
 void retire_finished_accesses();

@@ -10,7 +10,7 @@
 #include "simulator/runtime/in_flight.hpp"
 #include "simulator/runtime/mistake.hpp"
 #include "simulator/runtime/settings.hpp"
-#include "simulator/runtime/spans.hpp"
+#include "simulator/runtime/stall.hpp"
 
 namespace kata::sim::runtime {
 namespace {
@@ -76,18 +76,18 @@ void check_shape(const Kernel& kernel, const LaunchShape& shape) {
     invalid("cooperative-size", volume(grid), resident).refuse(cudaErrorCooperativeLaunchTooLarge);
 }
 
-void hold_host_memory(const OperationPtr& operation, const std::vector<Extent>& extents,
+void hold_host_memory(const OperationPtr& operation, const Footprint::Touched& touched,
                       bool writes) {
-  for (const Extent& extent : extents)
-    if (const Region* region = region_at(extent.address); region != nullptr && !region->freed)
-      hold_in_flight(operation, *region, extent, writes);
+  for (const auto& [region, bytes] : touched) {
+    const Extent span{region->address + bytes->first(), bytes->end() - bytes->first()};
+    hold_in_flight(operation, *region, span, writes, bytes);
+  }
 }
 
 /// The host writes such memory unseen, so an undefined byte there may not stay undefined.
-void forget_undefined_bytes(const std::vector<Extent>& host_writes) {
-  for (const Extent& extent : host_writes)
-    if (const Region* region = region_at(extent.address); region != nullptr && !region->freed)
-      std::memset(region->state + (extent.address - region->address), byte_defined, reach(extent));
+void forget_undefined_bytes(const Footprint::Touched& host_writes) {
+  for (const auto& [region, bytes] : host_writes)
+    std::memset(region->state + bytes->first(), byte_defined, bytes->end() - bytes->first());
 }
 
 void run_launch(Binary& binary, Launch launch, const OperationPtr& operation) {
@@ -96,6 +96,7 @@ void run_launch(Binary& binary, Launch launch, const OperationPtr& operation) {
   launch.operation = operation;
   launch.peer_devices = target.peers;
   const Settings& chosen = settings();
+  define_touched_managed_pages();
   LaunchResult result =
       simulator().launch(binary.module(launch.device), launch,
                          {chosen.pass, chosen.schedule,
@@ -104,10 +105,11 @@ void run_launch(Binary& binary, Launch launch, const OperationPtr& operation) {
   if (result.status == LaunchResult::Status::assertion_failed)
     target.sticky_error = cudaErrorAssert;
   if (result.status == LaunchResult::Status::trapped) target.sticky_error = cudaErrorLaunchFailure;
-  forget_undefined_bytes(result.host_writes);
+  if (result.stall) return stall(operation, *result.stall, result.footprint.polled);
+  forget_undefined_bytes(result.footprint.host_writes);
   if (!binary.signals_host) {
-    hold_host_memory(operation, result.host_reads, false);
-    hold_host_memory(operation, result.host_writes, true);
+    hold_host_memory(operation, result.footprint.host_reads, false);
+    hold_host_memory(operation, result.footprint.host_writes, true);
   }
   record_launch(operation, {std::move(result.counts), launch.device, launch.kernel->from_toolkit,
                             operation->where});

@@ -7,6 +7,7 @@
 #include "simulator/runtime/card.hpp"
 #include "simulator/runtime/devices.hpp"
 #include "simulator/runtime/in_flight.hpp"
+#include "simulator/runtime/stall.hpp"
 
 namespace kata::sim::runtime {
 namespace {
@@ -87,7 +88,7 @@ OperationPtr enqueue(Stream& stream, const Work& work) {
 }
 
 void perform(const Work& work, const OperationPtr& operation) {
-  if (!work.run) return;
+  if (!work.run || waits_behind_stall(*operation)) return;
   const RegisteredMemoryAccess access;
   work.run(operation);
 }

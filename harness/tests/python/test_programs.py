@@ -48,3 +48,11 @@ def test_counts_match_an_h100(path):
     assert measured == {
         name: {count: str(counted[name][count]) for count in row} for name, row in measured.items()
     }
+
+
+def test_finding_names_a_file_with_accents(tmp_path):
+    path = tmp_path / "élève" / "débordé.cu"
+    path.parent.mkdir()
+    path.write_text("__global__ void k(int* p) { *p = 1; }\nint main() { k<<<1, 1>>>(nullptr); }\n")
+    place = run_program(Program([path])).errors[0].locations[0]
+    assert (place.file, place.line, place.role) == ("débordé.cu", 1, "access")

@@ -16,7 +16,7 @@ def read_scenarios(path):
     for number, line in enumerate(path.read_text().splitlines(), 1):
         if line.startswith("// expect: "):
             scenarios.append({"path": path, "expected": line.split()[-1], "lines": set()})
-        if name := re.match(r"SCENARIO\((\w+)", line):
+        if name := re.match(r"(?:HOST_)?SCENARIO\((\w+)", line):
             scenarios[-1]["name"] = name[1]
         if line.endswith("// <- here"):
             scenarios[-1]["lines"].add(number)

@@ -17,6 +17,25 @@ SCENARIO(barrier_inside_the_condition, 1, 64) {
   if (t == 0) assert(part[0] == 64);
 }
 
+// expect: barrier-divergence.skipped
+SCENARIO(skipped_barrier_after_a_guard, 1, 96) {
+  if (t >= 70) return;
+  if (t < 32 || !faulty) __syncthreads();  // <- here
+  zeros[t] = 1;
+}
+
+// expect: clean
+SCENARIO(other_warps_take_a_branch_with_no_barrier, 1, 96) {
+  if (t >= 90) return;
+  if (t < 64) {
+    zeros[t] = 1;
+    __syncthreads();
+    unset[t] = zeros[t ^ 32];
+  } else {
+    unset[t] = 2;
+  }
+}
+
 // expect: barrier-divergence.different-barriers
 SCENARIO(a_barrier_in_each_branch, 2, 64) {
   if (faulty ? t < 32 : blockIdx.x == 0) {

@@ -129,4 +129,30 @@ SCENARIO(failed_assertion, 1, 32) {
   assert(!faulty || t != 5);  // <- here
 }
 
+// expect: misaligned.access
+SCENARIO(vector_that_the_debug_build_splits, 1, 32) {
+  *reinterpret_cast<int4*>(unset + 8 * t + (faulty ? 2 : 4)) = make_int4(t, 1, 2, 3);  // <- here
+}
+
+// expect: out-of-bounds.past
+SCENARIO(stack_allocations, 1, 32) {
+  const int count = 1 + t % 5;
+  int* first = static_cast<int*>(alloca(count * sizeof(int)));
+  int* second = static_cast<int*>(alloca(count * sizeof(int)));
+  for (int i = 0; i < count; ++i) second[i] = -1;
+  for (int i = 0; i < count + faulty; ++i) first[i] = t;  // <- here
+  assert(first[count - 1] == t && second[0] == -1);
+}
+
+struct Quad {
+  int cell[4];
+};
+
+// expect: out-of-bounds.past
+__device__ __noinline__ int pick(Quad quad, int index) {
+  const int after[2] = {1, 2};
+  return quad.cell[index] + after[index % 2];  // <- here
+}
+SCENARIO(array_in_a_parameter, 1, 1) { zeros[0] = pick({{1, 2, 3, 4}}, faulty ? 4 : 3); }
+
 int main(int, char** argv) { return run_scenario(argv[1], argv[2]); }

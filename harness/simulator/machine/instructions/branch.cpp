@@ -40,6 +40,12 @@ Instruction make_jump(std::uint32_t target) {
   return {.execute = branch, .synthetic = true, .flow = Flow::jump, .targets = {target}};
 }
 
+void make_bail_out(Instruction& jump) {
+  jump.execute = exit_thread;
+  jump.flow = Flow::bail_out;
+  jump.targets.clear();
+}
+
 Instruction make_unsupported(Function& function, std::string what) {
   function.notes.push_back(std::move(what));
   return {.execute = unsupported, .variant = static_cast<std::uint32_t>(function.notes.size() - 1)};

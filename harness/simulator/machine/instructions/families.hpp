@@ -20,6 +20,7 @@ bool decode_compute(Decoder& decoder);
 bool decode_load_store(Decoder& decoder);
 bool decode_memory_barrier(Decoder& decoder);
 bool decode_move(Decoder& decoder);
+bool decode_stack(Decoder& decoder);
 bool decode_tensor(Decoder& decoder);
 
 // What the families and the decoder share.
@@ -30,6 +31,8 @@ Instruction make_compute(const ptx::Opcode& opcode, int results, int sources);
 Instruction make_move(Slot result, Slot source, const ptx::Type& type);
 Instruction make_jump(std::uint32_t target);
 Instruction make_return();
+/// Makes the jump end its threads instead.
+void make_bail_out(Instruction& jump);
 /// Stops the launch; `variant` indexes Function::notes.
 Instruction make_unsupported(Function& function, std::string what);
 /// Reads a special register such as `%tid.x`.

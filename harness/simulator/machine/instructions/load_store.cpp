@@ -101,6 +101,7 @@ Ordering ordering_of(const ptx::Opcode& opcode) {
           .strong = releases || opcode.has("relaxed") || opcode.has("acquire"),
           .releases = releases,
           .block_scope = opcode.has("cta"),
+          .system_scope = opcode.has("sys"),
           .compare_and_swap = opcode.has("cas")};
 }
 

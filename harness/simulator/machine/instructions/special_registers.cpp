@@ -1,12 +1,11 @@
 // %tid, %ctaid and the other registers that the hardware provides.
 #include "simulator/machine/address_layout.hpp"
+#include "simulator/machine/chip.hpp"
 #include "simulator/machine/execution.hpp"
 #include "simulator/machine/instructions/families.hpp"
 
 namespace kata::sim {
 namespace {
-
-constexpr std::uint32_t multiprocessors = 132;
 
 struct Special {
   std::string_view name;
@@ -24,9 +23,9 @@ constexpr Special specials[] = {
     {"%ctaid", [](In e, int, int axis) -> Value { return e.block->coordinates[axis]; }},
     {"%nctaid", [](In e, int, int axis) -> Value { return e.launch.grid[axis]; }},
     {"%warpid", [](In e, int, int) -> Value { return e.warp->index; }},
-    {"%nwarpid", [](In, int, int) -> Value { return 64; }},
-    {"%smid", [](In e, int, int) -> Value { return e.block->index % multiprocessors; }},
-    {"%nsmid", [](In, int, int) -> Value { return multiprocessors; }},
+    {"%nwarpid", [](In, int, int) -> Value { return chip::warps_per_multiprocessor; }},
+    {"%smid", [](In e, int, int) -> Value { return e.block->index % chip::multiprocessors; }},
+    {"%nsmid", [](In, int, int) -> Value { return chip::multiprocessors; }},
     {"%gridid", zero},
     {"%clock", clock},
     {"%clock64", clock},
