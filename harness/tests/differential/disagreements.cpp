@@ -18,8 +18,9 @@ u64 own_bits(const std::string& kind, u64 lane) {
   return lane & ~u64{0} >> (64 - 8 * operand_bytes(kind));
 }
 
-/// The PTX manual's bound for an approximate form, with one more unit for our own rounding where
-/// it is not given in units in the last place.
+/// The PTX ISA's bound for an approximate form, in units in the last place. It gives `rcp` 1, `div`
+/// and `ex2` 2, and relative errors of 2^-23 for `sqrt`, 2^-22.9 for `rsqrt`, 2^-22 for `lg2` and
+/// 2^-11 for `tanh`. The allowances for f64 are our own.
 struct Tolerance {
   u64 units = 0;
   double absolute = 0;

@@ -1,4 +1,6 @@
 // atom and red. Lanes take their turns in order.
+#include <bit>
+#include <cmath>
 #include <cstring>
 
 #include "simulator/machine/addressing.hpp"
@@ -10,6 +12,7 @@ namespace {
 enum Operation : std::uint8_t {
   arithmetic,
   add_float,
+  add_double,
   exchange,
   swap_if_equal,
   increment,
@@ -40,6 +43,11 @@ std::uint64_t update(const Execution& execution, const Instruction& instruction,
       static const Arithmetic flushing = *find_arithmetic(ptx::Opcode("add.ftz.f32"), 1, 2);
       return combine(in_shared ? instruction.arithmetic : flushing, old, operand);
     }
+    case add_double:
+      // That adder also passes on a signalling NaN as it is.
+      for (const std::uint64_t term : {operand, old})
+        if (!in_shared && std::isnan(std::bit_cast<double>(term))) return term;
+      [[fallthrough]];
     default:
       return combine(instruction.arithmetic, old, operand);
   }
@@ -98,8 +106,9 @@ bool decode_atomic(Decoder& decoder) {
                         : opcode.has("inc")  ? increment
                         : opcode.has("dec")  ? decrement
                         : type.name == "f32" ? add_float
+                        : type.name == "f64" ? add_double
                                              : arithmetic;
-  if (instruction.variant == arithmetic || instruction.variant == add_float) {
+  if (instruction.variant < exchange) {
     for (const std::string name : {"add", "min", "max", "and", "or", "xor"})
       if (opcode.has(name))
         instruction.arithmetic =
