@@ -28,6 +28,10 @@ SOLUTIONS = [
 @pytest.mark.parametrize(("lesson", "path"), SOLUTIONS)
 def test_solution_is_clean_under_compute_sanitizer(lesson, path, tool, tmp_path):
     log = tmp_path / "log"
+    sanitizer = ["compute-sanitizer", "--tool", tool, "--log-file", str(log)]
+    if tool == "initcheck" and "thrust" in lesson.libraries:
+        # thrust::max_element copies a (value, index) pair to the host with its unwritten padding.
+        sanitizer += ["--check-api-memory-access", "no"]
 
     def under_the_tool(command):
         if not command.uses_gpu:
@@ -35,7 +39,7 @@ def test_solution_is_clean_under_compute_sanitizer(lesson, path, tool, tmp_path)
         small_cases = json.dumps({"large_cases": False, "benchmarks": False})
         return replace(
             command,
-            argv=["compute-sanitizer", "--tool", tool, "--log-file", str(log), *command.argv],
+            argv=[*sanitizer, *command.argv],
             environment={**command.environment, "KATA_CHECK_CONFIG": small_cases},
         )
 
