@@ -3,11 +3,9 @@
 import importlib
 import sys
 import traceback
-from typing import Any
 
 import typer
 
-from cuda_katas.commands import run, watch
 from cuda_katas.errors import KataError
 from cuda_katas.render.console import console, plain
 
@@ -24,16 +22,13 @@ PLACES = {
     "autograde": ("export", "autograde"),
     "new-lesson": ("new_lesson", "new_lesson"),
 }
-SETTINGS: dict[str, dict[str, Any]] = {
-    "run": {"cls": run.WithProgramArguments, "help": run.RUN_HELP},
-    "profile": {"cls": run.WithProgramArguments, "help": run.PROFILE_HELP},
-    "autograde": {"hidden": True},
-    "test": {"context_settings": {"allow_extra_args": True, "ignore_unknown_options": True}},
-}
 
 
 def make_app(first_word: str = "") -> typer.Typer:
-    """Loading every command would slow each check, so one that is asked for is loaded alone."""
+    """Loading every command would slow each check, so one that is asked for is loaded alone.
+
+    A module's `SETTINGS`, if it has any, holds typer's settings for its commands by their names.
+    """
     app = typer.Typer(
         pretty_exceptions_enable=False,
         rich_markup_mode="markdown",
@@ -42,12 +37,13 @@ def make_app(first_word: str = "") -> typer.Typer:
     app.callback(invoke_without_command=True)(_without_command)
     panels = {name: panel for panel, names in COMMANDS.items() for name in names.split()}
     for name in [first_word] if first_word in panels else panels:
-        module, member = PLACES.get(name, (name, name))
-        command = getattr(importlib.import_module(f"cuda_katas.commands.{module}"), member)
+        file, member = PLACES.get(name, (name, name))
+        module = importlib.import_module(f"cuda_katas.commands.{file}")
+        command, settings = getattr(module, member), getattr(module, "SETTINGS", {}).get(name, {})
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name, rich_help_panel=panels[name])
         else:
-            app.command(name, rich_help_panel=panels[name], **SETTINGS.get(name, {}))(command)
+            app.command(name, rich_help_panel=panels[name], **settings)(command)
     return app
 
 
@@ -59,7 +55,9 @@ def _without_command(context: typer.Context) -> None:
     Examples: `kata`, `kata hint`, `kata check 3`, `kata run my_program.cu`.
     """
     if context.invoked_subcommand is None:
-        watch.watch()
+        from cuda_katas.commands.watch import watch
+
+        watch()
 
 
 def main() -> None:

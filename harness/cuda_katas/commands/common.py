@@ -10,7 +10,6 @@ import typer
 
 from cuda_katas.errors import KataError
 from cuda_katas.lessons import Lesson, all_lessons, find_lesson, lesson_folders
-from cuda_katas.render.junit import Case, junit_xml
 from cuda_katas.report.speed import Timing
 from cuda_katas.result import Record, Result
 from cuda_katas.student import progress
@@ -94,6 +93,8 @@ def write_json(path: Path | None, record: Record) -> None:
 
 def write_junit(path: Path | None, results: Sequence[Result]) -> None:
     if path:
+        from cuda_katas.render.junit import Case, junit_xml  # Slow to import, and seldom needed.
+
         path.write_bytes(junit_xml({"CUDA Katas": [Case.of(result) for result in results]}))
 
 

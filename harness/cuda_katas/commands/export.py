@@ -9,6 +9,8 @@ import typer
 from cuda_katas.errors import KataError
 from cuda_katas.render.console import console, plain
 
+SETTINGS = {"autograde": {"hidden": True}}
+
 app = typer.Typer(help="Package the grader for another platform.", no_args_is_help=True)
 
 

@@ -32,6 +32,12 @@ class WithProgramArguments(TyperCommand):
         return super().parse_args(ctx, args[:split])
 
 
+SETTINGS = {
+    "run": {"cls": WithProgramArguments, "help": RUN_HELP},
+    "profile": {"cls": WithProgramArguments, "help": PROFILE_HELP},
+}
+
+
 def run(
     context: typer.Context,
     files: Annotated[

@@ -11,6 +11,10 @@ from cuda_katas.lessons import all_lessons
 from cuda_katas.paths import COURSE, core_count, files_under, private_course
 from cuda_katas.setup import harness, packages, tools
 
+SETTINGS = {
+    "test": {"context_settings": {"allow_extra_args": True, "ignore_unknown_options": True}},
+}
+
 
 def test(context: typer.Context) -> None:
     """Run every test: the C++ ones, the Python ones and the course's self-test.
