@@ -32,5 +32,9 @@ def init(
         screen.print(plain(f"{folder} has every lesson already. No answer was touched."))
         return
     command = "kata" if INSTALLED else shlex.quote(str(COURSE / "kata"))
-    screen.print(plain(f"Added {plural(len(added), 'lesson')} to {folder}. To begin:\n"))
+    lessons = plural(len(added), "lesson")
+    if folder.samefile("."):
+        screen.print(plain(f"Added {lessons} here. To begin, run {command}"))
+        return
+    screen.print(plain(f"Added {lessons} to {folder}. To begin:\n"))
     screen.print(plain(f"  cd {shlex.quote(str(folder))}\n  {command}", "bold"))

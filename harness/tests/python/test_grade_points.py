@@ -290,3 +290,9 @@ def test_pages_keep_text_as_text_and_secrets_secret(tmp_path):
     board = overview.partition("big on T4")[2]
     assert board.index("zed") < board.index("amy")
     assert "0.50× the speed" in (tmp_path / "feedback" / "amy.html").read_text()
+
+
+def test_class_page_sets_the_keys_in_a_note_as_code(tmp_path):
+    grades = of_class(grade("amy", judged(part())))
+    write_pages(replace(grades, notes=["Set `days_late` for <b>."]), tmp_path)
+    assert "Set <code>days_late</code> for &lt;b&gt;." in (tmp_path / "class.html").read_text()

@@ -80,7 +80,7 @@ def test_init_again_adds_and_updates_but_loses_nothing(workspace):
     with pytest.raises(KataError, match=r"kata init \."):
         workspace.existing_answer(LESSONS[-1])
 
-    assert "Added 1 lesson " in kata("init", ".").stdout
+    assert "Added 1 lesson here." in kata("init", ".").stdout
     assert workspace.answer(LESSON).read_bytes() == MINE
     assert workspace.existing_answer(LESSONS[-1]).read_bytes() == LESSONS[-1].stub.read_bytes()
     assert text.read_bytes() == (LESSON.folder / "README.md").read_bytes()
