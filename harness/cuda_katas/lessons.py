@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cuda_katas.errors import KataError
-from cuda_katas.paths import COURSE, files_under, private_course
+from cuda_katas.files import files_under
+from cuda_katas.paths import COURSE, private_course
 
 FOLDER_NAME = re.compile(r"[0-9]+_[a-z0-9_]+")
 HEADER_SUFFIXES = (".h", ".hpp", ".cuh")
@@ -65,7 +66,7 @@ class Lesson:
     def check_files(self) -> list[Path]:
         """All in the lesson's folder that can bear on a verdict, the answer aside."""
         files = files_under(self.folder, skip=[self.stub.name])
-        return [file for file in files if file.suffix in (".cpp", ".hpp", ".cu", ".cuh", ".toml")]
+        return [file for file in files if file.suffix in (".cpp", ".cu", ".toml", *HEADER_SUFFIXES)]
 
 
 def load_lesson(folder: Path) -> Lesson:

@@ -111,14 +111,18 @@ class Result:
         return json.dumps(self.to_record())
 
     @classmethod
-    def from_json(cls, text: str) -> Self:
-        record = json.loads(text)
+    def from_record(cls, record: Record) -> Self:
+        values: Record = record | {"outcome": Outcome(record["outcome"])}
         for name in ("findings", "compiler_warnings"):
-            record[name] = [
+            values[name] = [
                 Finding(**item | {"locations": [Location(**at) for at in item["locations"]]})
                 for item in record[name]
             ]
-        return cls(**record | {"outcome": Outcome(record["outcome"])})
+        return cls(**values)
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        return cls.from_record(json.loads(text))
 
 
 def _outcome_of(errors: list[Finding]) -> Outcome:

@@ -11,8 +11,8 @@ from cuda_katas.book.contents import Page, table_of_contents
 from cuda_katas.book.doxygen import Project
 from cuda_katas.book.links import Links, anchor_prefix
 from cuda_katas.errors import KataError
+from cuda_katas.files import files_under
 from cuda_katas.lessons import all_lessons
-from cuda_katas.paths import files_under
 
 #: Lists the files of the last build, which are the only ones that the next may replace.
 MANIFEST = ".kata-docs"

@@ -5,8 +5,9 @@ import tarfile
 from pathlib import Path
 
 from cuda_katas.book.contents import course_path
+from cuda_katas.files import files_under
 from cuda_katas.lessons import all_lessons
-from cuda_katas.paths import COURSE, PACKAGE, files_under
+from cuda_katas.paths import COURSE, PACKAGE
 
 FOLDER = "cuda-katas"
 ARCHIVE = f"{FOLDER}.tar.gz"

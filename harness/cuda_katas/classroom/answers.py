@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from cuda_katas.classroom.archives import HEADER_SUFFIXES, Contents
-from cuda_katas.lessons import Lesson, all_lessons
+from cuda_katas.classroom.archives import Contents
+from cuda_katas.files import decode_text
+from cuda_katas.lessons import HEADER_SUFFIXES, Lesson, all_lessons
 
 FilePath = tuple[str, ...]
 
@@ -41,10 +42,7 @@ class Answer:
 
     @property
     def texts(self) -> dict[str, str]:
-        return {
-            name: content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
-            for name, content in self.files.items()
-        }
+        return {name: decode_text(content) for name, content in self.files.items()}
 
     def stage(self, folder: Path) -> Path:
         """Make `folder` hold the answer and its headers alone. Returns the answer's path."""

@@ -17,6 +17,7 @@ from typing import IO
 
 from cuda_katas.judge.process import MIB
 from cuda_katas.judge.source import MAX_BYTES
+from cuda_katas.lessons import HEADER_SUFFIXES
 
 #: The limits on one student's submission.
 MAX_DEPTH, MAX_FILES, MAX_UNPACKED_BYTES = 3, 20_000, 256 * MIB
@@ -30,7 +31,7 @@ DAMAGE = (
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
     *(EOFError, OSError, RuntimeError, ValueError),
 )
-SOURCE_SUFFIXES, HEADER_SUFFIXES = (".cu", ".cu.txt"), (".cuh", ".h", ".hpp")
+SOURCE_SUFFIXES = (".cu", ".cu.txt")
 LITTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 
 

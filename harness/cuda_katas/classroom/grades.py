@@ -9,6 +9,7 @@ from cuda_katas.classroom.intake import Submission
 from cuda_katas.classroom.policy import Policy
 from cuda_katas.classroom.scoring import Score, Timing, score
 from cuda_katas.lessons import Lesson
+from cuda_katas.report.wording import plural
 from cuda_katas.result import Result
 
 #: A spreadsheet takes a cell that begins with one of these for a formula.
@@ -55,8 +56,7 @@ class Mark:
             return self.override
         if self.state in ("review", "pending"):
             return None
-        earned = self.score.earned if self.score else 0
-        return round(earned * (1 - self.penalty_percent / 100), 2)
+        return self.score.after_penalty(self.penalty_percent) if self.score else 0.0
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class Grade:
             if (names := [mark.lesson.name for mark in self.marks if mark.state == state])
         ]
         if days := max(mark.days_late for mark in self.marks):
-            remarks.append(f"late: {days} day{'s' * (days > 1)}")
+            remarks.append(f"late: {plural(days, 'day')}")
         return "; ".join(remarks) or "graded"
 
 

@@ -11,12 +11,12 @@ from cuda_katas.classroom.intake import Intake, Submission
 from cuda_katas.classroom.lms import Student
 from cuda_katas.classroom.policy import Policy
 from cuda_katas.classroom.scoring import Timing, passed_parts
-from cuda_katas.classroom.task import Executor, Task
+from cuda_katas.classroom.task import Executor, Task, scoring_options
 from cuda_katas.errors import KataError
 from cuda_katas.evaluate import Options
+from cuda_katas.files import write_whole
 from cuda_katas.judge.process import Sandbox
 from cuda_katas.lessons import Lesson
-from cuda_katas.paths import write_whole
 
 ANSWERS, RESULTS = "answers", "results"
 
@@ -130,13 +130,8 @@ class Grading:
         return [task for (student, _), task in tasks if not self.only or student in self.only]
 
     def _task(self, lesson: Lesson, answer: Path, record: Path) -> Task:
-        options = Options(
-            keep_going=True,
-            estimates=False,
-            time_limit=self.policy.time_limit,
-            instruction_budget=self.policy.instruction_limit,
-            sandbox=self.sandbox,
-        )
+        policy = self.policy
+        options = scoring_options(policy.time_limit, policy.instruction_limit, self.sandbox)
         return Task(lesson, answer, record, self._seed, options, self.isolation)
 
     def _timing_task(self, simulation: Task) -> Task | None:

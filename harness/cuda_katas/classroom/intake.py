@@ -13,8 +13,8 @@ from cuda_katas.classroom.archives import Contents, Entry
 from cuda_katas.classroom.lms import Student, Upload
 from cuda_katas.classroom.policy import Arrangement
 from cuda_katas.errors import KataError
+from cuda_katas.files import digest
 from cuda_katas.lessons import Lesson, lesson_folders
-from cuda_katas.paths import digest
 
 
 @dataclass(frozen=True)

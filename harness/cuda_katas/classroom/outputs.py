@@ -11,7 +11,8 @@ from cuda_katas.classroom.grades import ClassGrades, Mark
 from cuda_katas.classroom.grading import ANSWERS, RESULTS
 from cuda_katas.classroom.pages import FEEDBACK, write_pages
 from cuda_katas.errors import KataError
-from cuda_katas.paths import PACKAGE, write_whole
+from cuda_katas.files import write_whole
+from cuda_katas.paths import PACKAGE
 from cuda_katas.render.junit import Case, junit_xml
 from cuda_katas.setup import packages
 

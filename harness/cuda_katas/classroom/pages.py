@@ -7,7 +7,7 @@ from jinja2 import Environment
 
 from cuda_katas.classroom import summary
 from cuda_katas.classroom.grades import ClassGrades, format_points
-from cuda_katas.paths import write_whole
+from cuda_katas.files import write_whole
 from cuda_katas.render.findings import source_line
 from cuda_katas.report.templating import templates
 

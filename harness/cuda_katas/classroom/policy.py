@@ -68,6 +68,10 @@ class Policy:
         parts = self.lesson_parts.get(lesson.name) or dict.fromkeys(lesson.parts, 1.0)
         return replace(self.general, points=points, parts=parts)
 
+    @property
+    def has_speed_points(self) -> bool:
+        return any(self.rubric(lesson).points.get("speed") for lesson in self.lessons)
+
     def speed_reference(self, lesson: Lesson) -> Path:
         return lesson.fastest_solution if self.against_fastest else lesson.solution
 
@@ -83,8 +87,18 @@ def choose_lessons(text: str) -> list[Lesson]:
             chosen += [lesson for lesson in all_lessons() if first <= lesson.number <= last]
         else:
             chosen.append(find_lesson(item))
-    by_name = {lesson.name: lesson for lesson in chosen}
-    return [by_name[name] for name in sorted(by_name)]
+    by_number = {lesson.number: lesson for lesson in chosen}
+    return [by_number[number] for number in sorted(by_number)]
+
+
+def chosen_policy(course: Path | None, lessons: str | None) -> Policy:
+    """From the options --course and --lessons. The second replaces the first's list."""
+    policy = load_policy(course)
+    if lessons is not None:
+        policy = replace(policy, lessons=choose_lessons(lessons))
+    if not policy.lessons:
+        raise KataError("say which lessons to grade, as in --lessons 1-3.")
+    return policy
 
 
 def load_policy(path: Path | None) -> Policy:

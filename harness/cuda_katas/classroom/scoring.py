@@ -69,6 +69,9 @@ class Score:
     def earned(self) -> float:
         return round(sum(item.earned for item in self.items), 2)
 
+    def after_penalty(self, percent: float) -> float:
+        return round(self.earned * (1 - percent / 100), 2)
+
 
 def score(result: Result, rubric: Rubric, timing: Timing | None = None) -> Score:
     """`result` is the simulator's, judged with `keep_going`."""

@@ -1,7 +1,7 @@
 """One run of `kata grade`, from its arguments to what it says in the terminal."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -15,13 +15,13 @@ from cuda_katas.classroom.grading import RESULTS, Grading
 from cuda_katas.classroom.intake import Intake, find_student, read_class
 from cuda_katas.classroom.lms import Student
 from cuda_katas.classroom.pages import CLASS_PAGE, FEEDBACK
-from cuda_katas.classroom.policy import Policy, choose_lessons, load_policy
+from cuda_katas.classroom.policy import chosen_policy
 from cuda_katas.classroom.summary import spread
 from cuda_katas.classroom.task import Executor, Task, run_here
 from cuda_katas.errors import KataError
 from cuda_katas.evaluate import prepare
+from cuda_katas.files import locked
 from cuda_katas.lessons import Lesson
-from cuda_katas.paths import locked
 from cuda_katas.render.console import console, plain, short_path
 from cuda_katas.report.wording import plural
 from cuda_katas.sandbox import choose
@@ -51,21 +51,20 @@ class Request:
 
 def grade_class(request: Request) -> ClassGrades:
     """All that can be refused is refused before any answer is judged."""
-    out, policy = request.out, _policy(request)
+    out, policy = request.out, chosen_policy(request.course, request.lessons)
     outputs.refuse_overlap(out, request.submissions, request.gradebook)
     if request.column and not request.gradebook:
         raise KataError("--column goes with --gradebook.")
     gradebook = Gradebook.read(request.gradebook, request.column) if request.gradebook else None
     intake = read_class(request.submissions, policy.lessons, policy.students)
     only = [_student(name, intake) for name in request.regrade]
-    has_speed = any(policy.rubric(lesson).points.get("speed") for lesson in policy.lessons)
     # A cluster's GPUs cost its users something, and so are used only on request.
     has_gpu = bool(request.speed) if request.slurm else gpu.find_card() is not None
-    timing = has_speed and request.speed is not False and has_gpu
+    timing = policy.has_speed_points and request.speed is not False and has_gpu
     if request.speed and not timing:
         raise KataError(
             "--speed needs a GPU, and none was found. `kata doctor` says more."
-            if has_speed
+            if policy.has_speed_points
             else "these lessons have no speed points. A course file can give them some."
         )
     private = [request.submissions, out, request.course, request.gradebook]
@@ -100,15 +99,6 @@ def _executor(request: Request, hidden: Sequence[Path]) -> Executor:
     if request.sbatch:
         raise KataError("--sbatch goes with --slurm.")
     return partial(run_here, jobs=request.jobs)
-
-
-def _policy(request: Request) -> Policy:
-    policy = load_policy(request.course)
-    if request.lessons is not None:
-        policy = replace(policy, lessons=choose_lessons(request.lessons))
-    if not policy.lessons:
-        raise KataError("say which lessons to grade, as in --lessons 1-3.")
-    return policy
 
 
 def _student(name: str, intake: Intake) -> Student:

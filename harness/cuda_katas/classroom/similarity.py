@@ -18,6 +18,7 @@ from copydetect.utils import highlight_overlap
 from markupsafe import Markup
 
 from cuda_katas.classroom.pages import write_page
+from cuda_katas.files import text_of
 
 #: copydetect's defaults: the shortest run of tokens that counts, and the least share to show.
 SHORTEST_MATCH, LEAST_SHARE = 25, 0.33
@@ -66,17 +67,13 @@ def _marked(fingerprint: Any, slices: Any) -> Markup:
     return Markup(highlight_overlap(fingerprint.raw_code, slices, *HIGHLIGHT, escape_html=True)[0])
 
 
-def _text(path: str) -> str:
-    return Path(path).read_text("utf-8-sig", errors="replace")
-
-
 def main() -> None:
     """Reads {page, title, lessons: [{name, stub, answers: {student: path}}]} from stdin."""
     request = json.load(sys.stdin)
     lessons = {
         lesson["name"]: similar_pairs(
-            {student: _text(path) for student, path in lesson["answers"].items()},
-            _text(lesson["stub"]),
+            {student: text_of(Path(path)) for student, path in lesson["answers"].items()},
+            text_of(Path(lesson["stub"])),
         )
         for lesson in request["lessons"]
     }

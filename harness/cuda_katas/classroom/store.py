@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cuda_katas.errors import KataError
-from cuda_katas.paths import write_whole
+from cuda_katas.files import write_whole
 from cuda_katas.result import Result
 
 FORMAT = 1
@@ -40,11 +40,10 @@ def load(path: Path, key: str) -> Stored | None:
             )
         if record["key"] != key:
             return None
-        result, reference = (json.dumps(record[name]) for name in ("result", "reference"))
         return Stored(
-            Result.from_json(result),
+            Result.from_record(record["result"]),
             record["isolation"],
-            Result.from_json(reference) if record["reference"] else None,
+            Result.from_record(record["reference"]) if record["reference"] else None,
         )
     except (FileNotFoundError, ValueError, KeyError, TypeError):
         return None  # Missing, or cut short by a power failure.

@@ -10,12 +10,13 @@ from pathlib import Path
 
 from cuda_katas import gpu
 from cuda_katas.classroom import store
-from cuda_katas.classroom.archives import HEADER_SUFFIXES
 from cuda_katas.classroom.scoring import is_settled
 from cuda_katas.errors import KataError
 from cuda_katas.evaluate import Backend, Options, evaluate
-from cuda_katas.lessons import Lesson
-from cuda_katas.paths import core_count, digest
+from cuda_katas.files import digest
+from cuda_katas.judge.process import Sandbox
+from cuda_katas.lessons import HEADER_SUFFIXES, Lesson
+from cuda_katas.paths import core_count
 from cuda_katas.result import Result
 from cuda_katas.wording import word
 
@@ -40,7 +41,8 @@ class Task:
     @cached_property
     def key(self) -> str:
         """Names no path and no machine, so that the results can move to one with a GPU."""
-        headers = sorted(it for it in self.answer.parent.iterdir() if it.suffix in HEADER_SUFFIXES)
+        beside = sorted(self.answer.parent.iterdir())
+        headers = [file for file in beside if file.suffix.lower() in HEADER_SUFFIXES]
         files = [self.answer, *headers, *self.lesson.check_files, *filter(None, [self.reference])]
         contents = [(file.name, file.read_bytes()) for file in files if file.name != "lesson.toml"]
         options = self.options
@@ -60,6 +62,19 @@ class Task:
 #: Calls `judge` on each task, and yields each as it ends. The tasks of one call all need a GPU,
 #: or none does; those that do must have it to themselves.
 Executor = Callable[[Sequence[Task]], Iterator[Task]]
+
+
+def scoring_options(
+    time_limit: int | None, instruction_limit: int | None, sandbox: Sandbox
+) -> Options:
+    """For the simulator run that an answer's points come from."""
+    return Options(
+        keep_going=True,
+        estimates=False,
+        time_limit=time_limit,
+        instruction_budget=instruction_limit,
+        sandbox=sandbox,
+    )
 
 
 def judge(task: Task) -> None:

@@ -1,6 +1,5 @@
 """`kata export`, and the command that the exported autograder runs."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -31,22 +30,18 @@ def gradescope(
     """
     # A student's commands should not wait for all this to load.
     from cuda_katas.classroom.grades import format_points
-    from cuda_katas.classroom.policy import choose_lessons, load_policy
+    from cuda_katas.classroom.policy import chosen_policy
     from cuda_katas.gradescope.assignment import Assignment
     from cuda_katas.gradescope.bundle import autograder_zip
 
     if out.suffix != ".zip":
         raise KataError(f"--out must name a .zip file, not {out}.")
-    policy = load_policy(course)
-    if lessons is not None:
-        policy = replace(policy, lessons=choose_lessons(lessons))
-    if not policy.lessons:
-        raise KataError("say which lessons to grade, as in --lessons 1-3.")
+    policy = chosen_policy(course, lessons)
     assignment = Assignment.of(policy)
     out.write_bytes(autograder_zip(assignment))
 
     screen = console()
-    if any(policy.rubric(lesson).points.get("speed") for lesson in policy.lessons):
+    if policy.has_speed_points:
         screen.print("note: Gradescope has no GPU, so the speed points are left out.")
     if policy.students or policy.late.due:
         screen.print("note: set the due date, extensions and overrides in Gradescope itself.")

@@ -11,8 +11,9 @@ from typing import Annotated
 import typer
 
 from cuda_katas.errors import KataError
+from cuda_katas.files import files_under
 from cuda_katas.lessons import lesson_folders
-from cuda_katas.paths import COURSE, INSTALLED, PACKAGE, files_under, private_course
+from cuda_katas.paths import COURSE, INSTALLED, PACKAGE, private_course
 from cuda_katas.render.console import console, plain, short_path
 
 TEMPLATE = PACKAGE / "new_lesson"

@@ -6,9 +6,10 @@ import typer
 
 from cuda_katas.commands import common
 from cuda_katas.errors import KataError
+from cuda_katas.files import text_of
 from cuda_katas.render.console import console, plain, short_path
 from cuda_katas.student import progress
-from cuda_katas.student.workspace import Workspace, text_of
+from cuda_katas.student.workspace import Workspace
 
 
 def solution(

@@ -7,8 +7,9 @@ import typer
 
 from cuda_katas.errors import KataError
 from cuda_katas.evaluate import prepare
+from cuda_katas.files import files_under
 from cuda_katas.lessons import all_lessons
-from cuda_katas.paths import COURSE, core_count, files_under, private_course
+from cuda_katas.paths import COURSE, core_count, private_course
 from cuda_katas.setup import harness, packages, tools
 
 SETTINGS = {

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from cuda_katas import evaluate
 from cuda_katas.classroom.intake import find_answers
-from cuda_katas.classroom.task import Task, judge
+from cuda_katas.classroom.task import Task, judge, scoring_options
 from cuda_katas.errors import KataError
+from cuda_katas.files import write_whole
 from cuda_katas.gradescope.assignment import FILE_NAME, Assignment
 from cuda_katas.gradescope.results import days_late, results_json
 from cuda_katas.judge.process import MIB, Command
 from cuda_katas.lessons import find_lesson
-from cuda_katas.paths import write_whole
 from cuda_katas.result import Outcome, Result
 from cuda_katas.sandbox import MECHANISMS, build_launcher, choose
 from cuda_katas.sandbox.mechanisms import Confinement, OtherUser
@@ -59,13 +59,7 @@ def grade(root: Path) -> None:
     answers = find_answers(root / "submission", lessons)
     sandbox, isolation = choose(hidden=[root], mechanisms=[*MECHANISMS, OtherUser])
     assert isinstance(sandbox, Confinement)
-    options = evaluate.Options(
-        keep_going=True,
-        estimates=False,
-        time_limit=assignment.time_limit,
-        instruction_budget=assignment.instruction_limit,
-        sandbox=_Frugal(sandbox),
-    )
+    options = scoring_options(assignment.time_limit, assignment.instruction_limit, _Frugal(sandbox))
     waiting = [lesson for lesson in lessons if answers[lesson.name].content is not None]
     results = {}
     with tempfile.TemporaryDirectory(prefix="kata-") as scratch:

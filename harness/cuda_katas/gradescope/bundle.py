@@ -5,9 +5,11 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from cuda_katas.files import files_under
 from cuda_katas.gradescope.assignment import FILE_NAME, Assignment
 from cuda_katas.lessons import all_lessons
-from cuda_katas.paths import COURSE, PACKAGE, files_under
+from cuda_katas.paths import COURSE, PACKAGE
+from cuda_katas.setup import harness
 
 SCRIPTS = ("setup.sh", "run_autograder")
 
@@ -32,10 +34,7 @@ def autograder_zip(assignment: Assignment) -> bytes:
 
 def _course_files() -> Iterator[tuple[Path, Path]]:
     """Laid out as a checkout. Every lesson goes in, so that a file for another is known for one."""
-    files = [COURSE / name for name in ("kata", "CMakeLists.txt", "pyproject.toml")]
-    files += files_under(COURSE / "cmake")
-    files += files_under(COURSE / "harness", skip=["benchmarks", "cuda_katas", "tests"])
-    for file in files:
+    for file in [COURSE / "kata", COURSE / "pyproject.toml", *harness.sources()]:
         yield file.relative_to(COURSE), file
     for file in files_under(PACKAGE, skip=["course"]):
         yield Path("harness", file.relative_to(PACKAGE.parent)), file

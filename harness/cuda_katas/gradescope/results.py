@@ -64,7 +64,7 @@ def _test(
     points = "\n".join(line.strip() for line in lines)
     return {
         "name": name,
-        "score": round(marked.earned * (1 - penalty / 100), 2) if marked else 0,
+        "score": marked.after_penalty(penalty) if marked else 0,
         "max_score": rubric.possible,
         "status": "passed" if result and result.passed else "failed",
         "output": f"{points}\n\n{details}" if result else f"There is no {name}/exercise.cu.",

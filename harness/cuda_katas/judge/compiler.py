@@ -10,10 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from cuda_katas.files import digest
 from cuda_katas.judge import cache
 from cuda_katas.judge.process import Command, Finished, Sandbox, run, unconfined
 from cuda_katas.judge.source import Source
-from cuda_katas.paths import digest
 from cuda_katas.setup.harness import Toolchain
 
 OBJECT, PTX, DEPENDENCIES, MANIFEST = "unit.o", "unit.ptx", "unit.d", "unit.json"

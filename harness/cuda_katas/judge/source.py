@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Self
 
 from cuda_katas.errors import KataError
+from cuda_katas.files import decode_text, digest
 from cuda_katas.judge import cache
-from cuda_katas.paths import digest
 from cuda_katas.result import Location
 
 MAX_BYTES = 4 << 20
@@ -139,9 +139,7 @@ class OwnFiles:
         """The judged files, and each header that a location has named."""
         contents = {source.path: source.content for source in self._stages.values()}
         return {
-            name: (contents[path] if path in contents else path.read_bytes())
-            .decode("utf-8-sig", errors="replace")
-            .replace("\r\n", "\n")
+            name: decode_text(contents[path] if path in contents else path.read_bytes())
             for name, path in self._seen.items()
             if path in contents or path.is_file()
         }

@@ -12,7 +12,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from cuda_katas.errors import KataError
-from cuda_katas.paths import locked, private_folder
+from cuda_katas.files import locked
+from cuda_katas.paths import private_folder
 
 CONDA_DOXYGEN = "doxygen=1.9.7"
 THEME = "doxygen-awesome-css"

@@ -9,18 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cuda_katas.errors import KataError
-from cuda_katas.paths import (
-    COURSE,
-    INSTALLED,
-    core_count,
-    digest,
-    files_under,
-    fingerprint,
-    locked,
-    private_course,
-    private_folder,
-    stamp,
-)
+from cuda_katas.files import digest, files_under, fingerprint, locked, stamp
+from cuda_katas.paths import COURSE, INSTALLED, core_count, private_course, private_folder
 from cuda_katas.setup import tools
 
 #: How Ninja and Make begin a line that reports progress: "[3/40]" and "[ 7%]".
@@ -49,10 +39,15 @@ class Toolchain:
         return Path(self.nvcc).resolve().parents[1]
 
 
+def sources() -> list[Path]:
+    """All that the harness's libraries are built from."""
+    code = files_under(COURSE / "harness", skip=["benchmarks", "cuda_katas", "tests"])
+    return [COURSE / "CMakeLists.txt", *files_under(COURSE / "cmake"), *code]
+
+
 def sources_stamp() -> str:
-    """Changes with any source of the harness's libraries. A wheel's is that of its checkout."""
-    sources = files_under(COURSE / "harness", skip=["benchmarks", "cuda_katas", "tests"])
-    return fingerprint([COURSE / "CMakeLists.txt", *files_under(COURSE / "cmake"), *sources])
+    """Changes with any of `sources`. A wheel's is that of its checkout."""
+    return fingerprint(sources())
 
 
 def build_folder() -> Path:

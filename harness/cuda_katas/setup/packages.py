@@ -14,7 +14,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cuda_katas.errors import KataError
-from cuda_katas.paths import COURSE, locked, private_folder
+from cuda_katas.files import locked
+from cuda_katas.paths import COURSE, private_folder
 
 PINS = Path(__file__).with_name("pins.txt")
 

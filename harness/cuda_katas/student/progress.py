@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Self
 
 from cuda_katas.errors import KataError
+from cuda_katas.files import digest, locked, text_of, write_whole
 from cuda_katas.lessons import Lesson
-from cuda_katas.paths import digest, locked, write_whole
 from cuda_katas.report.speed import Timing, comparisons
 from cuda_katas.result import Record, Result
-from cuda_katas.student.workspace import Workspace, text_of
+from cuda_katas.student.workspace import Workspace
 
 FORMAT = 1
 #: For each benchmark and card. The second is the time to beat while the first is being looked at.
@@ -82,7 +82,7 @@ class Progress:
 
     def next_to_pass(self, lessons: Sequence[Lesson], start: Lesson) -> Lesson | None:
         """From `start` on, and then among those that were skipped."""
-        ordered = sorted(lessons, key=lambda lesson: lesson.name < start.name)
+        ordered = sorted(lessons, key=lambda lesson: lesson.number < start.number)
         return next((lesson for lesson in ordered if not self.of(lesson).passed), None)
 
 

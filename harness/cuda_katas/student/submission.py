@@ -6,8 +6,8 @@ import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from cuda_katas.files import write_whole
 from cuda_katas.lessons import Lesson
-from cuda_katas.paths import write_whole
 from cuda_katas.student.workspace import Workspace
 
 MANIFEST = "kata-submission.json"

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Self
 
 from cuda_katas.errors import KataError
+from cuda_katas.files import text_of, write_whole
 from cuda_katas.lessons import HEADER_SUFFIXES, Lesson
-from cuda_katas.paths import COURSE, INSTALLED, write_whole
+from cuda_katas.paths import COURSE, INSTALLED
 
 #: Of a lesson's files, those that serve the harness and would give the answer away.
 NOT_HANDED_OUT = (".cpp", ".toml")
@@ -94,11 +95,6 @@ class Workspace:
         backup = next(name for name in names if not name.exists())
         write_whole(backup, path.read_bytes())
         return backup
-
-
-def text_of(path: Path) -> str:
-    """The same with or without a byte-order mark and CRLF."""
-    return path.read_text("utf-8-sig", errors="replace")
 
 
 def _handouts(lesson: Lesson) -> list[Path]:

@@ -117,6 +117,14 @@ def test_only_what_has_changed_is_judged_again(grading, evaluated, write):
     assert len(grading(seed=5).simulations_to_do()) == 2
 
 
+@pytest.mark.parametrize("header", ["tile.cuh", "TILE.H"])
+def test_changed_header_is_judged_again(grading, evaluated, write, header):
+    write(f"class/ada/{header}", "first")
+    work(grading().simulations_to_do())
+    write(f"class/ada/{header}", "second")
+    assert len(grading().simulations_to_do()) == 1
+
+
 def test_lateness_that_the_download_cannot_show_gets_a_note(grading, write):
     late = LateRule(percent_per_day=10)
     assert "carry no times" in grading(late=late).grades().notes[0]

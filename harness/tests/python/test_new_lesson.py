@@ -6,10 +6,13 @@ import sys
 
 import pytest
 
+from cuda_katas.classroom.policy import choose_lessons
 from cuda_katas.commands.new_lesson import new_lesson
 from cuda_katas.errors import KataError
+from cuda_katas.files import files_under
 from cuda_katas.lessons import all_lessons, find_lesson
-from cuda_katas.paths import COURSE, files_under
+from cuda_katas.paths import COURSE
+from cuda_katas.student.progress import Progress
 
 
 @pytest.fixture
@@ -35,6 +38,19 @@ def test_private_lessons_follow_the_courses_own(course):
     names = [lesson.name for lesson in all_lessons()]
     assert names[-3:] == ["30_sort", "50_prefix_sum", "51_scan"]
     assert find_lesson("scan").solution == course / "solutions" / "51_scan" / "solution.cu"
+
+
+def test_lessons_go_by_number_whatever_its_digits(course):
+    (course / "lessons" / "50_prefix_sum").rename(course / "lessons" / "100_prefix_sum")
+    assert [lesson.number for lesson in choose_lessons("100,16")] == [16, 100]
+    assert Progress().next_to_pass(choose_lessons("0,100"), find_lesson("16")).number == 100
+
+
+def test_every_header_of_a_lesson_bears_on_its_verdict(course):
+    lesson = find_lesson("50")
+    (lesson.folder / "sizes.h").write_text("")
+    assert lesson.folder / "sizes.h" in lesson.headers
+    assert set(lesson.headers) <= set(lesson.check_files)
 
 
 def test_private_lesson_replaces_one_of_its_name_but_not_one_of_its_number(course):

@@ -6,8 +6,8 @@ import threading
 import pytest
 
 from cuda_katas.errors import KataError
+from cuda_katas.files import locked
 from cuda_katas.judge import cache
-from cuda_katas.paths import locked
 from cuda_katas.setup import harness, packages, tools
 
 

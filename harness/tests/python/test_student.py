@@ -13,11 +13,13 @@ from typer.testing import CliRunner
 
 from cuda_katas.cli import make_app
 from cuda_katas.errors import KataError
+from cuda_katas.files import text_of
+from cuda_katas.judge.source import OwnFiles, Source
 from cuda_katas.lessons import all_lessons, find_lesson
 from cuda_katas.paths import COURSE
 from cuda_katas.result import Finding, Location, Result
 from cuda_katas.student import progress
-from cuda_katas.student.workspace import Workspace, text_of
+from cuda_katas.student.workspace import Workspace
 
 LESSONS = all_lessons()
 LESSON = find_lesson("3")
@@ -246,3 +248,13 @@ def test_shell_completes_commands_and_lessons(typed, offered):
     environment = os.environ | words | {"_KATA_COMPLETE": "complete_bash"}
     printed = subprocess.check_output([sys.executable, COURSE / "kata"], env=environment, text=True)
     assert printed.split() == [offered]
+
+
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n", b"\r"])
+def test_checked_answer_is_known_again_however_its_lines_end(workspace, ending):
+    answer = workspace.answer(LESSON)
+    answer.write_bytes(b"// one" + ending + b"// two" + ending)
+    files = OwnFiles(answer)
+    files.add(Source.of_answer(answer, LESSON.folder), "stage")
+    progress.record(workspace, LESSON, Result(source=str(answer), sources=files.texts()))
+    assert progress.load(workspace).of(LESSON).is_about(answer)
