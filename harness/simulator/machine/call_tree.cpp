@@ -48,7 +48,8 @@ std::vector<report::SourceLine> CallTree::frames(Site site) const {
   constexpr std::size_t enough = 64;  // Deep recursion only repeats itself.
   std::vector<report::SourceLine> lines;
   for (Point at = point_of(site); at.frame && lines.size() < enough; at = at.caller())
-    for (report::SourceLine& line : at.frame->function->program->frames(at.instruction().position))
+    for (report::SourceLine& line :
+         at.frame->function->program->frames(*at.frame->function, at.instruction()))
       lines.push_back(std::move(line));
   return lines;
 }

@@ -54,7 +54,7 @@ std::vector<std::size_t> parameter_offsets(const ptx::Function& kernel) {
 Program::Program(std::shared_ptr<const ptx::Module> syntax, AddressSpace& memory,
                  FunctionTable& functions, int device, const std::map<std::string, Region*>& placed,
                  const Program* twin)
-    : syntax_(std::move(syntax)), table_(functions) {
+    : syntax_(std::move(syntax)), table_(functions), debug_info_(ptx::read_debug_info(*syntax_)) {
   for (const auto& [index, path] : syntax_->files) toolkit_files_[index] = is_toolkit_file(path);
 
   std::vector<const ptx::Variable*> to_initialize;
@@ -155,9 +155,8 @@ std::uint32_t Program::shared_array(const ptx::Variable& variable) {
 }
 
 std::uint64_t Program::identify_local(std::string_view depot, std::uint64_t offset) {
-  if (!debug_locals_) debug_locals_ = ptx::find_local_variables(*syntax_);
-  const auto found = debug_locals_->find({depot, offset});
-  return found == debug_locals_->end() ? 0 : identify(found->second);
+  const auto found = debug_info_.variables.find({depot, offset});
+  return found == debug_info_.variables.end() ? 0 : identify(found->second);
 }
 
 std::uint64_t Program::identify_allocation(std::uint64_t size) {
@@ -178,13 +177,19 @@ bool Program::is_toolkit_position(std::uint32_t position) const {
   return found == toolkit_files_.end() || found->second;
 }
 
-std::vector<report::SourceLine> Program::frames(std::uint32_t position) const {
+std::vector<report::SourceLine> Program::frames(const Function& function,
+                                                const Instruction& instruction) {
   std::vector<report::SourceLine> lines;
-  for (; position != 0; position = syntax_->positions[position].inlined_at) {
-    const ptx::Position& at = syntax_->positions[position];
-    if (at.line > 0 && syntax_->files.contains(at.file))
-      lines.push_back({syntax_->files.at(at.file), static_cast<int>(at.line)});
-  }
+  const auto add = [&](std::uint32_t file, std::uint32_t line) {
+    if (line > 0 && syntax_->files.contains(file))
+      lines.push_back({syntax_->files.at(file), static_cast<int>(line)});
+  };
+  for (std::uint32_t at = instruction.position; at != 0; at = syntax_->positions[at].inlined_at)
+    add(syntax_->positions[at].file, syntax_->positions[at].line);
+  if (syntax_->is_debug && instruction.statement != nullptr)
+    for (const ptx::InlinedCall* call :
+         inlining_.calls_around(debug_info_, *function.source, *instruction.statement))
+      add(call->file, call->line);
   return lines;
 }
 

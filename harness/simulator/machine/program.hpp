@@ -12,6 +12,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "simulator/machine/inlining.hpp"
 #include "simulator/machine/instruction.hpp"
 #include "simulator/machine/launch.hpp"
 #include "simulator/ptx/debug_info.hpp"
@@ -60,7 +61,7 @@ class Program {
   /// The decoded function that a pointer means, or null.
   [[nodiscard]] Function* function_at(std::uint64_t address) const;
   /// Innermost first, through inlining.
-  [[nodiscard]] std::vector<report::SourceLine> frames(std::uint32_t position) const;
+  std::vector<report::SourceLine> frames(const Function& function, const Instruction& instruction);
   [[nodiscard]] const ptx::LocalVariable* local_variable(std::uint64_t id) const {
     return id - 1 < local_variables_.size() ? local_variables_[id - 1] : nullptr;
   }
@@ -94,7 +95,8 @@ class Program {
   std::unordered_map<std::string_view, Kernel> kernels_;
   std::vector<SharedArray> shared_;
   std::unordered_map<const ptx::Variable*, std::uint32_t> shared_indices_;
-  std::optional<ptx::LocalVariables> debug_locals_;
+  ptx::DebugInfo debug_info_;
+  Inlining inlining_;
   std::map<std::uint64_t, ptx::LocalVariable> allocations_;  ///< By size.
   std::vector<const ptx::LocalVariable*> local_variables_;
   std::map<std::uint32_t, bool> toolkit_files_;

@@ -99,6 +99,12 @@ bool FindingLog::is_library_code(Site site) const {
   return !frames.empty() && std::ranges::all_of(frames, is_toolkit_file, &report::SourceLine::file);
 }
 
+bool FindingLog::is_inside(std::string_view library, Site site) const {
+  return std::ranges::any_of(code_.frames(site), [&](const report::SourceLine& frame) {
+    return frame.file.find(library) != std::string::npos && is_toolkit_file(frame.file);
+  });
+}
+
 void FindingLog::witness(report::Finding& finding, std::string role, const Step& step) const {
   finding.locations.push_back(locate(std::move(role), step.site));
   if (is_library_code(step.site)) finding.locations.back().host = launch_->operation->where;

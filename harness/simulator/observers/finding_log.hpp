@@ -15,6 +15,8 @@
 
 namespace kata::sim {
 
+inline constexpr std::string_view cub_headers = "/cub/", group_headers = "/cooperative_groups/";
+
 class FindingLog {
  public:
   explicit FindingLog(const CodeMap& code) : code_(code) {}
@@ -42,6 +44,8 @@ class FindingLog {
   void add_launch(report::Finding& finding) const;
   /// Whether no frame of the site is the student's.
   [[nodiscard]] bool is_library_code(Site site) const;
+  /// Whether some frame of the site is in this library of the toolkit.
+  [[nodiscard]] bool is_inside(std::string_view library, Site site) const;
 
   [[nodiscard]] const Launch& launch() const { return *launch_; }
 

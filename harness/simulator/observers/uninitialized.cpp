@@ -20,15 +20,12 @@ const char* describe(Use use) {
 }  // namespace
 
 /// CUB and cooperative groups compute with spare cells and lanes, and then ignore the results.
-bool UninitializedDetector::is_library_scratch(const Origin& origin) const {
+/// A group hands no such result to its caller, unless members are missing.
+bool UninitializedDetector::is_library_scratch(const Origin& origin, Site use) const {
   if (origin.kind == Origin::Kind::unknown) return log_.launch().kernel->from_toolkit;
   if (origin.kind == Origin::Kind::memory && origin.region.space == Space::global) return false;
-  for (const report::SourceLine& frame : log_.locate("", origin.site).device)
-    if (is_toolkit_file(frame.file) &&
-        (frame.file.find("/cub/") != std::string::npos ||
-         frame.file.find("/cooperative_groups/") != std::string::npos))
-      return true;
-  return false;
+  return log_.is_inside(cub_headers, origin.site) ||
+         (log_.is_inside(group_headers, origin.site) && log_.is_inside(group_headers, use));
 }
 
 void UninitializedDetector::on_undefined_use(const Step& step, Use use, const Origin& origin) {
@@ -43,7 +40,7 @@ void UninitializedDetector::on_undefined_use(const Step& step, Use use, const Or
                                                     : "value",
                                       is_known ? origin.site : step.site);
   if (finding == nullptr) return;
-  if (is_library_scratch(origin)) return log_.dismiss();
+  if (is_library_scratch(origin, step.site)) return log_.dismiss();
   if (is_known) finding->locations.push_back(log_.locate("origin", origin.site));
   log_.witness(*finding, "use", step);
   finding->facts.emplace_back("use", describe(use));

@@ -12,7 +12,7 @@ class UninitializedDetector : public Observer {
   void on_undefined_use(const Step& step, Use use, const Origin& origin) override;
 
  private:
-  [[nodiscard]] bool is_library_scratch(const Origin& origin) const;
+  [[nodiscard]] bool is_library_scratch(const Origin& origin, Site use) const;
 
   FindingLog& log_;
 };

@@ -11,10 +11,11 @@ namespace {
 
 // Codes of DWARF 2, which is what nvcc writes.
 constexpr std::uint64_t tag_array = 0x01, tag_parameter = 0x05, tag_pointer = 0x0f,
-                        tag_reference = 0x10, tag_subrange = 0x21, tag_variable = 0x34;
-constexpr std::uint64_t at_location = 0x02, at_name = 0x03, at_byte_size = 0x0b,
-                        at_upper_bound = 0x2f, at_abstract_origin = 0x31, at_count = 0x37,
-                        at_type = 0x49;
+                        tag_reference = 0x10, tag_inlined = 0x1d, tag_subrange = 0x21,
+                        tag_variable = 0x34;
+constexpr std::uint64_t at_location = 0x02, at_name = 0x03, at_byte_size = 0x0b, at_low_pc = 0x11,
+                        at_high_pc = 0x12, at_upper_bound = 0x2f, at_abstract_origin = 0x31,
+                        at_count = 0x37, at_type = 0x49, at_call_file = 0x58, at_call_line = 0x59;
 constexpr std::uint64_t op_address = 0x03, op_plus_constant = 0x23;
 constexpr std::size_t unit_header_bytes = 11;
 
@@ -100,6 +101,7 @@ struct Entry {
   std::string name;
   std::string_view depot;
   std::uint64_t depot_offset = 0;
+  InlinedCall call;
 };
 
 void read_block(Section& info, std::uint64_t length, bool is_location, Entry& entry) {
@@ -119,12 +121,14 @@ Entry read_entry(Section& info, const Abbreviation& abbreviation) {
   if (entry.tag == tag_subrange) entry.elements = 0;
   for (const auto& [name, form] : abbreviation.attributes) {
     std::uint64_t value = 0;
+    std::string_view label;
     // clang-format off
     switch (form) {
       case 0x0b: case 0x0c: case 0x11: value = info.fixed(1); break;
       case 0x05: case 0x12: value = info.fixed(2); break;
       case 0x06: case 0x0e: case 0x13: case 0x17: value = info.fixed(4); break;
-      case 0x01: case 0x07: case 0x10: case 0x14: value = info.fixed(8); break;
+      case 0x01: label = info.symbol(); break;
+      case 0x07: case 0x10: case 0x14: value = info.fixed(8); break;
       case 0x0d: case 0x0f: case 0x15: value = info.leb128(); break;
       case 0x0a: read_block(info, info.fixed(1), name == at_location, entry); break;
       case 0x03: read_block(info, info.fixed(2), name == at_location, entry); break;
@@ -135,6 +139,10 @@ Entry read_entry(Section& info, const Abbreviation& abbreviation) {
       default: throw SyntaxError("unknown form in debug information");
     }
     // clang-format on
+    if (name == at_low_pc) entry.call.first_label = label;
+    if (name == at_high_pc) entry.call.end_label = label;
+    if (name == at_call_file) entry.call.file = value;
+    if (name == at_call_line) entry.call.line = value;
     if (name == at_type) entry.type = value;
     if (name == at_abstract_origin) entry.origin = value;
     if (name == at_byte_size) entry.byte_size = value;
@@ -161,11 +169,12 @@ std::uint64_t size_of(const Entries& entries, std::uint64_t type) {
 
 }  // namespace
 
-LocalVariables find_local_variables(const Module& module) {
+DebugInfo read_debug_info(const Module& module) {
   if (!module.sections.contains(".debug_info") || !module.sections.contains(".debug_abbrev"))
     return {};
   const auto abbreviations = read_abbreviations(Section(module.sections.at(".debug_abbrev")));
   Section info(module.sections.at(".debug_info"));
+  DebugInfo found;
   Entries entries;
   Entry* array = nullptr;
   for (info.position = unit_header_bytes; !info.done();) {
@@ -173,21 +182,21 @@ LocalVariables find_local_variables(const Module& module) {
     const auto abbreviation = abbreviations.find(info.leb128());
     if (abbreviation == abbreviations.end()) continue;  // The end of a list of children.
     Entry& entry = entries[offset] = read_entry(info, abbreviation->second);
+    if (entry.tag == tag_inlined) found.inlined_calls.push_back(entry.call);
     if (entry.tag == tag_array) array = &entry;
     if (entry.tag == tag_subrange && array != nullptr) array->elements *= entry.elements;
   }
 
-  LocalVariables variables;
   for (const auto& [offset, entry] : entries) {
     if ((entry.tag != tag_variable && entry.tag != tag_parameter) || entry.depot.empty()) continue;
     const Entry& declared = entries.contains(entry.origin) ? entries.at(entry.origin) : entry;
     const std::uint64_t size = size_of(entries, declared.type);
     if (size == 0) continue;
-    LocalVariable& variable = variables[{entry.depot, entry.depot_offset}];
+    LocalVariable& variable = found.variables[{entry.depot, entry.depot_offset}];
     if (std::pair(size, declared.name) > std::pair(variable.size, variable.name))
       variable = {declared.name, size};
   }
-  return variables;
+  return found;
 }
 
 }  // namespace kata::sim::ptx

@@ -1,5 +1,5 @@
 /// @file
-/// The variables that a -G build keeps in local memory, from its DWARF sections.
+/// What only the DWARF sections of a -G build say: its local variables, and what it inlined.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "simulator/ptx/syntax.hpp"
 
@@ -20,7 +21,18 @@ struct LocalVariable {
 /// By the name of their function's local depot and their offset in it.
 using LocalVariables = std::map<std::pair<std::string_view, std::uint64_t>, LocalVariable>;
 
+/// The body of a `__forceinline__` function, between two labels.
+struct InlinedCall {
+  std::string_view first_label, end_label;
+  std::uint32_t file = 0, line = 0;  ///< Of the call.
+};
+
+struct DebugInfo {
+  LocalVariables variables;
+  std::vector<InlinedCall> inlined_calls;  ///< Each before those inside it.
+};
+
 /// Throws SyntaxError.
-LocalVariables find_local_variables(const Module& module);
+DebugInfo read_debug_info(const Module& module);
 
 }  // namespace kata::sim::ptx

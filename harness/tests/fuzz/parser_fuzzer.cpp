@@ -9,7 +9,7 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
   using namespace kata::sim::ptx;
-  find_local_variables(parse(std::string(data, data + size)));
+  read_debug_info(parse(std::string(data, data + size)));
   return 0;
 } catch (const kata::sim::ptx::SyntaxError&) {
   return 0;

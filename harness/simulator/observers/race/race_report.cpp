@@ -49,9 +49,11 @@ void report_race(FindingLog& log, const HappensBefore& order, const Race& race) 
   const std::uint32_t a = identify(race.first), b = identify(race.second);
   report::Finding* finding = log.add("race", variant, std::max(a, b), std::min(a, b));
   if (finding == nullptr) return;
-  // A library's kernels synchronise in ways that are their own affair.
-  if (variant != "streams" && log.is_library_code(a) && log.is_library_code(b))
-    return log.dismiss();
+  // A library's kernels, and the warps of a large tile, synchronise in ways of their own.
+  const auto is_own_affair = [&](Site site) {
+    return log.is_library_code(site) || log.is_inside(group_headers, site);
+  };
+  if (variant != "streams" && is_own_affair(a) && is_own_affair(b)) return log.dismiss();
 
   add_side(*finding, log, order, "second", race.second);
   add_side(*finding, log, order, "first", race.first);
