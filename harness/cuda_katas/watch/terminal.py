@@ -31,6 +31,8 @@ def single_keys() -> Iterator[None]:
     settings = termios.tcgetattr(sys.stdin)
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda number, _: sys.exit(128 + number))
+    # A shell starts a background job with SIGINT ignored, and Python would leave it so.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGCONT, _resume)
     try:
         tty.setcbreak(sys.stdin)
