@@ -15,13 +15,13 @@ __device__ __forceinline__ void fill(float* cells) {
 }
 
 // Each thread sums `count` words of its own row, from word `first` on.
-#define ROW_SUM(name, pitch, first, count)                                             \
-  extern "C" __global__ void name(float* out, int one) {                               \
-    __shared__ float cells[threads * 40];                                              \
-    fill<threads * 40>(cells);                                                         \
-    float sum = 0;                                                                     \
-    for (int i = 0; i < count; ++i) sum += cells[threadIdx.x * (pitch) + (first) + i]; \
-    out[threadIdx.x] = sum;                                                            \
+#define ROW_SUM(name, pitch, first, count)                                               \
+  extern "C" __global__ void name(float* out, int one) {                                 \
+    __shared__ float cells[threads * 40];                                                \
+    fill<threads * 40>(cells);                                                           \
+    float sum = 0;                                                                       \
+    for (int i = 0; i < (count); ++i) sum += cells[threadIdx.x * (pitch) + (first) + i]; \
+    out[threadIdx.x] = sum;                                                              \
   }
 
 ROW_SUM(two_of_pitch_2, 2, 0, 2)
@@ -115,12 +115,12 @@ KERNEL(update_in_place) {
   out[threadIdx.x] = cells[threadIdx.x];
 }
 
-#define ROW_STORE(name, T, pitch, count)                                      \
-  KERNEL(name) {                                                              \
-    __shared__ T cells[threads * pitch];                                      \
-    for (int i = 0; i < count; ++i) cells[threadIdx.x * pitch + i] = one + i; \
-    __syncthreads();                                                          \
-    out[threadIdx.x] = cells[(threadIdx.x ^ one) * pitch];                    \
+#define ROW_STORE(name, T, pitch, count)                                          \
+  KERNEL(name) {                                                                  \
+    __shared__ T cells[threads * (pitch)];                                        \
+    for (int i = 0; i < (count); ++i) cells[threadIdx.x * (pitch) + i] = one + i; \
+    __syncthreads();                                                              \
+    out[threadIdx.x] = cells[(threadIdx.x ^ one) * (pitch)];                      \
   }
 
 ROW_STORE(store_two_of_pitch_2, float, 2, 2)
@@ -131,14 +131,14 @@ ROW_STORE(store_two_doubles, double, 2, 2)
 ROW_STORE(store_four_shorts, short, 4, 4)
 ROW_STORE(store_four_bytes, char, 4, 4)
 
-#define TYPED_SUM(name, T, count)                                           \
-  KERNEL(name) {                                                            \
-    __shared__ T cells[threads * count];                                    \
-    for (int i = 0; i < count; ++i) cells[i * threads + threadIdx.x] = one; \
-    __syncthreads();                                                        \
-    float sum = 0;                                                          \
-    for (int i = 0; i < count; ++i) sum += cells[threadIdx.x * count + i];  \
-    out[threadIdx.x] = sum;                                                 \
+#define TYPED_SUM(name, T, count)                                              \
+  KERNEL(name) {                                                               \
+    __shared__ T cells[threads * (count)];                                     \
+    for (int i = 0; i < (count); ++i) cells[i * threads + threadIdx.x] = one;  \
+    __syncthreads();                                                           \
+    float sum = 0;                                                             \
+    for (int i = 0; i < (count); ++i) sum += cells[threadIdx.x * (count) + i]; \
+    out[threadIdx.x] = sum;                                                    \
   }
 
 TYPED_SUM(four_doubles, double, 4)

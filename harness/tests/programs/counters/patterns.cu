@@ -34,7 +34,7 @@ __device__ __forceinline__ float unpack(Point p) { return p.x + p.y + p.z; }
 
 #define SHARED_STRIDED(name, T, max_stride)                           \
   extern "C" __global__ void name(float* out, int stride, int flip) { \
-    __shared__ T s[THREADS * max_stride];                             \
+    __shared__ T s[THREADS * (max_stride)];                           \
     int t = threadIdx.x;                                              \
     s[t * stride] = pack<T>(t);                                       \
     __syncthreads();                                                  \
