@@ -22,8 +22,13 @@ def _frame(text: str) -> Frame:
     return (match[1], int(match[2])) if match else ("", 0)
 
 
+def _listing(*argv: str) -> list[str]:
+    """Left to guess the format, nm loads every compiler's plugin, which takes 20 times as long."""
+    return _binutil("nm", "--target=elf64-little", *argv)
+
+
 def _names(*argv: str) -> set[str]:
-    return {line.split()[-1] for line in _binutil("nm", *argv) if " " in line and line[-1] != ":"}
+    return {line.split()[-1] for line in _listing(*argv) if " " in line and line[-1] != ":"}
 
 
 def undefined(objects: Sequence[Path]) -> set[str]:
@@ -34,7 +39,7 @@ def undefined(objects: Sequence[Path]) -> set[str]:
 
 def functions(object_file: Path) -> set[str]:
     """Those that it defines for others to call."""
-    rows = map(str.split, _binutil("nm", "--defined-only", "--extern-only", str(object_file)))
+    rows = map(str.split, _listing("--defined-only", "--extern-only", str(object_file)))
     return {row[2] for row in rows if len(row) == 3 and row[1] in ("T", "W", "i")}
 
 
