@@ -27,6 +27,42 @@ int distance(ThreadId a, ThreadId b) {
   return (a / warp_size != b / warp_size) + (block_of(a) != block_of(b));
 }
 
+/// Keeps the two accesses that stand for all. It holds copies of the clocks, so that a loop over
+/// lanes can keep them in registers.
+class PairKeeper {
+ public:
+  PairKeeper(const HappensBefore& order, Clock floor)
+      : order_(order),
+        old_(std::max(floor, order.settled_clock())),
+        launch_start_(order.launch_start()),
+        barrier_(order.barrier_clock()) {}
+
+  [[gnu::always_inline]] void remember(TouchPair& pair, const Touch& touch, ThreadId thread) const {
+    if (is_superseded(pair[0], thread) ||
+        (pair[0].clock < launch_start_ && order_.precedes(pair[0], thread))) {
+      pair[0] = touch;
+      pair[0].thread = thread;
+    } else if (distance(pair[0].thread, thread) >= distance(pair[0].thread, pair[1].thread) ||
+               pair[1].clock < launch_start_ || is_superseded(pair[1], thread)) {
+      pair[1] = touch;
+      pair[1].thread = thread;
+    }
+  }
+
+ private:
+  /// Only the cheap proofs of order are tried: keeping an access too long does no harm.
+  [[nodiscard, gnu::always_inline]] bool is_superseded(const Touch& earlier,
+                                                       ThreadId thread) const {
+    return earlier.clock < old_ ||
+           (earlier.clock >= launch_start_ &&
+            (earlier.thread == thread ||
+             (earlier.clock < barrier_ && block_of(earlier.thread) == block_of(thread))));
+  }
+
+  const HappensBefore& order_;
+  Clock old_, launch_start_, barrier_;
+};
+
 }  // namespace
 
 void RaceDetector::begin_launch(const Launch& launch, const CodeMap& code) {
@@ -119,15 +155,22 @@ bool RaceDetector::read_words_quickly(const Access& access, Shadow& shadow, Touc
   if (access.size != 4 || !shadow.unordered.empty()) return false;
   const Clock before = shadow.is_shared ? floor_ : order_.settled_clock();
   const ThreadId warp = thread_id(access.step, 0);
+  const PairKeeper keeper(order_, floor_);
+  std::uint64_t open_page = UINT64_MAX;
+  TouchPair* reads = nullptr;
+  const Touch* writes = nullptr;
   for (const int lane : Lanes(access.step.lanes)) {
     const std::uint64_t offset = (*access.offsets)[lane];
-    ShadowPage& page = shadow.pages[offset / ShadowPage::bytes];
+    if (offset / ShadowPage::bytes != open_page) {
+      open_page = offset / ShadowPage::bytes;
+      ShadowPage& page = shadow.pages[open_page];
+      if (page.shift != 2 || page.reads.empty() || !page.atomics.empty()) return false;
+      reads = page.reads.data();
+      writes = page.writes.empty() ? nullptr : page.writes.data();
+    }
     const std::size_t cell = offset % ShadowPage::bytes / 4;
-    if (page.shift != 2 || offset % 4 != 0 || page.reads.empty() || !page.atomics.empty() ||
-        (!page.writes.empty() && page.writes[cell].clock >= before))
-      return false;
-    touch.thread = warp + lane;
-    remember(page.reads[cell], touch);
+    if (offset % 4 != 0 || (writes != nullptr && writes[cell].clock >= before)) return false;
+    keeper.remember(reads[cell], touch, warp + lane);
   }
   return true;
 }
@@ -145,24 +188,6 @@ void RaceDetector::visit_cells(Visit& visit, Shadow& shadow) {
       update(visit);
     else
       write(visit);
-  }
-}
-
-inline void RaceDetector::remember(TouchPair& pair, const Touch& touch) const {
-  // Only the cheap proofs of order are tried: keeping an access too long does no harm.
-  const Clock old = std::max(floor_, order_.settled_clock());
-  const auto is_superseded = [&](const Touch& earlier) {
-    return earlier.clock < old || (earlier.clock >= order_.launch_start() &&
-                                   (earlier.thread == touch.thread ||
-                                    (block_of(earlier.thread) == block_of(touch.thread) &&
-                                     earlier.clock < order_.barrier_clock())));
-  };
-  if (is_superseded(pair[0]) ||
-      (pair[0].clock < order_.launch_start() && order_.precedes(pair[0], touch.thread))) {
-    pair[0] = touch;
-  } else if (distance(pair[0].thread, touch.thread) >= distance(pair[0].thread, pair[1].thread) ||
-             pair[1].clock < order_.launch_start() || is_superseded(pair[1])) {
-    pair[1] = touch;
   }
 }
 
@@ -193,7 +218,7 @@ void RaceDetector::read(const Visit& visit) {
     for (const Touch& earlier : page.atomics[visit.cell])
       if (conflicts(earlier, visit.touch)) found(visit, earlier, AccessKind::atomic);
   page.reads.resize(page.cells());
-  remember(page.reads[visit.cell], visit.touch);
+  PairKeeper(order_, floor_).remember(page.reads[visit.cell], visit.touch, visit.touch.thread);
 }
 
 bool RaceDetector::stores_same_value(const Visit& visit, const Touch& earlier) const {
@@ -251,7 +276,7 @@ void RaceDetector::update(const Visit& visit) {
   page.atomics.resize(page.cells());
   for (const Touch& earlier : page.atomics[visit.cell])
     if (conflicts(earlier, visit.touch)) found(visit, earlier, AccessKind::atomic);
-  remember(page.atomics[visit.cell], visit.touch);
+  PairKeeper(order_, floor_).remember(page.atomics[visit.cell], visit.touch, visit.touch.thread);
 }
 
 void RaceDetector::found(const Visit& visit, const Touch& earlier, AccessKind earlier_kind) {

@@ -63,7 +63,6 @@ class RaceDetector : public Observer {
   void read(const Visit& visit);
   void write(const Visit& visit);
   void update(const Visit& visit);
-  void remember(TouchPair& pair, const Touch& touch) const;
   [[nodiscard]] bool conflicts(const Touch& earlier, const Touch& touch) const;
   [[nodiscard]] bool stores_same_value(const Visit& visit, const Touch& earlier) const;
   [[nodiscard]] bool took_part(const Visit& visit, ThreadId thread) const;
