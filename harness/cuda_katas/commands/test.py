@@ -1,7 +1,6 @@
 """`kata test`."""
 
 import os
-import os
 import subprocess
 
 import typer
@@ -27,8 +26,6 @@ def test(context: typer.Context) -> None:
     """
     if not (COURSE / "harness" / "tests").is_dir():
         raise KataError("the tests are not installed. Run `./kata test` in a checkout.")
-    # The tests are mostly compiles, which huge pages spare many page faults.
-    os.environ.setdefault("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")
     python = packages.python_with("test", "docs")
     pytest, cores = [python, "-m", "pytest"], str(core_count())
     if course := private_course():  # The tests run in another folder.

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from cuda_katas.files import digest
 from cuda_katas.judge import cache
-from cuda_katas.judge.process import Command, Finished, Sandbox, run, unconfined
+from cuda_katas.judge.process import HUGE_PAGES, Command, Finished, Sandbox, run, unconfined
 from cuda_katas.judge.source import Source
 from cuda_katas.setup.harness import Toolchain
 
@@ -97,7 +97,7 @@ class Compiler:
         (stage / "temporary").mkdir()
 
         def tool(*argv: str) -> Finished:
-            environment = {"TMPDIR": str(stage / "temporary"), "LC_ALL": "C"}
+            environment = {"TMPDIR": str(stage / "temporary"), "LC_ALL": "C", **HUGE_PAGES}
             return run(Command(argv, stage, source.folders, environment), self.sandbox)
 
         def build_side_ptx() -> Finished:

@@ -15,7 +15,7 @@ from cuda_katas.judge import diagnostics
 from cuda_katas.judge.compiler import Compiler, Unit
 from cuda_katas.judge.events import Report, choose_locations
 from cuda_katas.judge.linker import EXECUTABLE, Linker
-from cuda_katas.judge.process import MIB, Command, Finished, Limits, run
+from cuda_katas.judge.process import HUGE_PAGES, MIB, Command, Finished, Limits, run
 from cuda_katas.judge.source import OwnFiles, Source
 from cuda_katas.paths import core_count
 from cuda_katas.result import Finding, Record, Result
@@ -137,6 +137,7 @@ def _command(
     }
     config = folder / "simulator.json"
     config.write_text(json.dumps(settings))
+    environment = {**launch.environment, "KATA_SIM_CONFIG": str(config), "KATA_REPORT_TOKEN": token}
     is_program = linker.lesson is None
     # Apart from the executable, which the grader reads again afterwards.
     (scratch := folder / "scratch").mkdir()
@@ -145,7 +146,7 @@ def _command(
         [str(folder / EXECUTABLE), *launch.arguments],
         Path.cwd() if is_program else scratch,
         [folder, Path(linker.toolchain.libraries), *side_files],
-        {**launch.environment, "KATA_SIM_CONFIG": str(config), "KATA_REPORT_TOKEN": token},
+        environment if linker.for_gpu else environment | HUGE_PAGES,
         launch.limits,
         passthrough=is_program,
         uses_gpu=linker.for_gpu,

@@ -22,6 +22,8 @@ POLL_SECONDS = 0.05
 WALL_FACTOR = 4
 #: Like a shell, bubblewrap exits with this plus the signal that ended its command.
 SHELL_SIGNAL_BASE = 128
+#: Lets malloc use huge pages. Much of a compiler's time goes on page faults otherwise.
+HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 
 Exceeded = Literal["time", "output", "memory", "files", "threads"]
 
