@@ -6,12 +6,12 @@ if(KATA_SANITIZE)
   set(KATA_SANITIZER_FLAGS -fsanitize=address,undefined -fno-sanitize-recover=undefined -g1)
 endif()
 
-# -g lets addr2line name the host line of a launch or a copy. The simulator reads plain PTX.
+# -g1 lets addr2line name the host line of a launch or a copy. The simulator reads plain PTX.
 set(nvcc_common -std=c++17 -ccbin ${CMAKE_CXX_COMPILER} --expt-relaxed-constexpr -DNVTX_DISABLE
                 -Wno-deprecated-gpu-targets)
 # Without its own assertions, <cuda_pipeline.h> leaves a bad copy for the simulator to explain.
-set(nvcc_debug -c -G -g -gencode arch=compute_80,code=compute_80 -Xfatbin -compress=false
-               -D_CUDA_PIPELINE_DEBUG=0)
+set(nvcc_debug -c -G -Xcompiler -g1 -gencode arch=compute_80,code=compute_80
+               -Xfatbin -compress=false -D_CUDA_PIPELINE_DEBUG=0)
 set(nvcc_optimised -ptx -lineinfo -arch=compute_80)
 set(nvcc_gpu -c -O2 -g -lineinfo)
 set(ptxas_flags -arch=sm_80 -v)

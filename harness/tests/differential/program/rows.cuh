@@ -19,6 +19,11 @@ struct Rows {
   __device__ void add(const char* name, T value) {
     std::uint64_t bits = 0;
     memcpy(&bits, &value, sizeof value);
+    add_bits(name, bits);
+  }
+
+  /// Inlined, its loops would be unrolled for every row, and take most of the compile's time.
+  __device__ __noinline__ void add_bits(const char* name, std::uint64_t bits) {
     next->values[threadIdx.x] = bits;
     if (threadIdx.x == 0) {
       char* end = next->name;
