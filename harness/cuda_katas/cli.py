@@ -1,5 +1,6 @@
 """The `kata` command. Each subcommand is a module of commands/."""
 
+import gc
 import importlib
 import sys
 import traceback
@@ -62,7 +63,12 @@ def _without_command(context: typer.Context) -> None:
 
 def main() -> None:
     try:
-        make_app(*sys.argv[1:2])(prog_name="kata")
+        # What the imports make lives to the end. Searching it for garbage is a tenth of a check.
+        gc.disable()
+        app = make_app(*sys.argv[1:2])
+        gc.freeze()
+        gc.enable()
+        app(prog_name="kata")
     except (KataError, OSError) as error:
         console(stderr=True).print(plain("error:", "bold red"), plain(str(error)))
         sys.exit(2)

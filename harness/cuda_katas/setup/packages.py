@@ -6,7 +6,6 @@ The launcher imports this before anything is installed, so it uses the standard 
 import importlib
 import os
 import re
-import subprocess
 import sys
 import sysconfig
 import tomllib
@@ -14,7 +13,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cuda_katas.errors import KataError
-from cuda_katas.files import locked
 from cuda_katas.paths import COURSE, private_folder
 
 PINS = Path(__file__).with_name("pins.txt")
@@ -61,6 +59,8 @@ def install(wanted: Sequence[str]) -> None:
     unfinished = folder.with_name(f"{folder.name}.unfinished")
     if python.exists() and not missing(wanted, [str(site_packages())]) and not unfinished.exists():
         return
+    from cuda_katas.files import locked  # Not above: every command starts through this module.
+
     with locked(folder.with_name(f"{folder.name}.lock"), "installing packages"):
         if unfinished.exists() or not python.exists():
             unfinished.touch()
@@ -77,6 +77,8 @@ def install(wanted: Sequence[str]) -> None:
 
 
 def _run(command: list[str], purpose: str) -> None:
+    import subprocess
+
     # Our stdout belongs to the program that `kata run` runs, and so does our stdin.
     environ = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=2, env=environ, check=False)
