@@ -18,7 +18,7 @@ PASSED_VARIABLES = ("PATH", "LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES", "CUDA_DEV
 
 def tool_folders(toolchain: Toolchain, hidden: Sequence[Path]) -> tuple[Path, ...]:
     """The system's programs and libraries, the host compiler and the toolkit."""
-    tools = [Path(toolchain.cxx), Path(toolchain.nvcc)]
+    tools = [Path(toolchain.cxx), Path(toolchain.nvcc), Path(toolchain.ptxas)]
     roots = {Path("/"), Path("/usr")}
     roots |= {path.parents[1] for tool in tools for path in (tool, tool.resolve())}
     wanted = {path for root in roots for part in TOOL_PARTS for path in root.glob(part)}

@@ -78,12 +78,24 @@ def _is_usable(nvcc: Path) -> bool:
     return complete and (12,) <= version_of(nvcc) < (14,)
 
 
+def _behind(nvcc: Path) -> Path:
+    """The compiler itself, since `nvcc` may be a script that starts it in another folder."""
+    if nvcc.resolve().with_name("nvcc.profile").exists():
+        return nvcc
+    argv = [str(nvcc), "--dryrun", "-E", "-x", "cu", os.devnull]
+    done = subprocess.run(argv, capture_output=True, check=False)
+    here = re.search(rb"^#\$ _HERE_=(.+)$", done.stderr, re.MULTILINE)
+    return Path(os.fsdecode(here[1]), "nvcc") if here else nvcc
+
+
 def find_nvcc() -> Path | None:
     named = [os.environ.get("CUDACXX"), shutil.which("nvcc")]
     roots = [os.environ.get("CUDA_HOME"), USUAL_TOOLKIT, _private_toolkit()]
     candidates = [Path(name) for name in named if name]
     candidates += [Path(root, "bin", "nvcc") for root in roots if root]
-    return next((nvcc for nvcc in candidates if nvcc.is_file() and _is_usable(nvcc)), None)
+    # Debian's headers and libraries lie beside its script, and not beside the compiler itself.
+    present = (path for nvcc in filter(shutil.which, candidates) for path in (_behind(nvcc), nvcc))
+    return next(filter(_is_usable, present), None)
 
 
 def require_nvcc() -> Path:

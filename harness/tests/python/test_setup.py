@@ -62,6 +62,30 @@ def test_toolkit_must_be_recent_and_whole(
     assert tools.find_nvcc() == (nvcc if usable else None)
 
 
+def launcher_script(write, folder, nvcc):
+    script = write(f"{folder}/bin/nvcc", f'#!/bin/sh\nexec "{nvcc}" "$@"\n')
+    script.chmod(0o755)
+    return script
+
+
+def test_script_that_starts_nvcc_leads_to_its_toolkit(write, monkeypatch):
+    real = tools.require_nvcc()
+    monkeypatch.setenv("CUDACXX", str(launcher_script(write, "my tools", real)))
+    monkeypatch.setattr(tools, "_is_usable", lambda nvcc: True)
+    assert tools.find_nvcc().samefile(tools._behind(real))
+
+
+def test_script_serves_when_the_headers_lie_beside_it(bare_machine, write, monkeypatch):
+    inner = fake_toolkit(write, "usr/lib/toolkit", "12.4", cublas=False)
+    inner.write_text(inner.read_text() + f"echo '#$ _HERE_={inner.parent}' >&2\n")
+    fake_toolkit(write, "usr", "12.4")
+    script = launcher_script(write, "usr", inner)
+    monkeypatch.setenv("PATH", str(script.parent))
+    assert tools.find_nvcc() == script
+    write("usr/lib/toolkit/include/cublas_v2.h", "")
+    assert tools.find_nvcc() == inner
+
+
 def test_missing_tools_come_from_wheels(bare_machine):
     libraries = packages.site_packages() / "nvidia" / "cu13" / "lib"
     libraries.mkdir(parents=True)
