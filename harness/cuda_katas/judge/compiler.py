@@ -48,6 +48,12 @@ class Rejected:
     run: Finished
     ptx: str  #: What ptxas was given, if it got that far.
 
+    @property
+    def may_need_lambdas(self) -> bool:
+        """nvcc names the flag that it misses, and a file may test for the flag's macro."""
+        said = self.run.output.encode(errors="replace") + self.source.content
+        return self.source.is_cuda and not self.run.exceeded and b"lambda" in said.lower()
+
 
 @dataclass(frozen=True)
 class Compiler:
@@ -71,7 +77,7 @@ class Compiler:
             if entry := cache.find(digest(key, _header_contents(source, headers))):
                 return _load(source, entry)
         outcome = self._compile_afresh(source, key)
-        if isinstance(outcome, Rejected) and source.is_cuda and not outcome.run.exceeded:
+        if isinstance(outcome, Rejected) and outcome.may_need_lambdas:
             # The flag doubles the headers that nvcc reads, so it is for files that fail without it.
             with_lambdas = replace(self, extra_flags=[*self.extra_flags, "--extended-lambda"])
             return with_lambdas._compile_afresh(source, key)
