@@ -4,9 +4,10 @@
 // at most 0.6 global stores or atomics a row.
 // Check your answer with `kata check 11`; if you are stuck, `kata hint`.
 
-// Part 1 needs these two, which add many seconds to every compile:
+// Part 1 needs the first of these and one of the others. They add many seconds to every compile:
 // #include <thrust/execution_policy.h>
 // #include <thrust/extrema.h>
+// #include <thrust/reduce.h>
 
 #include <cmath>
 

@@ -1,7 +1,7 @@
 // Lesson 11: max(m w) with libraries, then fused, then from half the bytes.
 
 #include <thrust/execution_policy.h>
-#include <thrust/extrema.h>
+#include <thrust/reduce.h>
 
 #include <algorithm>
 #include <cmath>
@@ -12,19 +12,16 @@ constexpr int block_size = 256;
 constexpr int warps = block_size / 32;
 constexpr int max_blocks = 4095;  // With the result, their maxima fit in any scratch.
 
-/// Waits for the kernels, and brings one float to the host.
-float fetch(const float* on_device) {
-  float value = NAN;
-  cudaMemcpy(&value, on_device, sizeof(float), cudaMemcpyDeviceToHost);
-  return value;
-}
+struct Larger {
+  __host__ __device__ float operator()(float a, float b) const { return fmaxf(a, b); }
+};
 
 float gemv_max_library(cublasHandle_t handle, const float* m, const float* w, float* scratch,
                        int rows, int cols) {
   const float one = 1, zero = 0;
   // cuBLAS sees m's transpose, cols x rows, and is asked to transpose it back.
   cublasSgemv(handle, CUBLAS_OP_T, cols, rows, &one, m, cols, w, 1, &zero, scratch, 1);
-  return fetch(thrust::max_element(thrust::device, scratch, scratch + rows));
+  return thrust::reduce(thrust::device, scratch, scratch + rows, -INFINITY, Larger{});
 }
 
 /// Stores the largest of every thread's `value` in `*out`.
@@ -68,7 +65,9 @@ float gemv_max(const Element* m, const float* w, float* scratch, int rows, int c
   const int blocks = std::min((rows + warps - 1) / warps, max_blocks);
   gemv_max_kernel<<<blocks, block_size>>>(m, w, scratch, rows, cols);
   max_kernel<<<1, block_size>>>(scratch, scratch + blocks, blocks);
-  return fetch(scratch + blocks);
+  float largest = NAN;  // The copy waits for both kernels.
+  cudaMemcpy(&largest, scratch + blocks, sizeof(float), cudaMemcpyDeviceToHost);
+  return largest;
 }
 
 float gemv_max_fused(const float* m, const float* w, float* scratch, int rows, int cols) {

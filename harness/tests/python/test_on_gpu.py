@@ -29,9 +29,6 @@ SOLUTIONS = [
 def test_solution_is_clean_under_compute_sanitizer(lesson, path, tool, tmp_path):
     log = tmp_path / "log"
     sanitizer = ["compute-sanitizer", "--tool", tool, "--log-file", str(log)]
-    if tool == "initcheck" and "thrust" in lesson.libraries:
-        # thrust::max_element copies a (value, index) pair to the host with its unwritten padding.
-        sanitizer += ["--check-api-memory-access", "no"]
 
     def under_the_tool(command):
         if not command.uses_gpu:

@@ -1,5 +1,8 @@
 // A thread for each row, fed through a shared tile so that the loads still coalesce. Maxima meet
-// in a compare-and-swap loop, which also stands in for Thrust in part 1.
+// in a compare-and-swap loop. Part 1 copies from the pointer that thrust::max_element returns.
+
+#include <thrust/execution_policy.h>
+#include <thrust/extrema.h>
 
 #include <cfloat>
 
@@ -22,11 +25,6 @@ __device__ void raise_to(float* target, float value) {
 __device__ void offer(float* best, float value) {
   for (int step = 16; step > 0; step /= 2) value = max(value, __shfl_down_sync(~0u, value, step));
   if (threadIdx.x == 0) raise_to(best, value);
-}
-
-__global__ void largest(const float* y, float* best, int n) {
-  const int i = blockIdx.x * tile + threadIdx.x;
-  offer(best, i < n ? y[i] : -FLT_MAX);
 }
 
 template <class T>
@@ -62,7 +60,10 @@ float gemv_max_library(cublasHandle_t handle, const float* m, const float* w, fl
   const float one = 1, zero = 0;
   float* y = scratch + 64;
   cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, 1, rows, cols, &one, w, 1, m, cols, &zero, y, 1);
-  return find(scratch, rows, [&](int blocks) { largest<<<blocks, tile>>>(y, scratch, rows); });
+  float value = 0;
+  const float* largest = thrust::max_element(thrust::device, y, y + rows);
+  cudaMemcpy(&value, largest, sizeof value, cudaMemcpyDeviceToHost);
+  return value;
 }
 
 float gemv_max_fused(const float* m, const float* w, float* scratch, int rows, int cols) {
