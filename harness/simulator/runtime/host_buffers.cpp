@@ -5,6 +5,7 @@
 #include <unwind.h>
 
 #include "simulator/runtime/host_pages.hpp"
+#include "simulator/runtime/static_variables.hpp"
 
 namespace kata::sim::runtime {
 namespace {
@@ -67,6 +68,7 @@ bool leaves_heap_block(std::uint64_t address, std::size_t bytes) {
 }  // namespace
 
 bool overruns_host_buffer(std::uint64_t address, std::size_t bytes) {
+  if (const auto room = room_in_static_variable(address)) return bytes > *room;
   return leaves_stack_frame(address, bytes) || leaves_heap_block(address, bytes);
 }
 

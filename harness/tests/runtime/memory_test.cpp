@@ -90,6 +90,17 @@ TEST_CASE("a copy may not overrun the host's buffer") {
 }
 #endif
 
+TEST_CASE("a copy may not overrun a static array of the host") {
+  static float samples[100];
+  const auto download = [](float* into, std::size_t count) {
+    return found([&] { cudaMemcpy(into, device_floats(128), count * sizeof(float), to_host); });
+  };
+  CHECK(download(samples, 100) == "");
+  CHECK(download(samples + 60, 40) == "");
+  CHECK(download(samples, 101) == "out-of-bounds.host-buffer");
+  CHECK(download(samples + 60, 41) == "out-of-bounds.host-buffer");
+}
+
 TEST_CASE("memory is freed once, whole, by the call that pairs with its allocation") {
   CHECK(refused(invalid, CALL(cudaFree(d), cudaFree(d))) == "api-misuse.double-free");
   CHECK(refused(invalid, CALL(cudaFree(d + 1))) == "api-misuse.free-inside");
