@@ -76,7 +76,7 @@ def describe_line(place: Location, home: str | None) -> str:
 def _describe_array(values: Mapping[str, object]) -> str:
     space, name = values.get("space", "global"), values.get("name")
     if name:
-        return f"{space} array `{name}`"
+        return f"{space} {values.get('noun', 'array')} `{name}`"
     if "allocation_line" in values:
         kind = "" if space == "global" else f"{space} "
         return f"the {kind}allocation of {values['allocation_line']}"

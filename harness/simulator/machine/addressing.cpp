@@ -168,7 +168,8 @@ Region Targets::local_region(std::uint64_t address) const {
   return {.name = variable ? variable->name : "",
           .space = Space::local,
           .address = address - layout::local_offset(address),
-          .size = variable ? variable->size : execution_.warp->stack_bytes};
+          .size = variable ? variable->size : execution_.warp->stack_bytes,
+          .is_array = variable == nullptr || variable->is_array};
 }
 
 // Alignment is not checked: the optimised build keeps most of these variables in registers.
@@ -212,7 +213,11 @@ ByteState Targets::origin_of(int lane, ByteState byte) {
   if (region != nullptr)
     return origins.add(Origin::Kind::memory, point.instruction(), point.site(), region,
                        offsets[lane]);
-  if (point.instruction().in_toolkit) return Origins::toolkit;
+  // The operators of `half`, WMMA and `std::max` read their caller's variables by reference.
+  const Program& program = *execution_.frame->function->program;
+  if (point.instruction().in_toolkit &&
+      !program.declares_local(layout::local_variable(addresses_[lane])))
+    return Origins::toolkit;
   const Region variable = local_region(addresses_[lane]);
   return origins.add(Origin::Kind::memory, point.instruction(), point.site(), &variable,
                      addresses_[lane] - variable.address);

@@ -103,6 +103,7 @@ class Grid {
           .data = &block.shared_data[array.offset],
           .state = &block.shared_state[array.offset],
           .bank_offset = array.offset,
+          .is_array = array.is_array,
       });
     }
     block.warps.resize(warp_order_.size());

@@ -30,6 +30,7 @@ struct Region {
   ByteState* state = nullptr;  ///< One for each byte of `data`.
   int device = 0;
   std::uint32_t bank_offset = 0;  ///< Shared arrays: their place in the block's packed memory.
+  bool is_array = true;           ///< False for a variable that holds one value.
   bool freed = false;
   report::HostStack allocated_at, freed_at;
 

@@ -16,10 +16,12 @@ Origins::Origins() : origins_(unknown_computed + 1) {
 
 ByteState Origins::add(Origin::Kind kind, const Instruction& instruction, Site site,
                        const Region* region, std::uint64_t offset) {
-  const bool is_private =
-      kind == Origin::Kind::variable || (region && region->space == Space::local);
-  if (is_private && instruction.in_toolkit) return toolkit;
-  const std::uint64_t array = region && !is_private ? region->address : 0;
+  if (kind == Origin::Kind::variable && instruction.in_toolkit) return toolkit;
+  // One instruction of the toolkit reads the local variables of all its callers.
+  const std::uint64_t caller = instruction.in_toolkit ? site : 0;
+  const std::uint64_t array = !region                         ? 0
+                              : region->space == Space::local ? caller
+                                                              : region->address;
   const auto [entry, added] = ids_.try_emplace({0, kind, &instruction, array}, unknown);
   if (added && origins_.size() < capacity) {
     entry->second = origins_.size();

@@ -80,6 +80,7 @@ Program::Program(std::shared_ptr<const ptx::Module> syntax, AddressSpace& memory
       region->device = device;
     }
     region->name = variable_name(variable.name);
+    region->is_array = variable.is_array;
     to_initialize.push_back(&variable);
   }
 
@@ -146,10 +147,10 @@ std::uint32_t Program::shared_array(const ptx::Variable& variable) {
     // Windows repeat only in a module with thousands of arrays, and a kernel's own are neighbours.
     const std::uint32_t own = layout::first_array_window +
                               entry->second % (layout::shared_windows - layout::first_array_window);
-    shared_.push_back({variable_name(variable.name),
-                       variable.is_extern ? layout::dynamic_window : own,
-                       static_cast<std::uint32_t>(variable.size),
-                       static_cast<std::uint32_t>(variable.alignment), 0, variable.name.data()});
+    shared_.push_back(
+        {variable_name(variable.name), variable.is_extern ? layout::dynamic_window : own,
+         static_cast<std::uint32_t>(variable.size), static_cast<std::uint32_t>(variable.alignment),
+         0, variable.name.data(), variable.is_array});
   }
   return entry->second;
 }
@@ -175,6 +176,12 @@ std::uint64_t Program::identify(const ptx::LocalVariable& variable) {
 bool Program::is_toolkit_position(std::uint32_t position) const {
   const auto found = toolkit_files_.find(syntax_->positions[position].file);
   return found == toolkit_files_.end() || found->second;
+}
+
+bool Program::declares_local(std::uint64_t id) const {
+  const ptx::LocalVariable* variable = local_variable(id);
+  const auto found = toolkit_files_.find(variable ? variable->file : 0);
+  return found != toolkit_files_.end() && !found->second;
 }
 
 std::vector<report::SourceLine> Program::frames(const Function& function,

@@ -25,6 +25,7 @@ struct SharedArray {
   std::uint32_t window = 0, size = 0, alignment = 1;
   std::uint32_t offset = 0;           ///< In a kernel's packed shared memory.
   const char* declared_at = nullptr;  ///< In the module's text.
+  bool is_array = true;
 };
 
 struct Kernel {
@@ -80,6 +81,8 @@ class Program {
   /// An id for what `alloca` returns.
   std::uint64_t identify_allocation(std::uint64_t size);
   [[nodiscard]] bool is_toolkit_position(std::uint32_t position) const;
+  /// Whether the program's own source, and not a toolkit header, declares this local variable.
+  [[nodiscard]] bool declares_local(std::uint64_t id) const;
 
  private:
   std::vector<std::byte> initial_bytes(const ptx::Variable& variable);

@@ -116,6 +116,7 @@ void FindingLog::witness(report::Finding& finding, std::string role, const Step&
 void FindingLog::describe(report::Finding& finding, const Region& region) {
   finding.facts.emplace_back("space", std::string(name_of(region)));
   finding.facts.emplace_back("name", region.name);
+  finding.facts.emplace_back("noun", region.is_array ? "array" : "variable");
   finding.facts.emplace_back("size", static_cast<std::int64_t>(region.size));
   if (!region.allocated_at.empty())
     finding.locations.push_back({.role = "allocation", .host = region.allocated_at});

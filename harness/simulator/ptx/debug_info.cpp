@@ -15,7 +15,8 @@ constexpr std::uint64_t tag_array = 0x01, tag_parameter = 0x05, tag_pointer = 0x
                         tag_variable = 0x34;
 constexpr std::uint64_t at_location = 0x02, at_name = 0x03, at_byte_size = 0x0b, at_low_pc = 0x11,
                         at_high_pc = 0x12, at_upper_bound = 0x2f, at_abstract_origin = 0x31,
-                        at_count = 0x37, at_type = 0x49, at_call_file = 0x58, at_call_line = 0x59;
+                        at_count = 0x37, at_decl_file = 0x3a, at_type = 0x49, at_call_file = 0x58,
+                        at_call_line = 0x59;
 constexpr std::uint64_t op_address = 0x03, op_plus_constant = 0x23;
 constexpr std::size_t unit_header_bytes = 11;
 
@@ -99,6 +100,7 @@ std::unordered_map<std::uint64_t, Abbreviation> read_abbreviations(Section secti
 struct Entry {
   std::uint64_t tag = 0, type = 0, origin = 0, byte_size = 0, elements = 1;
   std::string name;
+  std::uint32_t file = 0;
   std::string_view depot;
   std::uint64_t depot_offset = 0;
   InlinedCall call;
@@ -143,6 +145,7 @@ Entry read_entry(Section& info, const Abbreviation& abbreviation) {
     if (name == at_high_pc) entry.call.end_label = label;
     if (name == at_call_file) entry.call.file = value;
     if (name == at_call_line) entry.call.line = value;
+    if (name == at_decl_file) entry.file = value;
     if (name == at_type) entry.type = value;
     if (name == at_abstract_origin) entry.origin = value;
     if (name == at_byte_size) entry.byte_size = value;
@@ -165,6 +168,17 @@ std::uint64_t size_of(const Entries& entries, std::uint64_t type) {
     type = entry.type;
   }
   return 0;
+}
+
+/// Through any `const`, `volatile` and typedef.
+bool is_array(const Entries& entries, std::uint64_t type) {
+  for (int depth = 0; depth < 64 && entries.contains(type); ++depth) {
+    const Entry& entry = entries.at(type);
+    if (entry.tag == tag_array) return true;
+    if (entry.tag == tag_pointer || entry.tag == tag_reference) break;
+    type = entry.type;
+  }
+  return false;
 }
 
 }  // namespace
@@ -194,7 +208,7 @@ DebugInfo read_debug_info(const Module& module) {
     if (size == 0) continue;
     LocalVariable& variable = found.variables[{entry.depot, entry.depot_offset}];
     if (std::pair(size, declared.name) > std::pair(variable.size, variable.name))
-      variable = {declared.name, size};
+      variable = {declared.name, size, declared.file, is_array(entries, declared.type)};
   }
   return found;
 }

@@ -16,6 +16,8 @@ namespace kata::sim::ptx {
 struct LocalVariable {
   std::string name;
   std::uint64_t size = 0;
+  std::uint32_t file = 0;  ///< That declares it, as in Module::files. Zero if it is not known.
+  bool is_array = true;
 };
 
 /// By the name of their function's local depot and their offset in it.

@@ -90,6 +90,7 @@ def test_every_template_is_well_formed():
     ("facts", "array"),
     [
         ({"space": "shared", "name": "tile"}, "shared array `tile`"),
+        ({"space": "local", "name": "sum", "noun": "variable"}, "local variable `sum`"),
         ({"space": "global", "name": ""}, "the allocation of util.cuh:21"),
     ],
 )

@@ -1,9 +1,12 @@
-// Cooperative groups and CUB, whose functions are inlined even in an unoptimised build.
+// The toolkit's headers, many of whose functions are inlined even in an unoptimised build.
 
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
 #include <cooperative_groups/scan.h>
+#include <cuda_fp16.h>
+#include <mma.h>
 
+#include <algorithm>
 #include <cub/block/block_reduce.cuh>
 
 #include "scenario.cuh"
@@ -52,6 +55,44 @@ SCENARIO(cub_ignores_threads_past_the_count, 1, 100) {
   if (t < 70) value = 1;
   const float sum = Reduce(storage).Sum(value, 70);
   if (t == 0) assert(sum == 70);
+}
+
+// expect: uninitialized.memory
+SCENARIO(half_sum_never_cleared, 1, 32) {
+  half sum;
+  if (!faulty) sum = 0.0f;
+  for (int i = 0; i < 4; ++i) sum += half(zeros[i]);  // <- here
+  unset[t] = __half2int_rn(sum);
+}
+
+// expect: uninitialized.memory
+SCENARIO(maximum_with_no_start, 1, 32) {
+  int best;
+  if (!faulty) best = 0;
+  best = std::max(best, zeros[t]);  // <- here
+  unset[t] = best;
+}
+
+// expect: uninitialized.memory
+SCENARIO(accumulator_fragment_never_filled, 1, 32) {
+  using namespace nvcuda::wmma;
+  fragment<matrix_a, 16, 16, 16, half, row_major> a;
+  fragment<matrix_b, 16, 16, 16, half, row_major> b;
+  fragment<accumulator, 16, 16, 16, float> sum;
+  load_matrix_sync(a, reinterpret_cast<half*>(zeros), 16);
+  load_matrix_sync(b, reinterpret_cast<half*>(zeros), 16);
+  if (!faulty) fill_fragment(sum, 0.0f);
+  mma_sync(sum, a, b, sum);  // <- here
+  store_matrix_sync(reinterpret_cast<float*>(unset), sum, 16, mem_row_major);
+}
+
+// expect: uninitialized.memory
+SCENARIO(tile_reduces_a_lane_with_no_value, 1, 32) {
+  const auto tile = cg::tiled_partition<32>(cg::this_thread_block());
+  float value;
+  if (t < 20 || !faulty) value = 1;
+  const float sum = cg::reduce(tile, value, cg::plus<float>());  // <- here
+  if (t == 0) *unset = static_cast<int>(sum);
 }
 
 int main(int, char** argv) { return run_scenario(argv[1], argv[2]); }
