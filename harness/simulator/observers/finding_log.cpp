@@ -117,6 +117,9 @@ void FindingLog::describe(report::Finding& finding, const Region& region) {
   finding.facts.emplace_back("space", std::string(name_of(region)));
   finding.facts.emplace_back("name", region.name);
   finding.facts.emplace_back("noun", region.is_array ? "array" : "variable");
+  // These have a description where the others have a name from the source.
+  if ((region.kind == Region::Kind::heap || region.space == Space::param) && !region.name.empty())
+    finding.facts.emplace_back("array", region.name);
   finding.facts.emplace_back("size", static_cast<std::int64_t>(region.size));
   if (!region.allocated_at.empty())
     finding.locations.push_back({.role = "allocation", .host = region.allocated_at});

@@ -174,6 +174,26 @@ def test_cache_follows_headers_and_not_the_folder(write):
     assert entry("two", 1) != first
 
 
+def test_each_kind_of_memory_is_called_what_it_is(kata, write):
+    program = """
+    __global__ void overrun(int i) {
+      __shared__ int count;
+      int cells[2], one;
+      (&count)[i] = 0;
+      cells[i] = 0;
+      (&one)[i] = 0;
+      static_cast<int*>(malloc(8))[i] = 0;
+    }
+    int main() { overrun<<<1, 1>>>(2); }"""
+    findings = kata("run", write("kinds.cu", program)).result["findings"]
+    assert [item["message"].partition("past the end of ")[2] for item in findings] == [
+        "shared variable `count`",
+        "local array `cells`",
+        "local variable `one`",
+        "a block from malloc",
+    ]
+
+
 def test_device_lambda_needs_no_flag(kata, write):
     program = """
     template <class F> __global__ void apply(F f, int* out) { *out = f(20); }
