@@ -1,0 +1,60 @@
+"""What a student builds for a card, or runs from a lesson's page, does build and run."""
+
+import re
+import shlex
+import subprocess
+
+import pytest
+
+from cuda_katas.judge.compiler import Compiler, Unit
+from cuda_katas.judge.source import Source
+from cuda_katas.lessons import all_lessons
+from cuda_katas.paths import COURSE
+from cuda_katas.setup import harness
+
+pytestmark = pytest.mark.slow
+SOLUTIONS = [
+    pytest.param(lesson, path, id=f"{lesson.name}-{path.stem}")
+    for lesson in all_lessons()
+    for path in sorted({lesson.solution, lesson.fastest_solution})
+]
+
+
+def commands(start):
+    """From the pages of the lessons and solutions, those that name a file of the course."""
+    pages = [*COURSE.glob("lessons/*/README.md"), *COURSE.glob("solutions/*/README.md")]
+    pattern = rf"^ *`?({start} [^`&\n]*(?:lessons|solutions)/[^`&\n]*)"
+    text = "\n".join(page.read_text() for page in pages)
+    return sorted({line.strip() for line in re.findall(pattern, text, re.MULTILINE)})
+
+
+@pytest.mark.parametrize("architecture", ["sm_75", "sm_90"])
+@pytest.mark.parametrize(("lesson", "path"), SOLUTIONS)
+def test_solution_builds_for_the_oldest_and_newest_card(lesson, path, architecture):
+    compiler = Compiler(harness.build({"kata_sim": []}), architecture)
+    outcome = compiler.compile(Source.of_answer(path, lesson.folder))
+    assert isinstance(outcome, Unit), outcome.run.output
+
+
+@pytest.mark.parametrize("command", commands("nvcc"))
+def test_build_command_of_a_page_works(command, tmp_path):
+    for name in ("lessons", "solutions"):
+        (tmp_path / name).symlink_to(COURSE / name)
+    _, *arguments = shlex.split(command.replace("-arch=native", "-arch=sm_75"))
+    argv = [harness.build({"kata_sim": []}).nvcc, *arguments]
+    done = subprocess.run(argv, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("command", commands("kata run"))
+def test_program_that_a_page_runs_is_judged_and_prints(kata, command):
+    done = kata(*shlex.split(command)[1:], cwd=COURSE)
+    assert done.result["outcome"] in ("passed", "failed"), done.stderr
+    assert done.stdout
+
+
+def test_every_program_beside_a_lesson_is_named_by_a_command():
+    sources = [*COURSE.glob("lessons/*/*.cu"), *COURSE.glob("solutions/*/*.cu")]
+    programs = {str(path.relative_to(COURSE)) for path in sources if " main(" in path.read_text()}
+    assert programs
+    assert programs <= set(" ".join(commands("nvcc") + commands("kata run")).split())
