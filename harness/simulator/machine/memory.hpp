@@ -34,6 +34,7 @@ struct Region {
   bool freed = false;
   report::HostStack allocated_at, freed_at;
 
+  [[nodiscard]] const char* noun() const { return is_array ? "array" : "variable"; }
   [[nodiscard]] bool contains(std::uint64_t first, std::size_t bytes) const {
     return first - address <= size && bytes <= size - (first - address);
   }

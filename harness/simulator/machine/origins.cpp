@@ -17,12 +17,10 @@ Origins::Origins() : origins_(unknown_computed + 1) {
 ByteState Origins::add(Origin::Kind kind, const Instruction& instruction, Site site,
                        const Region* region, std::uint64_t offset) {
   if (kind == Origin::Kind::variable && instruction.in_toolkit) return toolkit;
+  std::uint64_t owner = region ? region->address : 0;
   // One instruction of the toolkit reads the local variables of all its callers.
-  const std::uint64_t caller = instruction.in_toolkit ? site : 0;
-  const std::uint64_t array = !region                         ? 0
-                              : region->space == Space::local ? caller
-                                                              : region->address;
-  const auto [entry, added] = ids_.try_emplace({0, kind, &instruction, array}, unknown);
+  if (region && region->space == Space::local) owner = instruction.in_toolkit ? site : 0;
+  const auto [entry, added] = ids_.try_emplace({0, kind, &instruction, owner}, unknown);
   if (added && origins_.size() < capacity) {
     entry->second = origins_.size();
     origins_.push_back({kind, false, site, region ? *region : Region{}, offset});

@@ -173,15 +173,18 @@ std::uint64_t Program::identify(const ptx::LocalVariable& variable) {
   return local_variables_.size();
 }
 
+bool Program::is_own_file(std::uint32_t file) const {
+  const auto found = toolkit_files_.find(file);
+  return found != toolkit_files_.end() && !found->second;
+}
+
 bool Program::is_toolkit_position(std::uint32_t position) const {
-  const auto found = toolkit_files_.find(syntax_->positions[position].file);
-  return found == toolkit_files_.end() || found->second;
+  return !is_own_file(syntax_->positions[position].file);
 }
 
 bool Program::declares_local(std::uint64_t id) const {
   const ptx::LocalVariable* variable = local_variable(id);
-  const auto found = toolkit_files_.find(variable ? variable->file : 0);
-  return found != toolkit_files_.end() && !found->second;
+  return variable != nullptr && is_own_file(variable->file);
 }
 
 std::vector<report::SourceLine> Program::frames(const Function& function,

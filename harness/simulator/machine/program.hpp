@@ -85,6 +85,7 @@ class Program {
   [[nodiscard]] bool declares_local(std::uint64_t id) const;
 
  private:
+  [[nodiscard]] bool is_own_file(std::uint32_t file) const;
   std::vector<std::byte> initial_bytes(const ptx::Variable& variable);
   std::uint64_t identify(const ptx::LocalVariable& variable);
   std::vector<const Function*> decode_reachable(Function& entry);

@@ -116,7 +116,7 @@ void FindingLog::witness(report::Finding& finding, std::string role, const Step&
 void FindingLog::describe(report::Finding& finding, const Region& region) {
   finding.facts.emplace_back("space", std::string(name_of(region)));
   finding.facts.emplace_back("name", region.name);
-  finding.facts.emplace_back("noun", region.is_array ? "array" : "variable");
+  finding.facts.emplace_back("noun", region.noun());
   // These have a description where the others have a name from the source.
   if ((region.kind == Region::Kind::heap || region.space == Space::param) && !region.name.empty())
     finding.facts.emplace_back("array", region.name);

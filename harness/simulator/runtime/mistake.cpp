@@ -32,7 +32,7 @@ Mistake& Mistake::about(const Region& region) {
   if (region.kind == Region::Kind::pinned) space = "pinned";
   if (region.kind == Region::Kind::managed) space = "managed";
   with("space", space).with("name", region.name).with("size", region.size);
-  with("noun", region.is_array ? "array" : "variable");
+  with("noun", region.noun());
   return at("free", region.freed_at).at("allocation", region.allocated_at);
 }
 

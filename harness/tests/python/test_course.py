@@ -6,6 +6,7 @@
 import re
 
 import pytest
+from course_files import each_file, each_solution
 from labels import assert_gets_its_finding, describe
 
 from cuda_katas import gpu
@@ -17,16 +18,6 @@ from cuda_katas.wording import templates
 
 LESSONS = all_lessons()
 each_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.name)
-
-
-def each_file(*patterns):
-    cases = [
-        pytest.param(lesson, path, id=f"{lesson.name}-{path.stem}")
-        for lesson in LESSONS
-        for pattern in patterns
-        for path in sorted(lesson.solutions.glob(pattern))
-    ]
-    return pytest.mark.parametrize(("lesson", "path"), cases)
 
 
 def code_blocks(page, language):
@@ -51,7 +42,7 @@ def test_stub_fails_as_its_readme_says(lesson):
     assert heading[1] is None or int(heading[1]) == first.locations[0].line
 
 
-@each_file("solution.cu", "fast.cu")
+@each_solution
 def test_solution_passes_without_a_remark(lesson, path):
     result = evaluate(lesson, path, Backend.SIM)
     assert result.passed, describe(result)
@@ -75,7 +66,7 @@ def test_mistake_gets_its_finding(lesson, path):
 
 
 @pytest.mark.skipif(gpu.find_card() is None, reason="no GPU")
-@each_file("solution.cu", "fast.cu")
+@each_solution
 def test_solution_passes_on_the_gpu(lesson, path):
     result = evaluate(lesson, path, Backend.GPU)
     assert result.passed, describe(result)

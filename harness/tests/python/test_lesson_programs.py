@@ -5,19 +5,14 @@ import shlex
 import subprocess
 
 import pytest
+from course_files import each_solution
 
 from cuda_katas.judge.compiler import Compiler, Unit
 from cuda_katas.judge.source import Source
-from cuda_katas.lessons import all_lessons
 from cuda_katas.paths import COURSE
 from cuda_katas.setup import harness
 
 pytestmark = pytest.mark.slow
-SOLUTIONS = [
-    pytest.param(lesson, path, id=f"{lesson.name}-{path.stem}")
-    for lesson in all_lessons()
-    for path in sorted({lesson.solution, lesson.fastest_solution})
-]
 
 
 def commands(start):
@@ -29,7 +24,7 @@ def commands(start):
 
 
 @pytest.mark.parametrize("architecture", ["sm_75", "sm_90"])
-@pytest.mark.parametrize(("lesson", "path"), SOLUTIONS)
+@each_solution
 def test_solution_builds_for_the_oldest_and_newest_card(lesson, path, architecture):
     compiler = Compiler(harness.build({"kata_sim": []}), architecture)
     outcome = compiler.compile(Source.of_answer(path, lesson.folder))

@@ -7,25 +7,20 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from course_files import each_solution
 from labels import describe
 
 from cuda_katas import gpu
 from cuda_katas.evaluate import Backend, Options, evaluate
-from cuda_katas.lessons import all_lessons
 from cuda_katas.setup import tools
 
 pytestmark = pytest.mark.skipif(gpu.find_card() is None, reason="no GPU")
 CORRECT_PROGRAMS = sorted((Path(__file__).parents[1] / "programs" / "correct").glob("*.cu"))
-SOLUTIONS = [
-    pytest.param(lesson, path, id=f"{lesson.name}-{path.stem}")
-    for lesson in all_lessons()
-    for path in sorted({lesson.solution, lesson.fastest_solution})
-]
 
 
 @pytest.mark.skipif(not shutil.which("compute-sanitizer"), reason="no compute-sanitizer")
 @pytest.mark.parametrize("tool", ["memcheck", "racecheck", "synccheck", "initcheck"])
-@pytest.mark.parametrize(("lesson", "path"), SOLUTIONS)
+@each_solution
 def test_solution_is_clean_under_compute_sanitizer(lesson, path, tool, tmp_path):
     log = tmp_path / "log"
     sanitizer = ["compute-sanitizer", "--tool", tool, "--log-file", str(log)]
