@@ -39,8 +39,8 @@ def sandbox(request):
     return try_mechanism(request.param)
 
 
-def judge(answer, sandbox, backend=Backend.SIM):
-    return evaluate(LESSON, answer, backend, options=Options(sandbox=sandbox))
+def judge(answer, sandbox):
+    return evaluate(LESSON, answer, Backend.SIM, options=Options(sandbox=sandbox))
 
 
 def shell(script, folder, **settings):
@@ -54,9 +54,10 @@ def test_right_answer_passes(sandbox):
 
 @pytest.mark.skipif(gpu.find_card() is None, reason="no GPU")
 def test_right_answer_is_timed_on_the_gpu(sandbox):
-    result = judge(LESSON.solution, sandbox, Backend.GPU)
+    timed = find_lesson("dot_product")  # Lesson 0 has no benchmark.
+    result = evaluate(timed, timed.solution, Backend.GPU, options=Options(sandbox=sandbox))
     assert result.passed, describe(result)
-    assert result.benchmarks
+    assert [run["name"] for run in result.benchmarks] == ["dot"]
 
 
 def test_running_answer_reaches_nothing(sandbox, write, monkeypatch):
