@@ -7,8 +7,7 @@
 #include "exercise.hpp"
 
 constexpr int threads = 128;
-constexpr int per_thread =
-    4;  // Neighbouring points, so that one float4 holds a coordinate of each.
+constexpr int per_thread = 4;  // Neighbouring points: one float4 holds a coordinate of each.
 constexpr int block_points = threads * per_thread;
 
 /// The centres, ready for scoring. Coordinates from dims to `width` are zero.
@@ -73,9 +72,12 @@ __device__ __forceinline__ void find_nearest(const float (&point)[width][per_thr
 #pragma unroll
       for (int c = 0; c < batch; ++c)
 #pragma unroll
-        for (int p = 0; p < per_thread; ++p)
+        for (int turn = 0; turn < per_thread; ++turn) {
+          // Back and forth, so that each FMA shares an operand with the one before it.
+          const int p = c % 2 == 0 ? per_thread - 1 - turn : turn;
           score[c][p] = fmaf(point[d][p], table.weight[b][d][c],
                              d == 0 ? table.norm[b * batch + c] : score[c][p]);
+        }
 #pragma unroll
     for (int c = 0; c < batch; ++c)
 #pragma unroll

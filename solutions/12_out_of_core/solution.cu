@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <vector>
 
 #include "exercise.hpp"
@@ -18,6 +19,13 @@ struct Worker {
   float *chunk = nullptr, *w = nullptr, *maxima = nullptr;
 };
 
+/// Lets a device's pool hold on to this much freed memory, for the next cudaMallocAsync.
+void keep_freed_memory(int device, std::uint64_t bytes) {
+  cudaMemPool_t pool = nullptr;
+  cudaDeviceGetDefaultMemPool(&pool, device);
+  cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &bytes);
+}
+
 void streamed_maxima(const float* m, const float* w, float* maxima, int rows, int cols, int vectors,
                      std::size_t allowance) {
   const std::size_t row_bytes = cols * sizeof(float), maxima_bytes = vectors * sizeof(float);
@@ -33,6 +41,7 @@ void streamed_maxima(const float* m, const float* w, float* maxima, int rows, in
     Worker& worker = workers[i];
     worker.device = i % devices;
     cudaSetDevice(worker.device);
+    keep_freed_memory(worker.device, allowance);
     cudaStreamCreate(&worker.stream);
     cudaMallocAsync(&worker.chunk, chunk_rows * row_bytes, worker.stream);
     cudaMallocAsync(&worker.w, vectors * row_bytes, worker.stream);
