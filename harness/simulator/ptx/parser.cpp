@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
-#include <tuple>
 
 #include "simulator/ptx/lexer.hpp"
+#include "simulator/ptx/position_index.hpp"
 #include "simulator/ptx/syntax.hpp"
 
 namespace kata::sim::ptx {
@@ -211,32 +211,21 @@ class Parser {
     }
   }
 
-  using PositionKey = std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>;
-
-  PositionKey parse_position_key() {
+  PositionIndex::Key parse_position_key() {
     const std::uint32_t file = lexer_.take_integer(), line = lexer_.take_integer();
     return {file, line, lexer_.take_integer()};
   }
 
-  /// `inlined_at` names one level, by file, line and column: it means the latest such `.loc`.
   void parse_position() {
-    const PositionKey key = parse_position_key();
-    Position position{std::get<0>(key), std::get<1>(key)};
+    const PositionIndex::Key key = parse_position_key();
+    std::uint32_t caller = 0;
     while (lexer_.accept(",")) {
-      if (lexer_.take() != "inlined_at") {
+      if (lexer_.take() == "inlined_at")
+        caller = positions_.find_caller(parse_position_key(), position_);
+      else
         parse_term();
-        continue;
-      }
-      const PositionKey caller = parse_position_key();
-      if (!latest_.contains(caller)) add_position(caller, {get<0>(caller), get<1>(caller)});
-      position.inlined_at = latest_[caller];
     }
-    position_ = add_position(key, position);
-  }
-
-  std::uint32_t add_position(const PositionKey& key, const Position& position) {
-    module_.positions.push_back(position);
-    return latest_[key] = module_.positions.size() - 1;
+    position_ = positions_.add(key, caller);
   }
 
   void parse_statement(Function& function, std::uint32_t scope) {
@@ -339,7 +328,7 @@ class Parser {
   Module& module_;
   Lexer lexer_;
   std::uint32_t position_ = 0;
-  std::map<PositionKey, std::uint32_t> latest_;
+  PositionIndex positions_{module_.positions};
 };
 
 }  // namespace
