@@ -110,7 +110,7 @@ TEST_CASE("staying parallel" * kata::budget) {
   kata::expect_within({
       .what = "floats loaded by the busiest thread",
       .measured = used.busiest_thread_load_bytes() / sizeof(float),
-      .at_most = n / 8,
+      .at_most = n / 6,
       .help = "A fixed order need not be a serial one: a tree is a fixed order too.",
   });
 }

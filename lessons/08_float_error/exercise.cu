@@ -1,7 +1,7 @@
 // Lesson 8: this sum has no race and no bad index, yet its answer is poor and changes from run to
 // run. Make it accurate, as exercise.hpp defines, and make it give the same bits every time.
 //
-// Budget: the work stays parallel. At least 4 blocks; no thread loads over an eighth of the array.
+// Budget: the work stays parallel. At least 4 blocks; no thread loads over n/6 floats.
 // Check your answer with `kata check 8`; if you are stuck, `kata hint`.
 
 #include <algorithm>

@@ -1,5 +1,6 @@
 #include "check/check.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <type_traits>
 
@@ -129,14 +130,39 @@ void check_large() {
     Problem<part>::won_by(shape, shape.rows - 1).check(", largest in the last row");
 }
 
+template <Part part>
+kata::Counted count_traffic(Shape shape) {
+  auto problem = Problem<part>::random(shape);
+  const kata::Usage used = kata::count(problem.label(), problem.call());
+  kata::expect_close(problem.result, problem.oracle());
+  return {used, Problem<part>::work(shape)};
+}
+
+kata::Figure writes(const kata::Usage& used) {
+  return used.total(
+      [](const Counts& counts) { return counts.global_store_bytes / 4.0 + counts.global_atomics; });
+}
+
+constexpr double most_writes_per_row = 0.6;
+
+/// A fixed grid writes as much for few rows as for many. So if there seem to be too many writes,
+/// what counts is how many more a taller matrix brings.
+template <Part part>
+kata::Figure writes_per_row(const kata::Usage& used, int rows) {
+  const kata::Figure few = writes(used);
+  if (few.value <= most_writes_per_row * rows) return few / rows;
+  constexpr Shape taller{8192, 4};
+  const kata::Figure many = writes(count_traffic<part>(taller).used);
+  return {std::max(many.value - few.value, 0.0) / (taller.rows - rows), many.worst};
+}
+
+template <Part part>
 void expect_fused(const kata::Usage& used, Shape shape, double m_bytes) {
   kata::expect_kernel_flops(used, shape.size());
   kata::expect_within({
       .what = "global stores and atomics for each row",
-      .measured = used.total([](const Counts& counts) {
-        return counts.global_store_bytes / 4.0 + counts.global_atomics;
-      }) / shape.rows,
-      .at_most = 0.6,
+      .measured = writes_per_row<part>(used, shape.rows),
+      .at_most = most_writes_per_row,
       .help = "Only the largest result matters. Find it within the block before storing anything.",
   });
   kata::expect_within({
@@ -150,9 +176,7 @@ void expect_fused(const kata::Usage& used, Shape shape, double m_bytes) {
 template <Part part>
 void check_budget() {
   const Shape shape{512, tall.cols};
-  auto problem = Problem<part>::random(shape);
-  const kata::Usage used = kata::count(problem.label(), problem.call());
-  kata::expect_close(problem.result, problem.oracle());
+  const auto [used, work] = count_traffic<part>(shape);
 
   kata::expect_within({
       .what = "bytes copied to the host",
@@ -165,10 +189,17 @@ void check_budget() {
                       "the result is right, but this part asks cuBLAS to compute the product");
     return;
   }
-  const kata::Work work = Problem<part>::work(shape);
-  expect_fused(used, shape, work.bytes);
-  kata::estimate(part == Part::fused ? "gemv-max" : "gemv-max-bfloat16", used, work,
-                 Problem<part>::work(tall));
+  expect_fused<part>(used, shape, work.bytes);
+}
+
+/// A second height tells a fixed grid, whose costs must not be scaled up. A grid that grows is
+/// scaled from one height alone, since it may stop growing anywhere, and the second kernel with it.
+template <Part part>
+void estimate(const char* name) {
+  const kata::Counted smaller = count_traffic<part>({256, tall.cols});
+  const kata::Counted larger = count_traffic<part>({512, tall.cols});
+  const bool is_fixed = smaller.used.blocks().value == larger.used.blocks().value;
+  kata::estimate(name, is_fixed ? smaller : kata::Counted{}, larger, Problem<part>::work(tall));
 }
 
 template <Part part>
@@ -204,6 +235,7 @@ TEST_SUITE("fused") {
   TEST_CASE("small integers") { check_integers<Part::fused>(); }
   TEST_CASE("large matrices" * kata::on_gpu) { check_large<Part::fused>(); }
   TEST_CASE("one pass over m" * kata::budget) { check_budget<Part::fused>(); }
+  TEST_CASE("estimated speed" * kata::estimated) { estimate<Part::fused>("gemv-max"); }
   TEST_CASE("gemv-max" * kata::benchmark) { measure<Part::fused>(tall, 1.15, 1.3); }
   TEST_CASE("gemv-max-wide" * kata::benchmark) { measure<Part::fused>(wide, 1.03, 1.1); }
 }
@@ -215,5 +247,6 @@ TEST_SUITE("bfloat16") {
   TEST_CASE("small integers") { check_integers<Part::bfloat16>(); }
   TEST_CASE("large matrices" * kata::on_gpu) { check_large<Part::bfloat16>(); }
   TEST_CASE("one pass over m" * kata::budget) { check_budget<Part::bfloat16>(); }
+  TEST_CASE("estimated speed" * kata::estimated) { estimate<Part::bfloat16>("gemv-max-bfloat16"); }
   TEST_CASE("gemv-max-bfloat16" * kata::benchmark) { measure<Part::bfloat16>(tall); }
 }
