@@ -73,6 +73,7 @@ void report_ignored_error() {
   const detail::PartState& part = session().part;
   detail::WrongOutput output{
       .name = out.name(),
+      .element = out.element(),
       .shape = out.shape(),
       .oracle = oracle,
       .first_oblong = session().test.run.has_oblong && part.square_passed && !part.oblong_passed};

@@ -10,6 +10,10 @@ from cuda_katas.paths import COURSE, PACKAGE
 from cuda_katas.result import Finding, Location
 
 MAX_LOCATIONS = 4
+#: The kinds of finding that a bad value, from any other fault, can lead to.
+SYMPTOMS = ("wrong-result", "out-of-bounds")
+#: Roles whose line is often in a wrapper that every array shares, so that its caller says more.
+WRAPPED = ("allocation", "free")
 
 
 @functools.cache
@@ -39,15 +43,16 @@ def word(
 ) -> Finding:
     """A finding of the grader's own."""
     finding = Finding(kind, variant, severity, "", list(locations), facts=facts)
-    return fill_in(finding, {place.role: place for place in reversed(locations)})
+    return fill_in(finding, {place.role: [place] for place in reversed(locations)})
 
 
-def fill_in(finding: Finding, roles: Mapping[str, Location]) -> Finding:
-    """Set the message, details and help. `roles` has the student's line for each role."""
+def fill_in(finding: Finding, roles: Mapping[str, Sequence[Location]]) -> Finding:
+    """Set the message, details and help. `roles` has each role's lines, innermost first."""
     values = {"count": finding.count, **finding.facts}
     home = finding.locations[0].file if finding.locations else None
-    for role, place in roles.items():
-        values[f"{role}_line"] = describe_line(place, home)
+    for role, (place, *callers) in roles.items():
+        called = f" (from {describe_line(callers[0], home)})" if callers and role in WRAPPED else ""
+        values[f"{role}_line"] = describe_line(place, home) + called
     values.setdefault("array", _describe_array(values))
 
     def fill(template: str) -> str:
@@ -66,6 +71,18 @@ def fill_in(finding: Finding, roles: Mapping[str, Location]) -> Finding:
     if part := finding.facts.get("part"):
         finding.details.insert(0, f'in the part "{part}"')
     return finding
+
+
+def defer_to_causes(findings: Sequence[Finding]) -> None:
+    """Advice on a symptom would mislead while an earlier error in its case can explain it."""
+    kinds_by_case: dict[object, list[str]] = {}
+    for finding in filter(lambda finding: finding.is_error, findings):
+        kinds = kinds_by_case.setdefault((finding.facts.get("part"), finding.facts.get("case")), [])
+        kinds.append(finding.kind)
+        if finding.kind in SYMPTOMS and finding.kind != kinds[0]:
+            finding.help = f"this may follow from the `{kinds[0]}` error above. Mend that first."
+            if "uninitialized" in kinds:  # An unset value that is stored can look like no store.
+                finding.message = finding.message.replace("was never written", "holds garbage")
 
 
 def describe_line(place: Location, home: str | None) -> str:

@@ -159,7 +159,13 @@ TEST_CASE("many centres and dimensions") {
 TEST_CASE("small integers, with ties") { random_problem(200, 12, 2, kata::small_integers).check(); }
 
 TEST_CASE("far from the origin") {
-  random_problem(200, 8, 4, {.low = 9999, .high = 10'001}).check();
+  Problem problem = random_problem(200, 8, 4, {.low = 9999, .high = 10'001});
+  kata::run(problem.label(), problem.call());
+  // Labels are whole numbers, so the usual diagnosis would deny that rounding is to blame.
+  for (int i = 0; i < problem.n; ++i)
+    kata::expect_that(problem.labels.got(i) == problem.acceptable_label(i),
+                      "`labels` is wrong near 10,000, where rounding in |c|² can swamp a distance");
+  problem.expect_right();
 }
 
 TEST_CASE("to convergence") {

@@ -15,6 +15,8 @@ using Rule = Expected::Rule;
 
 /// Half and TF32 keep 13 bits fewer than float, which comes to about 250 times a limit.
 constexpr double lower_precision_ratio = 500;
+/// A float keeps 29 bits fewer than a double.
+constexpr double single_precision_ratio = 1 << 29;
 
 double error_of(const Compared& element) { return std::abs(element.got - element.expected.value); }
 
@@ -73,6 +75,9 @@ Pattern find_pattern(const WrongOutput& output, const Elements& wrong) {
   const auto is_far_off = [](const Compared& at) {
     return error_of(at) > lower_precision_ratio * at.expected.limit;
   };
+  const auto is_right_as_float = [](const Compared& at) {
+    return error_of(at) <= single_precision_ratio * at.expected.limit;
+  };
 
   if (std::all_of(output.elements.begin(), output.elements.end(), is_untouched))
     return {"empty", &wrong[0]};
@@ -82,6 +87,8 @@ Pattern find_pattern(const WrongOutput& output, const Elements& wrong) {
   if (const Compared* at = first_that(wrong, is_not_finite)) return {"not-finite", at};
   const Compared* far_off = first_that(wrong, is_far_off);
   if (far_off == nullptr) return {"precision", &wrong[0]};
+  if (output.element == Element::float64 && std::ranges::all_of(wrong, is_right_as_float))
+    return {"single-precision", far_off};
   if (edge_tile(output.shape, wrong) != 0) return {"edge-tiles", far_off};
   if (output.first_oblong) return {"only-square", far_off};
   return {far_off->expected.limit == 0 ? "inexact" : "too-large", far_off};

@@ -29,6 +29,7 @@ class Storage {
   const Shape& shape() const { return contents_.shape; }
   const Buffer::Contents& contents() const { return contents_; }
   std::size_t pitch() const { return pitch_; }
+  Element element() const { return element_; }
   int stride() const { return pitch_ / element_bytes_; }
   void* pointer() const { return rows().first.pointer; }
   void* given() const { return given_.as<void>(); }

@@ -9,7 +9,7 @@ from cuda_katas.judge import symbols
 from cuda_katas.judge.kernels import merge_launches
 from cuda_katas.judge.source import OwnFiles
 from cuda_katas.result import Finding, Location, Record, Result
-from cuda_katas.wording import MAX_LOCATIONS, fill_in, word
+from cuda_katas.wording import MAX_LOCATIONS, defer_to_causes, fill_in, word
 
 #: Events that the result keeps as they are, and the list that each goes in.
 KEPT = {
@@ -57,6 +57,8 @@ class Report:
             elif name == "part":
                 _note_part(result, event)
         result.kernels += merge_launches(launches)
+        if result.lesson:
+            defer_to_causes(findings)
         result.add(findings)
 
     def finding(self, event: Record, context: Record) -> Finding:
@@ -70,7 +72,7 @@ class Report:
             count=event["count"],
             facts=context | event["facts"],
         )
-        return fill_in(finding, {frames[0].role: frames[0] for frames in reversed(stacks)})
+        return fill_in(finding, {frames[0].role: frames for frames in reversed(stacks)})
 
     def own_frames(self, place: Record) -> list[Location]:
         """The frames of one location that lie in the student's files, innermost first."""

@@ -24,6 +24,7 @@ class Race:
     second: Side
     gap: str  #: What is missing between the two.
     in_one_block: bool
+    reads_a_copy: bool = False  #: The first step is an asynchronous copy, and the second reads it.
 
 
 def race_of(finding: Finding) -> Race | None:
@@ -46,7 +47,9 @@ def race_of(finding: Finding) -> Race | None:
         return Race(first, second, "no event or wait orders them", in_one_block=False)
     if first.block != second.block:
         return Race(first, second, "no barrier reaches across blocks", in_one_block=False)
-    return Race(first, second, "no barrier here", in_one_block=True)
+    return Race(
+        first, second, "no barrier here", in_one_block=True, reads_a_copy="first_means" in facts
+    )
 
 
 def outcome(earlier: Side, later: Side) -> str:
@@ -59,6 +62,11 @@ def outcome(earlier: Side, later: Side) -> str:
 
 def seeming_barrier(race: Race, sources: Mapping[str, str]) -> str:
     """A student who sees a barrier between the two lines would otherwise doubt the finding."""
+    if race.reads_a_copy:
+        return (
+            "this write is an asynchronous copy, which is complete only at its own thread's wait. "
+            "The barrier must come after that wait."
+        )
     one, other = race.first.place, race.second.place
     if not race.in_one_block or one.file != other.file:
         return ""

@@ -47,6 +47,11 @@ class FindingLog {
   /// Whether some frame of the site is in this library of the toolkit.
   [[nodiscard]] bool is_inside(std::string_view library, Site site) const;
 
+  [[nodiscard]] bool is_async_copy(Site site) const {
+    const ptx::Opcode* opcode = code_.info(site).opcode;
+    return opcode != nullptr && opcode->base() == "cp";
+  }
+
   [[nodiscard]] const Launch& launch() const { return *launch_; }
 
  private:

@@ -97,7 +97,7 @@ def test_every_template_is_well_formed():
 def test_wording_fills_a_template(monkeypatch, facts, array):
     table = {"message": "race on {array}", "details": ["{write_line}: writes", "{absent}"]}
     monkeypatch.setitem(templates(), ("race", "sample"), table)
-    roles = {"write": at(12, "write"), "allocation": at(21, "allocation", "util.cuh")}
+    roles = {"write": [at(12, "write")], "allocation": [at(21, "allocation", "util.cuh")]}
     raw = Finding("race", "sample", "error", "", [at(12)], facts=facts | {"case": "edges"})
     worded = fill_in(raw, roles)
     assert worded.message == f"race on {array}"

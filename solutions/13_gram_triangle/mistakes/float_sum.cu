@@ -1,4 +1,4 @@
-// expect: wrong-result
+// expect: wrong-result.single-precision
 // The template is in double, but one `float` was left behind, and it limits the result to seven
 // digits.
 

@@ -64,6 +64,9 @@ void report_race(FindingLog& log, const HappensBefore& order, const Race& race) 
         finding->locations.push_back(
             {.role = role, .host = order.launch_at(racer->touch->clock).operation->where});
   }
+  if (variant != "streams" && race.region->space == Space::shared &&
+      race.second.kind == AccessKind::load && log.is_async_copy(a))
+    finding->facts.emplace_back("first_means", "an asynchronous copy");
   finding->facts.emplace_back("offset", static_cast<std::int64_t>(race.offset));
   FindingLog::describe(*finding, *race.region);
 }
