@@ -126,7 +126,8 @@ TEST_CASE("tiles and parts" * kata::budget) {
       .what = "bytes loaded from global memory per pair",
       .measured = used.total(&kata::Counts::global_load_bytes) / problem.pairs(),
       .at_most = 2.5,
-      .help = "Every body in a block needs the same sources. Load each once, into a shared tile.",
+      .help = "Every body in a block needs the same sources. Load each once, into a shared tile. "
+              "If you do, give each block more bodies: with B of them, a pair costs 16 / B bytes.",
   });
   // One thread a body scores 1, and two score a little over 0.5.
   const double flops_per_body = used.total(&kata::Counts::flops).value / problem.n;

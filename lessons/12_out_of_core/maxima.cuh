@@ -1,5 +1,6 @@
 /// @file
-/// Lesson 11's fused kernel, for several vectors. Lesson 12 is about feeding it.
+/// Like lesson 11's fused kernel, but for several vectors, and with an atomic for each warp.
+/// Lesson 12 is about feeding it.
 #pragma once
 
 #include <algorithm>

@@ -63,11 +63,20 @@ TEST_CASE("many tiles") { check_shapes({{128, 128}, {132, 200}, {260, 131}}); }
 
 TEST_CASE("large matrices" * kata::on_gpu) { check_shapes({{3001, 2052}, {32'768, 33}}); }
 
+// From two sizes, which tells a fixed grid from one that grows.
+TEST_CASE("estimated speed" * kata::estimated) {
+  const auto count = [](kata::Shape shape) {
+    Problem problem{shape};
+    return kata::Counted{kata::count(problem.label(), problem.call()), {.bytes = bytes(shape)}};
+  };
+  const kata::Counted smaller = count({128, 128});
+  kata::estimate("transpose", smaller, count({256, 256}), {.bytes = bytes(timed_shape)});
+}
+
 TEST_CASE("coalesced both ways" * kata::budget) {
   Problem problem{{256, 384}};
   const kata::Usage used = kata::count(problem.label(), problem.call());
   problem.expect_transposed();
-  kata::estimate("transpose", used, {.bytes = bytes(problem.shape)}, {.bytes = bytes(timed_shape)});
 
   kata::expect_within({
       .what = "sectors loaded for each sector needed",
@@ -89,7 +98,7 @@ TEST_CASE("coalesced both ways" * kata::budget) {
             return c.ideal_shared_load_wavefronts + c.ideal_shared_store_wavefronts;
           }),
       .at_most = 1.25,
-      .help = "A column of the tile lies in one bank. Give each row its own order.",
+      .help = "Cells of one column share a bank. Order each row so that a column covers all 32.",
   });
   // A few variables may sit beside the tile. The least padding, that of [16][17], is 64 bytes.
   kata::expect_within({
