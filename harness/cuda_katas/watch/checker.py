@@ -3,6 +3,8 @@
 import contextlib
 import multiprocessing
 import os
+import signal
+import sys
 from multiprocessing.connection import Connection
 
 from cuda_katas.errors import KataError
@@ -13,14 +15,21 @@ from cuda_katas.student.workspace import Workspace
 
 #: A forked process has nothing to import, and so starts at once.
 PROCESSES = multiprocessing.get_context("fork")
+#: Their handlers raise, and Python prints and drops what is raised in the middle of a fork.
+ENDING_SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
 
 
 class Check:
     def __init__(self, workspace: Workspace, lesson: Lesson) -> None:
         self.connection, sender = PROCESSES.Pipe(duplex=False)
-        self._process = PROCESSES.Process(target=_judge, args=(workspace, lesson, sender))
-        self._process.start()
-        sender.close()
+        arguments = (workspace, lesson, sender)
+        self._process = PROCESSES.Process(target=_judge, args=arguments, daemon=True)
+        signal.pthread_sigmask(signal.SIG_BLOCK, ENDING_SIGNALS)
+        try:
+            self._process.start()
+        finally:
+            sender.close()
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, ENDING_SIGNALS)
 
     def result(self) -> Result:
         """Call this once `connection` has something to read."""
@@ -41,6 +50,8 @@ class Check:
 
 def _judge(workspace: Workspace, lesson: Lesson, sender: Connection) -> None:
     os.setsid()  # Ctrl-C goes to the watcher alone, which cancels us.
+    sys.unraisablehook = lambda _: None  # A cancel that lands in a finaliser is not for the screen.
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, ENDING_SIGNALS)
     reply: Result | Exception
     try:
         reply = evaluate(lesson, workspace.existing_answer(lesson))

@@ -185,3 +185,33 @@ def test_without_a_terminal_it_checks_once_and_then_moves_on(workspace):
     assert passed.stdout.endswith("Run `kata` again for lesson 2.\n")
     assert following.stdout.startswith("Lesson 2: ")
     assert "\x1b" not in passed.stdout
+
+
+# The hook holds the new process where Python would print an exception and carry on.
+CANCELS_AT_ONCE = """
+import multiprocessing, os, signal, sys, time
+from cuda_katas.lessons import find_lesson
+from cuda_katas.student.workspace import Workspace
+from cuda_katas.watch.checker import Check
+
+signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+os.register_at_fork(after_in_child=lambda: time.sleep(0.3))
+check = Check(Workspace.find(), find_lesson("1"))
+(child,) = multiprocessing.active_children()
+time.sleep(0.1)
+check.cancel()
+child.join()
+print(child.exitcode)
+"""
+
+
+def test_check_that_is_cancelled_while_it_starts_ends_quietly(workspace):
+    done = subprocess.run(
+        [sys.executable, "-c", CANCELS_AT_ONCE],
+        cwd=workspace.root,
+        env=os.environ | {"PYTHONPATH": str(COURSE / "harness")},
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE_SECONDS,
+    )
+    assert (done.stdout, done.stderr) == ("143\n", "")
