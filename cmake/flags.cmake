@@ -6,16 +6,23 @@ if(KATA_SANITIZE)
   set(KATA_SANITIZER_FLAGS -fsanitize=address,undefined -fno-sanitize-recover=undefined -g1)
 endif()
 
+# The simulator's description of its target says what to compile for.
+set(target_source ${PROJECT_SOURCE_DIR}/harness/simulator/card/target.cpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${target_source})
+file(STRINGS ${target_source} target_line REGEX "int default_capability = [0-9]+")
+string(REGEX MATCH "[0-9]+" capability "${target_line}")
+
 # -g1 lets addr2line name the host line of a launch or a copy. With DWARF 5, binutils 2.40 names
 # the wrong file inside templates and inline functions. The simulator reads plain PTX.
 set(nvcc_common -std=c++17 -ccbin ${CMAKE_CXX_COMPILER} --expt-relaxed-constexpr -DNVTX_DISABLE
                 -Wno-deprecated-gpu-targets)
 # Without its own assertions, <cuda_pipeline.h> leaves a bad copy for the simulator to explain.
-set(nvcc_debug -c -G -Xcompiler -gdwarf-4,-g1 -gencode arch=compute_80,code=compute_80
+set(nvcc_debug -c -G -Xcompiler -gdwarf-4,-g1
+               -gencode arch=compute_${capability},code=compute_${capability}
                -Xfatbin -compress=false -D_CUDA_PIPELINE_DEBUG=0)
-set(nvcc_optimised -ptx -lineinfo -arch=compute_80)
+set(nvcc_optimised -ptx -lineinfo -arch=compute_${capability})
 set(nvcc_gpu -c -O2 -g -Xcompiler -gdwarf-4 -lineinfo)
-set(ptxas_flags -arch=sm_80 -v)
+set(ptxas_flags -arch=sm_${capability} -v)
 # Checking what our own libraries need would double the time of each link.
 set(link_flags -pthread -ldl -Wl,--allow-shlib-undefined ${KATA_SANITIZER_FLAGS})
 

@@ -1,5 +1,6 @@
 # The interpreter and its observers. Objects, so that tests can link them without the runtime.
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS ptx/*.cpp machine/*.cpp observers/*.cpp model/*.cpp)
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
+     card/*.cpp ptx/*.cpp machine/*.cpp observers/*.cpp model/*.cpp)
 file(GLOB facade_sources CONFIGURE_DEPENDS *.cpp)
 add_library(kata_machine OBJECT ${core_sources} ${facade_sources})
 target_link_libraries(kata_machine PUBLIC kata_report)
@@ -19,7 +20,7 @@ endfunction()
 compile_as_one(machine machine/*.cpp)
 compile_as_one(instructions machine/instructions/*.cpp machine/tensor/*.cpp)
 compile_as_one(observers observers/*.cpp observers/race/*.cpp)
-compile_as_one(reading ptx/*.cpp model/*.cpp *.cpp)
+compile_as_one(reading card/*.cpp ptx/*.cpp model/*.cpp *.cpp)
 
 include(CheckCXXSourceRuns)
 check_cxx_source_runs([[int main() { return !__builtin_cpu_supports("avx2") ||

@@ -7,18 +7,21 @@
 #include <string_view>
 #include <unordered_set>
 
+#include "simulator/card/target.hpp"
 #include "simulator/machine/address_layout.hpp"
-#include "simulator/machine/chip.hpp"
 #include "simulator/machine/synchronization.hpp"
 
 namespace kata::sim {
 namespace {
 
-/// As many as an H100 holds at once; a kernel that needs more there hangs there too.
-constexpr std::uint64_t resident_warps =
-    std::uint64_t{chip::multiprocessors} * chip::warps_per_multiprocessor;
-constexpr std::uint64_t resident_blocks =
-    std::uint64_t{chip::multiprocessors} * chip::blocks_per_multiprocessor;
+/// As many as the card holds at once; a kernel that needs more there hangs there too.
+std::uint64_t most_resident_blocks(std::uint64_t warps_each) {
+  const Card& card = target().card;
+  const std::uint64_t multiprocessors = card.multiprocessors;
+  return std::min(multiprocessors * card.residency.blocks,
+                  multiprocessors * card.residency.warps / warps_each);
+}
+
 /// The least number of instructions between two looks for an endless loop.
 constexpr std::uint64_t watch_interval = 200'000;
 constexpr std::size_t grid_workspace_bytes = 16;
@@ -75,9 +78,8 @@ class Grid {
 
  private:
   bool admit(std::size_t count) {
-    const std::size_t limit = launch_.cooperative
-                                  ? order_.size()
-                                  : std::min(resident_blocks, resident_warps / warp_order_.size());
+    const std::size_t limit =
+        launch_.cooperative ? order_.size() : most_resident_blocks(warp_order_.size());
     const std::size_t before = next_;
     for (; count > 0 && next_ < order_.size() && resident_.size() < limit; --count) {
       if (spare_.empty()) build(spare_.emplace_back());

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "simulator/card/card.hpp"
 #include "simulator/counts.hpp"
-#include "simulator/model/card.hpp"
 #include "simulator/model/occupancy.hpp"
 
 namespace kata::sim {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "simulator/model/card.hpp"
+#include "simulator/card/card.hpp"
 
 namespace kata::sim {
 

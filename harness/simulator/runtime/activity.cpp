@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "simulator/runtime/call.hpp"
-#include "simulator/runtime/card.hpp"
+#include "simulator/runtime/capacity.hpp"
 
 namespace kata::sim::runtime {
 namespace {
@@ -16,7 +16,7 @@ struct Log {
   std::vector<OperationPtr> copies;  ///< One for each of the activity's.
   std::vector<OperationPtr> computations;
   std::set<const Region*> held;
-  std::array<std::size_t, card::max_devices> held_bytes{};
+  std::array<std::size_t, max_devices> held_bytes{};
 };
 
 bool logging = false;

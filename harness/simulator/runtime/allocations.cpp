@@ -7,8 +7,9 @@
 #include <set>
 #include <string_view>
 
+#include "simulator/card/target.hpp"
 #include "simulator/runtime/activity.hpp"
-#include "simulator/runtime/card.hpp"
+#include "simulator/runtime/capacity.hpp"
 #include "simulator/runtime/devices.hpp"
 #include "simulator/runtime/faults.hpp"
 #include "simulator/runtime/host_pages.hpp"
@@ -22,13 +23,13 @@ namespace {
 /// One device's memory, or all pinned memory.
 struct Pool {
   std::size_t held = 0;
-  std::size_t capacity = card::real_memory;  ///< Of the card that we stand for.
+  std::size_t capacity = target().memory_bytes;  ///< Of the card that we stand for.
 };
 
 struct Allocations {
   std::map<const Region*, unsigned> live;  ///< With their flags.
   std::set<const Region*> lost_in_reset;
-  std::array<Pool, card::max_devices> devices{};
+  std::array<Pool, max_devices> devices{};
   Pool pinned;
   bool cap_is_known = false;  ///< The program has asked for it, or is probing for it.
   report::HostStack refused_at;
@@ -42,7 +43,7 @@ struct Allocations {
   Mistake("unsupported", "memory-cap")
       .with("bytes", size)
       .with("held", pool.held)
-      .with("cap", card::memory_cap)
+      .with("cap", memory_cap)
       .stop();
 }
 
@@ -51,7 +52,7 @@ struct Allocations {
 void require_room(std::size_t size, const Pool& pool) {
   Allocations& all = global<Allocations>();
   if (size <= pool.capacity - pool.held) {
-    if (size <= card::memory_cap - pool.held) return;
+    if (size <= memory_cap - pool.held) return;
     if (!all.cap_is_known) stop_at_cap(size, pool);
   }
   all.cap_is_known = true;
@@ -151,12 +152,12 @@ void release_device_allocations() {
 std::size_t disclose_free_memory() {
   global<Allocations>().cap_is_known = true;
   const Pool& pool = global<Allocations>().devices[this_thread().device];
-  return std::min(pool.capacity, card::memory_cap) - pool.held;
+  return std::min(pool.capacity, memory_cap) - pool.held;
 }
 
 void limit_device_memory(std::size_t more_bytes) {
   for (Pool& pool : global<Allocations>().devices)
-    pool.capacity = pool.held + std::min(more_bytes, card::real_memory - pool.held);
+    pool.capacity = pool.held + std::min(more_bytes, target().memory_bytes - pool.held);
 }
 
 const report::HostStack& last_refused_allocation() { return global<Allocations>().refused_at; }

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <deque>
 
+#include "simulator/card/target.hpp"
 #include "simulator/runtime/devices.hpp"
 #include "simulator/runtime/faults.hpp"
 #include "simulator/runtime/mistake.hpp"
@@ -86,18 +87,17 @@ std::uint32_t Kernel::registers() const {
 std::uint32_t Kernel::max_threads() const {
   // A warp's registers come in lots of 256, from one of the register file's four quarters.
   constexpr std::uint32_t lot = 256, quarters = 4;
-  const std::uint32_t per_warp =
-      (std::max(registers(), 1U) * card::warp_size + lot - 1) / lot * lot;
-  const std::uint32_t warps = card::registers / quarters / per_warp * quarters;
+  const std::uint32_t per_warp = (std::max(registers(), 1U) * warp_size + lot - 1) / lot * lot;
+  const std::uint32_t warps = target().card.residency.registers / quarters / per_warp * quarters;
   const std::uint32_t bound = info().max_threads;
   return std::min<std::uint32_t>(
-      {warps * card::warp_size, card::threads_per_block, bound == 0 ? UINT32_MAX : bound});
+      {warps * warp_size, target().threads_per_block, bound == 0 ? UINT32_MAX : bound});
 }
 
 std::size_t Kernel::max_dynamic_shared() const {
   const std::size_t fixed =
-      std::min<std::size_t>(info().static_shared_bytes, card::shared_per_block);
-  return dynamic_shared_limit[this_thread().device].value_or(card::shared_per_block - fixed);
+      std::min<std::size_t>(info().static_shared_bytes, target().shared_per_block);
+  return dynamic_shared_limit[this_thread().device].value_or(target().shared_per_block - fixed);
 }
 
 Binary& add_binary(const void* fatbin_wrapper) {

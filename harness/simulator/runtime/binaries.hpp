@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "simulator/runtime/card.hpp"
+#include "simulator/runtime/capacity.hpp"
 #include "simulator/simulator.hpp"
 
 namespace kata::sim::runtime {
@@ -17,7 +17,7 @@ namespace kata::sim::runtime {
 struct Binary {
   std::string_view ptx;                    ///< Empty if it was built without plain PTX.
   std::map<std::string, Region*> managed;  ///< Its `__managed__` variables, by symbol.
-  std::array<Module*, card::max_devices> modules{};
+  std::array<Module*, max_devices> modules{};
   /// It has a system-wide fence, so its kernels may talk to the host while they run.
   bool signals_host = false;
 
@@ -28,7 +28,7 @@ struct Kernel {
   Binary* binary = nullptr;
   std::string symbol;
   /// What cudaFuncSetAttribute has set on each device.
-  std::array<std::optional<std::size_t>, card::max_devices> dynamic_shared_limit{};
+  std::array<std::optional<std::size_t>, max_devices> dynamic_shared_limit{};
   int shared_carveout = -1;
 
   /// These four hold for the current device.

@@ -5,7 +5,7 @@
 
 #include "simulator/runtime/activity.hpp"
 #include "simulator/runtime/allocations.hpp"
-#include "simulator/runtime/card.hpp"
+#include "simulator/runtime/capacity.hpp"
 #include "simulator/runtime/events.hpp"
 #include "simulator/runtime/settings.hpp"
 #include "simulator/runtime/spans.hpp"
@@ -51,7 +51,7 @@ void set_instruction_budget(std::uint64_t warp_instructions) {
 
 void set_device_count(int devices) {
   const ControlCall call;
-  if (devices < 1 || devices > runtime::card::max_devices)
+  if (devices < 1 || devices > runtime::max_devices)
     throw std::invalid_argument("the simulator cannot have that many devices");
   runtime::settings().devices = devices;
   if (runtime::this_thread().device >= devices) runtime::this_thread().device = 0;

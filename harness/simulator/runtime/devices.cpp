@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "simulator/runtime/card.hpp"
+#include "simulator/runtime/capacity.hpp"
 #include "simulator/runtime/settings.hpp"
 
 namespace kata::sim::runtime {
@@ -16,7 +16,7 @@ Simulator& simulator() {
 
 Device& device(int ordinal) {
   if (ordinal < 0 || ordinal >= settings().devices) throw Failure{cudaErrorInvalidDevice};
-  return global<std::array<Device, card::max_devices>>()[ordinal];
+  return global<std::array<Device, max_devices>>()[ordinal];
 }
 
 void require_healthy_device() {

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <utility>
 
+#include "simulator/card/target.hpp"
 #include "simulator/model/occupancy.hpp"
 #include "simulator/runtime/activity.hpp"
 #include "simulator/runtime/devices.hpp"
@@ -41,15 +42,17 @@ void check_shape(const Kernel& kernel, const LaunchShape& shape) {
   for (int axis = 0; axis < 3; ++axis) {
     const std::string name(1, "xyz"[axis]);
     if (grid[axis] == 0 || block[axis] == 0) invalid("empty", 0, 0).refuse(bad_shape);
-    if (threads <= card::threads_per_block && block[axis] > card::max_block[axis])
-      invalid("block-side", block[axis], card::max_block[axis])
+    if (threads <= target().threads_per_block && block[axis] > target().max_block[axis])
+      invalid("block-side", block[axis], target().max_block[axis])
           .with("axis", name)
           .refuse(bad_shape);
-    if (grid[axis] > card::max_grid[axis])
-      invalid("grid-side", grid[axis], card::max_grid[axis]).with("axis", name).refuse(bad_shape);
+    if (grid[axis] > target().max_grid[axis])
+      invalid("grid-side", grid[axis], target().max_grid[axis])
+          .with("axis", name)
+          .refuse(bad_shape);
   }
-  if (threads > card::threads_per_block)
-    invalid("block-size", threads, card::threads_per_block).refuse(bad_shape);
+  if (threads > target().threads_per_block)
+    invalid("block-size", threads, target().threads_per_block).refuse(bad_shape);
   if (info.max_threads != 0 && threads > info.max_threads)
     invalid("launch-bounds", threads, info.max_threads).refuse(cudaErrorInvalidValue);
   if (threads > kernel.max_threads()) {
@@ -57,12 +60,12 @@ void check_shape(const Kernel& kernel, const LaunchShape& shape) {
         .with("registers", kernel.registers())
         .refuse(cudaErrorLaunchOutOfResources);
   }
-  if (info.static_shared_bytes > card::shared_per_block) {
-    invalid("static-shared", info.static_shared_bytes, card::shared_per_block)
+  if (info.static_shared_bytes > target().shared_per_block) {
+    invalid("static-shared", info.static_shared_bytes, target().shared_per_block)
         .refuse(cudaErrorInvalidValue);
   }
   if (shape.dynamic_shared_bytes > kernel.max_dynamic_shared()) {
-    const std::size_t most = card::shared_per_block_opt_in - info.static_shared_bytes;
+    const std::size_t most = target().shared_per_block_opt_in() - info.static_shared_bytes;
     const bool fits = shape.dynamic_shared_bytes <= most;
     invalid(fits ? "shared-opt-in" : "shared-size", shape.dynamic_shared_bytes,
             fits ? kernel.max_dynamic_shared() : most)
@@ -71,7 +74,7 @@ void check_shape(const Kernel& kernel, const LaunchShape& shape) {
   }
   if (!shape.cooperative) return;
   const std::uint64_t resident =
-      resident_blocks(kernel, threads, shape.dynamic_shared_bytes) * card::multiprocessors;
+      resident_blocks(kernel, threads, shape.dynamic_shared_bytes) * target().card.multiprocessors;
   if (volume(grid) > resident)
     invalid("cooperative-size", volume(grid), resident).refuse(cudaErrorCooperativeLaunchTooLarge);
 }
@@ -91,10 +94,10 @@ void forget_undefined_bytes(const Footprint::Touched& host_writes) {
 }
 
 void run_launch(Binary& binary, Launch launch, const OperationPtr& operation) {
-  Device& target = device(launch.device);
-  if (target.sticky_error != cudaSuccess) return;
+  Device& gpu = device(launch.device);
+  if (gpu.sticky_error != cudaSuccess) return;
   launch.operation = operation;
-  launch.peer_devices = target.peers;
+  launch.peer_devices = gpu.peers;
   const Settings& chosen = settings();
   define_touched_managed_pages();
   LaunchResult result =
@@ -102,9 +105,8 @@ void run_launch(Binary& binary, Launch launch, const OperationPtr& operation) {
                          {chosen.pass, chosen.schedule,
                           chosen.user_instruction_budget.value_or(chosen.instruction_budget)});
 
-  if (result.status == LaunchResult::Status::assertion_failed)
-    target.sticky_error = cudaErrorAssert;
-  if (result.status == LaunchResult::Status::trapped) target.sticky_error = cudaErrorLaunchFailure;
+  if (result.status == LaunchResult::Status::assertion_failed) gpu.sticky_error = cudaErrorAssert;
+  if (result.status == LaunchResult::Status::trapped) gpu.sticky_error = cudaErrorLaunchFailure;
   if (result.stall) return stall(operation, *result.stall, result.footprint.polled);
   forget_undefined_bytes(result.footprint.host_writes);
   if (!binary.signals_host) {
@@ -143,7 +145,7 @@ int resident_blocks(const Kernel& kernel, std::uint32_t threads, std::size_t dyn
   if (threads > kernel.max_threads() || dynamic_shared_bytes > kernel.max_dynamic_shared())
     return 0;
   const std::uint32_t shared = kernel.info().static_shared_bytes + dynamic_shared_bytes;
-  return occupancy(*find_card("h100"), {threads, kernel.registers(), shared}).blocks;
+  return occupancy(target().card, {threads, kernel.registers(), shared}).blocks;
 }
 
 }  // namespace kata::sim::runtime

@@ -9,7 +9,7 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "simulator/runtime/card.hpp"
+#include "simulator/runtime/capacity.hpp"
 
 namespace kata::sim::runtime {
 namespace {
@@ -41,8 +41,8 @@ Settings parse_settings(const nlohmann::json& config) {
     if (key == "optimised_ptx")
       for (const auto& path : value) parsed.optimised_ptx.push_back(read_file(path));
   }
-  if (parsed.devices < 1 || parsed.devices > card::max_devices)
-    throw std::runtime_error("devices must be from 1 to " + std::to_string(card::max_devices));
+  if (parsed.devices < 1 || parsed.devices > max_devices)
+    throw std::runtime_error("devices must be from 1 to " + std::to_string(max_devices));
   return parsed;
 }
 

@@ -3,8 +3,8 @@
 #include <array>
 #include <utility>
 
+#include "simulator/runtime/capacity.hpp"
 #include "simulator/runtime/capture.hpp"
-#include "simulator/runtime/card.hpp"
 #include "simulator/runtime/devices.hpp"
 #include "simulator/runtime/in_flight.hpp"
 #include "simulator/runtime/stall.hpp"
@@ -12,7 +12,7 @@
 namespace kata::sim::runtime {
 namespace {
 
-using StreamByDevice = std::array<Stream*, card::max_devices>;
+using StreamByDevice = std::array<Stream*, max_devices>;
 
 struct Streams {
   std::vector<Stream*> active;  ///< Live, or destroyed with work that the host has not waited for.

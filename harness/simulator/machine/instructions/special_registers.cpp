@@ -1,6 +1,6 @@
 // %tid, %ctaid and the other registers that the hardware provides.
+#include "simulator/card/target.hpp"
 #include "simulator/machine/address_layout.hpp"
-#include "simulator/machine/chip.hpp"
 #include "simulator/machine/execution.hpp"
 #include "simulator/machine/instructions/families.hpp"
 
@@ -23,9 +23,10 @@ constexpr Special specials[] = {
     {"%ctaid", [](In e, int, int axis) -> Value { return e.block->coordinates[axis]; }},
     {"%nctaid", [](In e, int, int axis) -> Value { return e.launch.grid[axis]; }},
     {"%warpid", [](In e, int, int) -> Value { return e.warp->index; }},
-    {"%nwarpid", [](In, int, int) -> Value { return chip::warps_per_multiprocessor; }},
-    {"%smid", [](In e, int, int) -> Value { return e.block->index % chip::multiprocessors; }},
-    {"%nsmid", [](In, int, int) -> Value { return chip::multiprocessors; }},
+    {"%nwarpid", [](In, int, int) -> Value { return target().card.residency.warps; }},
+    {"%smid",
+     [](In e, int, int) -> Value { return e.block->index % target().card.multiprocessors; }},
+    {"%nsmid", [](In, int, int) -> Value { return target().card.multiprocessors; }},
     {"%gridid", zero},
     {"%clock", clock},
     {"%clock64", clock},

@@ -2,6 +2,7 @@
 /// A kernel's attributes and occupancy.
 #include <algorithm>
 
+#include "simulator/card/target.hpp"
 #include "simulator/runtime/launches.hpp"
 #include "simulator/runtime/mistake.hpp"
 
@@ -12,7 +13,8 @@ namespace {
 
 void set_dynamic_shared_limit(Kernel& kernel, int bytes) {
   const KernelInfo& info = kernel.info();
-  const std::int64_t most = std::int64_t{card::shared_per_block_opt_in} - info.static_shared_bytes;
+  const std::int64_t most =
+      std::int64_t(target().shared_per_block_opt_in()) - info.static_shared_bytes;
   if (bytes < 0 || bytes > most) {
     misuse("shared-limit")
         .with("kernel", info.name)
@@ -35,7 +37,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* st
     attributes->localSizeBytes = kernel.info().local_bytes;
     attributes->maxThreadsPerBlock = kernel.max_threads();
     attributes->numRegs = kernel.registers();
-    attributes->ptxVersion = attributes->binaryVersion = card::major * 10 + card::minor;
+    attributes->ptxVersion = attributes->binaryVersion = target().capability;
     attributes->maxDynamicSharedSizeBytes = kernel.max_dynamic_shared();
     attributes->preferredShmemCarveout = kernel.shared_carveout;
   });
@@ -97,10 +99,10 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, const void*
     if (blocks <= 0 || blocks > resident_blocks(kernel, threads, 0))
       throw Failure{cudaErrorInvalidValue};
     constexpr size_t granule = 128;
-    const size_t share = card::shared_per_multiprocessor / blocks / granule * granule;
-    required(bytes) =
-        std::min(share - card::shared_reserved_per_block - kernel.info().static_shared_bytes,
-                 kernel.max_dynamic_shared());
+    const size_t share = target().card.residency.shared_bytes / blocks / granule * granule;
+    required(bytes) = std::min(
+        share - target().card.residency.reserved_shared_bytes - kernel.info().static_shared_bytes,
+        kernel.max_dynamic_shared());
   });
 }
 

@@ -1,8 +1,9 @@
 /// @file
 /// Allocating and freeing device, pinned and managed memory, and asking about pointers.
+#include "simulator/card/target.hpp"
 #include "simulator/runtime/allocations.hpp"
+#include "simulator/runtime/capacity.hpp"
 #include "simulator/runtime/capture.hpp"
-#include "simulator/runtime/card.hpp"
 #include "simulator/runtime/devices.hpp"
 #include "simulator/runtime/host_pages.hpp"
 #include "simulator/runtime/settings.hpp"
@@ -26,9 +27,9 @@ void allocate_now(void** pointer, size_t size, Region::Kind kind, unsigned flags
 
 /// Returns the pitch.
 size_t allocate_rows(void** pointer, size_t width, size_t rows) {
-  constexpr size_t alignment = card::pitch_alignment;
+  const size_t alignment = target().pitch_alignment;
   const size_t pitch =
-      width > card::real_memory ? width : (width + alignment - 1) / alignment * alignment;
+      width > target().memory_bytes ? width : (width + alignment - 1) / alignment * alignment;
   allocate_now(pointer, reach({0, pitch, rows, pitch}), Region::Kind::device);
   return pitch;
 }
@@ -154,7 +155,7 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t handle) {
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
   return api(__func__, [&] {
     if (free != nullptr) *free = disclose_free_memory();
-    if (total != nullptr) *total = card::memory_cap;
+    if (total != nullptr) *total = memory_cap;
   });
 }
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "simulator/runtime/card.hpp"
+#include "simulator/runtime/capacity.hpp"
 #include "simulator/runtime/devices.hpp"
 #include "simulator/runtime/handles.hpp"
 
@@ -27,7 +27,7 @@ extern "C" {
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* handle, int ordinal) {
   return api(__func__, [&] {
     device(ordinal);
-    MemoryPool*& pool = global<std::array<MemoryPool*, card::max_devices>>()[ordinal];
+    MemoryPool*& pool = global<std::array<MemoryPool*, max_devices>>()[ordinal];
     if (pool == nullptr) pool = &create<MemoryPool>();
     give(handle, *pool);
   });

@@ -3,15 +3,19 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "simulator/runtime/card.hpp"
+#include "simulator/card/target.hpp"
+#include "simulator/machine/lanes.hpp"
+#include "simulator/runtime/capacity.hpp"
 #include "simulator/runtime/devices.hpp"
 #include "simulator/runtime/mistake.hpp"
 
+using namespace kata::sim;
 using namespace kata::sim::runtime;
 
 namespace {
 
-constexpr int clock_khz = 1'980'000, memory_clock_khz = 2'619'000;
+int clock_khz() { return static_cast<int>(target().card.clock_hz / 1000); }
+int float_to_double_ratio() { return target().card.fp32_lanes / target().card.fp64_lanes; }
 
 cudaDeviceProp properties_of(int ordinal) {
   device(ordinal);
@@ -19,28 +23,28 @@ cudaDeviceProp properties_of(int ordinal) {
   std::snprintf(p.name, sizeof p.name, "CUDA Katas simulator");
   p.uuid.bytes[0] = static_cast<char>(ordinal + 1);
   p.pciBusID = ordinal + 1;
-  p.major = card::major;
-  p.minor = card::minor;
+  p.major = target().capability / 10;
+  p.minor = target().capability % 10;
 
-  p.multiProcessorCount = card::multiprocessors;
-  p.warpSize = card::warp_size;
-  p.maxThreadsPerBlock = card::threads_per_block;
-  p.maxThreadsPerMultiProcessor = card::threads_per_multiprocessor;
-  p.maxBlocksPerMultiProcessor = card::blocks_per_multiprocessor;
-  p.regsPerBlock = p.regsPerMultiprocessor = card::registers;
-  std::copy(card::max_block.begin(), card::max_block.end(), p.maxThreadsDim);
-  std::copy(card::max_grid.begin(), card::max_grid.end(), p.maxGridSize);
+  p.multiProcessorCount = target().card.multiprocessors;
+  p.warpSize = warp_size;
+  p.maxThreadsPerBlock = target().threads_per_block;
+  p.maxThreadsPerMultiProcessor = target().card.residency.warps * warp_size;
+  p.maxBlocksPerMultiProcessor = target().card.residency.blocks;
+  p.regsPerBlock = p.regsPerMultiprocessor = target().card.residency.registers;
+  std::copy(target().max_block.begin(), target().max_block.end(), p.maxThreadsDim);
+  std::copy(target().max_grid.begin(), target().max_grid.end(), p.maxGridSize);
 
-  p.sharedMemPerBlock = card::shared_per_block;
-  p.sharedMemPerBlockOptin = card::shared_per_block_opt_in;
-  p.sharedMemPerMultiprocessor = card::shared_per_multiprocessor;
-  p.reservedSharedMemPerBlock = card::shared_reserved_per_block;
-  p.totalGlobalMem = card::memory_cap;
-  p.totalConstMem = 64 << 10;
-  p.l2CacheSize = 50 << 20;
-  p.memoryBusWidth = 5120;
-  p.memPitch = card::max_pitch;
-  p.textureAlignment = p.surfaceAlignment = card::pitch_alignment;
+  p.sharedMemPerBlock = target().shared_per_block;
+  p.sharedMemPerBlockOptin = target().shared_per_block_opt_in();
+  p.sharedMemPerMultiprocessor = target().card.residency.shared_bytes;
+  p.reservedSharedMemPerBlock = target().card.residency.reserved_shared_bytes;
+  p.totalGlobalMem = memory_cap;
+  p.totalConstMem = target().constant_bytes;
+  p.l2CacheSize = target().l2_bytes;
+  p.memoryBusWidth = target().memory_bus_bits;
+  p.memPitch = target().max_pitch;
+  p.textureAlignment = p.surfaceAlignment = target().pitch_alignment;
   p.texturePitchAlignment = 32;
 
   p.asyncEngineCount = 3;
@@ -49,10 +53,10 @@ cudaDeviceProp properties_of(int ordinal) {
   p.canMapHostMemory = p.hostRegisterSupported = p.canUseHostPointerForRegisteredMem = 1;
   p.globalL1CacheSupported = p.localL1CacheSupported = p.computePreemptionSupported = 1;
 #if CUDART_VERSION < 13000
-  p.clockRate = clock_khz;
-  p.memoryClockRate = memory_clock_khz;
+  p.clockRate = clock_khz();
+  p.memoryClockRate = target().memory_clock_khz;
   p.deviceOverlap = 1;
-  p.singleToDoublePrecisionPerfRatio = 2;
+  p.singleToDoublePrecisionPerfRatio = float_to_double_ratio();
 #endif
   return p;
 }
@@ -63,9 +67,9 @@ size_t attribute_of(const cudaDeviceProp& p, cudaDeviceAttr attribute) {
     case cudaDevAttrComputeCapabilityMajor: return p.major;
     case cudaDevAttrComputeCapabilityMinor: return p.minor;
     case cudaDevAttrPciBusId: return p.pciBusID;
-    case cudaDevAttrClockRate: return clock_khz;
-    case cudaDevAttrMemoryClockRate: return memory_clock_khz;
-    case cudaDevAttrSingleToDoublePrecisionPerfRatio: return 2;
+    case cudaDevAttrClockRate: return clock_khz();
+    case cudaDevAttrMemoryClockRate: return target().memory_clock_khz;
+    case cudaDevAttrSingleToDoublePrecisionPerfRatio: return float_to_double_ratio();
     case cudaDevAttrMultiProcessorCount: return p.multiProcessorCount;
     case cudaDevAttrWarpSize: return p.warpSize;
     case cudaDevAttrMaxThreadsPerBlock: return p.maxThreadsPerBlock;

@@ -2,16 +2,17 @@
 /// Creating streams, waiting for them, and calling host functions from them.
 #include <algorithm>
 
+#include "simulator/card/target.hpp"
 #include "simulator/runtime/capture.hpp"
-#include "simulator/runtime/card.hpp"
 
+using namespace kata::sim;
 using namespace kata::sim::runtime;
 
 namespace {
 
 void create_into(cudaStream_t* handle, unsigned flags, int priority) {
   check_argument(flags <= cudaStreamNonBlocking, "flags", flags);
-  give(handle, create_stream(flags, std::clamp(priority, card::highest_priority, 0)));
+  give(handle, create_stream(flags, std::clamp(priority, target().highest_priority, 0)));
 }
 
 }  // namespace
@@ -71,7 +72,7 @@ cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID,
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
   if (least != nullptr) *least = 0;
-  if (greatest != nullptr) *greatest = card::highest_priority;
+  if (greatest != nullptr) *greatest = target().highest_priority;
   return cudaSuccess;
 }
 

@@ -1,5 +1,5 @@
 /// @file
-/// The GPUs that occupancy and speed can be worked out for.
+/// The GPUs that we know: the simulated one, and those that speed is estimated for.
 #pragma once
 
 #include <cstdint>

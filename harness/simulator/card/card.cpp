@@ -1,9 +1,7 @@
-#include "simulator/model/card.hpp"
+#include "simulator/card/card.hpp"
 
 #include <algorithm>
 #include <array>
-
-#include "simulator/machine/chip.hpp"
 
 namespace kata::sim {
 namespace {
@@ -15,14 +13,13 @@ constexpr std::array known_cards{
     Card{.key = "h100",
          .name = "H100 80GB HBM3",
          .calibrated = true,
-         .multiprocessors = chip::multiprocessors,
+         .multiprocessors = 132,
          .clock_hz = 1.98e9,
          .fp32_lanes = 128,
          .fp64_lanes = 64,
          .dram_bytes_per_second = 3352e9,
          .l2_bytes_per_second = 8100e9,
-         .residency = {chip::warps_per_multiprocessor, chip::blocks_per_multiprocessor, 64 * kib,
-                       228 * kib, kib, 128}},
+         .residency = {64, 32, 64 * kib, 228 * kib, kib, 128}},
     Card{.key = "a100",
          .name = "A100 40GB",
          .multiprocessors = 108,

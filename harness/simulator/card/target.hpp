@@ -1,0 +1,36 @@
+/// @file
+/// The GPU that the simulator stands in for: a card, at the compute capability that the PTX is for.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "simulator/card/card.hpp"
+
+namespace kata::sim {
+
+struct TargetCard {
+  int capability = 0;  ///< Ten times the compute capability, as in `compute_80`.
+  const Card& card;
+
+  std::uint32_t threads_per_block = 1024;
+  std::array<std::uint32_t, 3> max_block{1024, 1024, 64}, max_grid{2147483647, 65535, 65535};
+  std::size_t shared_per_block = 48 << 10;  ///< Unless the kernel opts in to more.
+  std::size_t constant_bytes = 64 << 10;
+  std::size_t pitch_alignment = 512, max_pitch = 2147483647;
+  int highest_priority = -5;
+
+  std::size_t memory_bytes = 0;
+  int memory_clock_khz = 0, memory_bus_bits = 0;
+  std::size_t l2_bytes = 0, persisting_l2_bytes = 0, access_window_bytes = 0;
+
+  [[nodiscard]] std::size_t shared_per_block_opt_in() const {
+    return card.residency.shared_bytes - card.residency.reserved_shared_bytes;
+  }
+};
+
+/// The one that this process simulates. It is no constant, so that there can be a choice.
+const TargetCard& target();
+
+}  // namespace kata::sim
