@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import tempfile
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from cuda_katas.files import digest
 from cuda_katas.judge import cache
+from cuda_katas.judge.leftovers import scratch_folder
 from cuda_katas.judge.process import HUGE_PAGES, Command, Finished, Sandbox, run, unconfined
 from cuda_katas.judge.source import Source
 from cuda_katas.setup.harness import Toolchain
@@ -84,8 +84,8 @@ class Compiler:
         return outcome
 
     def _compile_afresh(self, source: Source, key: str) -> Unit | Rejected:
-        with tempfile.TemporaryDirectory(prefix="kata-") as scratch:
-            return self._compile_in(Path(scratch).resolve(), source, key)
+        with scratch_folder() as scratch:
+            return self._compile_in(scratch.resolve(), source, key)
 
     def _nvcc(self) -> list[str]:
         return [self.toolchain.nvcc, *self.toolchain.common_flags, *self.extra_flags]

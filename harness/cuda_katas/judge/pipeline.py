@@ -3,7 +3,6 @@
 import json
 import secrets
 import signal
-import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +13,7 @@ from pathlib import Path
 from cuda_katas.judge import diagnostics
 from cuda_katas.judge.compiler import Compiler, Unit
 from cuda_katas.judge.events import Report, choose_locations
+from cuda_katas.judge.leftovers import scratch_folder
 from cuda_katas.judge.linker import EXECUTABLE, Linker
 from cuda_katas.judge.process import HUGE_PAGES, MIB, Command, Finished, Limits, run
 from cuda_katas.judge.source import OwnFiles, Source
@@ -63,8 +63,7 @@ class Pipeline:
         return units if len(units) == len(sources) else []
 
     def link_and_run(self, linker: Linker, units: Sequence[Unit], launch: Launch) -> None:
-        with tempfile.TemporaryDirectory(prefix="kata-") as scratch:
-            folder = Path(scratch)
+        with scratch_folder() as folder:
             with self._timed("link"):
                 problems = linker.link(units, folder, self.files)
             if problems:

@@ -14,6 +14,7 @@ from typing import Literal
 
 from cuda_katas.errors import KataError
 from cuda_katas.judge import usage
+from cuda_katas.judge.leftovers import if_killed
 
 MIB = 1 << 20
 REPORT_BYTES = 256 * MIB
@@ -80,7 +81,7 @@ class Finished:
 
 
 def run(command: Command, sandbox: Sandbox = unconfined) -> Finished:
-    """Run to the end or to a limit. No process that it started outlives the call."""
+    """Run to the end or to a limit. No process that it started outlives the call, or us."""
     command = sandbox(command)
     with contextlib.ExitStack() as stack:
         report_in, report_out = os.pipe()
@@ -90,6 +91,7 @@ def run(command: Command, sandbox: Sandbox = unconfined) -> Finished:
         finally:
             os.close(report_out)
         stack.callback(_kill_group, process)
+        stack.enter_context(if_killed('kill -s KILL -- "-$1"', str(process.pid)))
         output, report = bytearray(), bytearray()
         streams = {report_in: (report, REPORT_BYTES)}
         if process.stdout:
@@ -117,7 +119,6 @@ def _start(command: Command, report: int) -> subprocess.Popen[bytes]:
         pass_fds=[report],
         start_new_session=True,
     )
-    # The kernel keeps this limit, so it holds even if we are killed first.
     seconds = command.limits.cpu_seconds
     with contextlib.suppress(ProcessLookupError, PermissionError):
         resource.prlimit(process.pid, resource.RLIMIT_CORE, (0, 0))
