@@ -33,6 +33,8 @@ endif()
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS runtime/*.cpp)
 add_library(kata_sim SHARED ${runtime_sources})
 target_link_libraries(kata_sim PRIVATE kata_machine PUBLIC kata_report kata_cuda_headers)
+target_link_libraries(kata_sim PRIVATE ${CMAKE_DL_LIBS})
+target_compile_definitions(kata_sim PRIVATE KATA_TOOLKIT_LIBRARIES="${cuda_libraries}")
 target_compile_options(kata_sim PRIVATE -O1)
 # Its many small files compile four times faster as one. Only the matrix product needs speed.
 set_target_properties(kata_sim PROPERTIES UNITY_BUILD "${KATA_UNITY}" UNITY_BUILD_BATCH_SIZE 0)

@@ -11,7 +11,13 @@ from cuda_katas.errors import KataError
 from cuda_katas.setup import packages
 
 USUAL_TOOLKIT = Path("/usr/local/cuda")
-TOOLKIT_WHEELS = ("nvidia-cuda-nvcc", "nvidia-cuda-runtime", "nvidia-cuda-cccl", "nvidia-cublas")
+TOOLKIT_WHEELS = (
+    "nvidia-cuda-nvcc",
+    "nvidia-cuda-runtime",
+    "nvidia-cuda-cccl",
+    "nvidia-cublas",
+    "nvidia-curand",
+)
 BINUTILS = ("nm", "addr2line", "c++filt")
 GET_A_COMPILER = "On Debian or Ubuntu: `sudo apt install g++`."
 

@@ -18,12 +18,13 @@ bool has_joined_every_branch(const Stream& origin) {
   const std::vector<Node*>& nodes = origin.capture->graph->nodes;
   for (const Node* node : nodes)
     followed.insert(node->dependencies.begin(), node->dependencies.end());
-  return followed.size() == nodes.size();
+  return std::all_of(nodes.begin() + origin.capture->earlier_nodes, nodes.end(),
+                     [&](const Node* node) { return followed.contains(node); });
 }
 
 }  // namespace
 
-void begin_capture(Stream& stream, cudaStreamCaptureMode mode) {
+void begin_capture(Stream& stream, cudaStreamCaptureMode mode, Graph& graph) {
   if (stream.legacy) misuse("capture-legacy-stream").refuse(cudaErrorStreamCaptureUnsupported);
   if (stream.capture != nullptr) {
     misuse("capture-twice")
@@ -31,7 +32,7 @@ void begin_capture(Stream& stream, cudaStreamCaptureMode mode) {
         .refuse(cudaErrorIllegalState);
   }
   auto& [all, open] = global<Captures>();
-  all.push_back({&create<Graph>(), {&stream}, mode, &this_thread(), all.size() + 1});
+  all.push_back({&graph, {&stream}, mode, &this_thread(), all.size() + 1, graph.nodes.size()});
   open.push_back(&all.back());
   stream.capture = &all.back();
 }
@@ -56,6 +57,7 @@ Graph& end_capture(Stream& stream) {
 void capture_work(Stream& stream, const Work& work) {
   if (stream.capture->broken) throw Failure{cudaErrorStreamCaptureInvalidated};
   stream.capture_tail = {&stream.capture->graph->add(work, stream.capture_tail)};
+  stream.capture_tail.front()->hints = stream.hints;
 }
 
 void wait_in_capture(Stream& stream, const Event& event) {

@@ -14,10 +14,11 @@ struct Capture {
   cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal;
   const HostThread* thread = nullptr;
   std::size_t id = 0;
+  std::size_t earlier_nodes = 0;  ///< Those that the graph had when the capture began.
   bool broken = false;
 };
 
-void begin_capture(Stream& stream, cudaStreamCaptureMode mode);
+void begin_capture(Stream& stream, cudaStreamCaptureMode mode, Graph& graph);
 Graph& end_capture(Stream& stream);
 
 void capture_work(Stream& stream, const Work& work);

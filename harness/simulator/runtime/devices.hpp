@@ -18,7 +18,7 @@ struct Device {
   unsigned flags = cudaDeviceMapHost;
   cudaFuncCache cache_config = cudaFuncCachePreferNone;
   /// By cudaLimit.
-  std::array<std::size_t, 7> limits{1024, 8'650'752, 8 << 20, 0, 2048, 64, 0};
+  std::array<std::size_t, 7> limits{1024, 8'650'752, 8 << 20, 0, 2048, 64, 9'830'400};
 };
 
 Simulator& simulator();

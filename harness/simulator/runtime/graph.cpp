@@ -3,6 +3,8 @@
 #include <map>
 #include <utility>
 
+#include "simulator/runtime/graph_memory.hpp"
+
 namespace kata::sim::runtime {
 namespace {
 
@@ -21,7 +23,9 @@ Clock run_step(const Schedule::Step& step, Clock clock) {
 Node& Graph::add(const Work& work, const std::vector<Node*>& dependencies) {
   Node& node = create<Node>();
   node.work = work;
+  node.graph = this;
   node.dependencies = dependencies;
+  if (work.memory) note_memory_node(node);
   nodes.push_back(&node);
   return node;
 }
@@ -53,6 +57,17 @@ Clock Schedule::run(const Clock& start) const {
     join(end, ends.back());
   }
   return end;
+}
+
+std::vector<Node*> nodes_of(const cudaGraphNode_t* handles, std::size_t count) {
+  std::vector<Node*> nodes(count);
+  for (Node*& node : nodes) node = &graph_object<Node>(required(handles++));
+  return nodes;
+}
+
+void add_node(cudaGraphNode_t* handle, cudaGraph_t graph, const cudaGraphNode_t* dependencies,
+              std::size_t count, const Work& work) {
+  give(handle, graph_object<Graph>(graph).add(work, nodes_of(dependencies, count)));
 }
 
 Work event_record_work(Event& event) {

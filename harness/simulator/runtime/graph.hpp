@@ -6,19 +6,33 @@
 
 #include "simulator/runtime/events.hpp"
 
+/// CUDA 13 gave several calls a parameter for the data of edges. Ours are all plain ones.
+#if CUDART_VERSION >= 13000
+#define KATA_EDGE_DATA(parameter) parameter,
+#else
+#define KATA_EDGE_DATA(parameter)
+#endif
+
 namespace kata::sim::runtime {
+
+struct ExecutableGraph;
+struct Graph;
 
 struct Node : Handle {
   static constexpr const char* noun = "graph node";
 
   Work work;
   std::vector<Node*> dependencies;
+  Graph* graph = nullptr;
+  Hints hints;
+  const Node* original = nullptr;  ///< In a clone, the node that it was made from.
 };
 
 struct Graph : Handle {
   static constexpr const char* noun = "graph";
 
   std::vector<Node*> nodes;
+  const ExecutableGraph* instance = nullptr;  ///< The latest.
 
   Node& add(const Work& work, const std::vector<Node*>& dependencies);
 };
@@ -47,6 +61,7 @@ struct ExecutableGraph : Handle {
   static constexpr const char* noun = "executable graph";
 
   Schedule schedule;
+  unsigned long long flags = 0;
   Clock last_run;  ///< Its launches never overlap.
 };
 
@@ -55,6 +70,12 @@ template <typename Object>
 Object& graph_object(void* handle) {
   return resolve<Object>(handle, cudaErrorInvalidValue);
 }
+
+std::vector<Node*> nodes_of(const cudaGraphNode_t* handles, std::size_t count);
+
+/// Adds a node after `count` others, and hands it to the program.
+void add_node(cudaGraphNode_t* handle, cudaGraph_t graph, const cudaGraphNode_t* dependencies,
+              std::size_t count, const Work& work);
 
 /// Work that only a graph can hold.
 Work event_record_work(Event& event);

@@ -1,7 +1,10 @@
 #include "simulator/runtime/spans.hpp"
 
+#include <cstring>
+
 #include "simulator/runtime/allocations.hpp"
 #include "simulator/runtime/devices.hpp"
+#include "simulator/runtime/graph_memory.hpp"
 #include "simulator/runtime/host_buffers.hpp"
 #include "simulator/runtime/host_pages.hpp"
 #include "simulator/runtime/in_flight.hpp"
@@ -29,6 +32,11 @@ Span locate_pageable(const char* argument, const Extent& extent) {
 
 }  // namespace
 
+std::size_t saturated_product(std::size_t a, std::size_t b) {
+  std::size_t product = 0;
+  return __builtin_mul_overflow(a, b, &product) ? SIZE_MAX : product;
+}
+
 std::size_t reach(const Extent& extent) {
   if (extent.rows == 0 || extent.width == 0) return 0;
   std::size_t bytes = 0;
@@ -48,8 +56,9 @@ Span locate(const char* argument, const Extent& extent) {
   Region* region = region_at(extent.address);
   if (region == nullptr) return locate_pageable(argument, extent);
   const std::int64_t offset = extent.address - region->address;
-  if (region->freed || !region->contains(extent.address, reach(extent))) {
-    Mistake(region->freed ? "use-after-free" : "out-of-bounds", "call-argument")
+  const bool gone = region->freed && graph_memory_of(*region) == nullptr;
+  if (gone || !region->contains(extent.address, reach(extent))) {
+    Mistake(gone ? "use-after-free" : "out-of-bounds", "call-argument")
         .with("argument", argument)
         .with("offset", offset)
         .with("bytes", reach(extent))
@@ -62,8 +71,14 @@ Span locate(const char* argument, const Extent& extent) {
 
 void touch(const OperationPtr& operation, const Span& span, bool writes) {
   if (span.pageable() || reach(span.extent) == 0) return;
+  if (span.region->freed)
+    Mistake("use-after-free", "graph-memory").about(*span.region).refuse(cudaErrorInvalidValue);
   simulator().note_transfer(operation, *span.region, span.extent, writes);
   if (is_host_visible(*span.region)) hold_in_flight(operation, *span.region, span.extent, writes);
+}
+
+void set_state(const Span& span, ByteState state) {
+  if (span.state != nullptr) std::memset(span.state, state, span.extent.width);
 }
 
 }  // namespace kata::sim::runtime

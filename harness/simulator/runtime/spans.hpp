@@ -14,6 +14,9 @@ inline std::uint64_t address_of(const void* pointer) {
   return reinterpret_cast<std::uint64_t>(pointer);
 }
 
+/// At most SIZE_MAX.
+std::size_t saturated_product(std::size_t a, std::size_t b);
+
 /// The bytes from an extent's first to its last; at most SIZE_MAX.
 std::size_t reach(const Extent& extent);
 
@@ -34,7 +37,11 @@ struct Span {
 /// Reports a null, wild or freed pointer and an overrun, by the argument's name.
 Span locate(const char* argument, const Extent& extent);
 
-/// Tells the race detectors that an operation reads or writes the span.
+/// Tells the race detectors that an operation reads or writes the span. A graph's memory, which
+/// locate() accepts at any time so that a node can name it, must be allocated by now.
 void touch(const OperationPtr& operation, const Span& span, bool writes);
+
+/// Gives every byte of a span of one row this state.
+void set_state(const Span& span, ByteState state);
 
 }  // namespace kata::sim::runtime

@@ -45,7 +45,7 @@ Stream& create_stream(unsigned flags, int priority) {
   Stream& stream = create<Stream>();
   stream.device = this_thread().device;
   stream.flags = flags;
-  stream.priority = priority;
+  stream.hints.set(cudaLaunchAttributePriority, {.priority = priority});
   stream.id = ++global<Streams>().created;
   stream.lane = claim_lane();
   global<Streams>().active.push_back(&stream);
@@ -115,6 +115,13 @@ Work host_function_work(std::function<void()> function) {
             function();
             this_thread().in_callback = false;
           }};
+}
+
+Work host_node_work(const cudaHostNodeParams& host) {
+  required(host.fn);
+  Work work = host_function_work([host] { host.fn(host.userData); });
+  work.parameters = host;
+  return work;
 }
 
 }  // namespace kata::sim::runtime

@@ -6,6 +6,7 @@
 
 #include "simulator/runtime/clocks.hpp"
 #include "simulator/runtime/handles.hpp"
+#include "simulator/runtime/hints.hpp"
 #include "simulator/runtime/work.hpp"
 
 namespace kata::sim::runtime {
@@ -18,9 +19,9 @@ struct Stream : Handle {
 
   int device = 0;
   unsigned flags = cudaStreamDefault;
-  int priority = 0;
   std::size_t id = 0, lane = 0;
   bool legacy = false;
+  Hints hints;
   Clock clock;  ///< What its next operation comes after.
   Capture* capture = nullptr;
   std::vector<Node*> capture_tail;  ///< What its next captured node depends on.

@@ -135,7 +135,44 @@ Place place_3d(const cudaPitchedPtr& memory, const cudaPos& position, const cuda
   return {reinterpret_cast<void*>(address_of(memory.ptr) + offset), memory.pitch, slice_pitch};
 }
 
+Place place_in_symbol(const void* symbol, size_t offset, cudaMemcpyKind kind,
+                      cudaMemcpyKind usual_kind) {
+  const Region& variable = variable_of(symbol);
+  if (kind != usual_kind && kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault)
+    misuse("symbol-direction").about(variable).refuse(cudaErrorInvalidMemcpyDirection);
+  // Far enough out, an offset would land in some other allocation.
+  if (offset > variable.size) {
+    Mistake("out-of-bounds", "symbol-offset")
+        .with("offset", offset)
+        .about(variable)
+        .refuse(cudaErrorInvalidValue);
+  }
+  return {reinterpret_cast<void*>(variable.address + offset)};
+}
+
+cudaMemcpy3DParms node_parameters(const Copy& copy) {
+  const Box& box = copy.box;
+  const auto pitched = [&](const Place& place) {
+    const std::size_t pitch = place.row_pitch == 0 ? box.width : place.row_pitch;
+    return cudaPitchedPtr{const_cast<void*>(place.pointer), pitch, box.width,
+                          place.slice_pitch == 0 ? box.rows : place.slice_pitch / pitch};
+  };
+  return {.srcPtr = pitched(copy.from),
+          .dstPtr = pitched(copy.to),
+          .extent = {box.width, box.rows, box.slices},
+          .kind = copy.kind};
+}
+
 }  // namespace
+
+Copy to_symbol(const void* symbol, const void* from, size_t bytes, size_t offset,
+               cudaMemcpyKind kind) {
+  return {place_in_symbol(symbol, offset, kind, cudaMemcpyHostToDevice), {from}, {bytes}, kind};
+}
+
+Copy from_symbol(void* to, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind) {
+  return {{to}, place_in_symbol(symbol, offset, kind, cudaMemcpyDeviceToHost), {bytes}, kind};
+}
 
 Copy copy_3d(const cudaMemcpy3DParms& parameters) {
   if (parameters.srcArray != nullptr || parameters.dstArray != nullptr) unsupported("CUDA arrays");
@@ -153,28 +190,36 @@ Work copy_work(const Copy& copy) {
         .with("value", copy.kind)
         .refuse(cudaErrorInvalidMemcpyDirection);
   }
-  if (is_empty(copy.box)) return {cudaGraphNodeTypeMemcpy};
+  if (is_empty(copy.box))
+    return {.type = cudaGraphNodeTypeMemcpy, .parameters = node_parameters(copy)};
   check_pitch("destination", copy.to, copy.box, cudaErrorInvalidPitchValue);
   check_pitch("source", copy.from, copy.box, cudaErrorInvalidPitchValue);
   const Span to = locate_box("destination", copy.to, copy.box);
   const Span from = locate_box("source", copy.from, copy.box);
   check_direction(copy, to, from);
   check_overlap(copy, to, from);
-  return {cudaGraphNodeTypeMemcpy,
-          [copy, device = this_thread().device](const OperationPtr& operation) {
-            perform_copy(copy, device, operation);
-          }};
+  return {.type = cudaGraphNodeTypeMemcpy,
+          .run = [copy, device = this_thread().device](
+                     const OperationPtr& operation) { perform_copy(copy, device, operation); },
+          .parameters = node_parameters(copy)};
 }
 
 Work fill_work(const Fill& fill) {
-  if (is_empty(fill.box)) return {cudaGraphNodeTypeMemset};
+  const cudaMemsetParams parameters{const_cast<void*>(fill.to.pointer),
+                                    fill.to.row_pitch,
+                                    fill.value,
+                                    static_cast<unsigned>(fill.value_bytes),
+                                    fill.box.width / fill.value_bytes,
+                                    fill.box.rows};
+  if (is_empty(fill.box)) return {.type = cudaGraphNodeTypeMemset, .parameters = parameters};
   check_pitch("destination", fill.to, fill.box, cudaErrorInvalidValue);
   if (locate_box("destination", fill.to, fill.box).pageable()) {
     misuse(is_variable_shadow(fill.to.pointer) ? "symbol-as-pointer" : "fill-host-memory")
         .refuse(cudaErrorInvalidValue);
   }
-  return {cudaGraphNodeTypeMemset,
-          [fill](const OperationPtr& operation) { perform_fill(fill, operation); }};
+  return {.type = cudaGraphNodeTypeMemset,
+          .run = [fill](const OperationPtr& operation) { perform_fill(fill, operation); },
+          .parameters = parameters};
 }
 
 void run_copy(const Copy& copy, Timing timing, cudaStream_t stream) {

@@ -39,6 +39,10 @@ struct Fill {
 /// Whether the call is a plain one, or one of those that end in Async.
 enum class Timing { plain, async };
 
+Copy to_symbol(const void* symbol, const void* from, std::size_t bytes, std::size_t offset,
+               cudaMemcpyKind kind);
+Copy from_symbol(void* to, const void* symbol, std::size_t bytes, std::size_t offset,
+                 cudaMemcpyKind kind);
 Copy copy_3d(const cudaMemcpy3DParms& parameters);
 
 /// These check the arguments, and report what is wrong with them.

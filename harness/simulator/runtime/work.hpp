@@ -2,13 +2,17 @@
 /// Something that a stream or a graph can run.
 #pragma once
 
+#include <any>
 #include <functional>
+#include <memory>
 #include <string>
 
 #include "simulator/runtime/call.hpp"
 #include "simulator/runtime/clocks.hpp"
 
 namespace kata::sim::runtime {
+
+class GraphMemory;
 
 /// It holds its arguments by value and looks its memory up when it runs, as a graph may run it
 /// many times, long after the call that made it.
@@ -20,10 +24,14 @@ struct Work {
   report::HostStack where = this_call().where();
   /// In place of `run`, for a graph's node that is no single operation: it moves the clock itself.
   std::function<void(Clock&)> reorder;
+  /// What the program may ask a node for: the struct that its type of node is made from.
+  std::any parameters;
+  std::shared_ptr<GraphMemory> memory;  ///< What an allocation node or a free node is about.
 };
 
 /// Calls the program's own function. That may signal the program's threads, so the host counts as
 /// having waited for whatever came before it.
 Work host_function_work(std::function<void()> function);
+Work host_node_work(const cudaHostNodeParams& host);
 
 }  // namespace kata::sim::runtime

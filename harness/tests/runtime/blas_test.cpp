@@ -155,3 +155,20 @@ TEST_CASE("scalars follow the pointer mode") {
           peek(managed);
         }) == "race.host-reads-in-flight");
 }
+
+TEST_CASE("the _64 twins take 64-bit sizes, and give 64-bit indices") {
+  CHECK(with_blas([](cublasHandle_t blas, float* a, float* c) {
+          std::int64_t index = -1;
+          cublasIsamax_64(blas, 6, a, 1, &index);
+          expect(index == 6);
+          cublasSgemm_64(blas, plain, flipped, 2, 2, 3, &one, a, 2, a, 2, &zero, c, 2);
+          expect(holds(c, {35, 44, 44, 56}));
+          cublasSgemv_64(blas, flipped, 2, 3, &one, a, 2, a, 1, &zero, c, 1);
+          Floats got(3);
+          cublasGetVector_64(3, sizeof(float), c, 1, got.data(), 1);
+          expect(got == Floats{5, 11, 17});
+        }) == "");
+  CHECK(with_blas([](cublasHandle_t blas, float* a, float*) {
+          cublasSscal_64(blas, (std::int64_t{1} << 62) + 1, &zero, a, 1);
+        }) == "out-of-bounds.call-argument");
+}

@@ -9,30 +9,6 @@ using namespace kata::sim::runtime;
 
 namespace {
 
-Place place_in_symbol(const void* symbol, size_t offset, cudaMemcpyKind kind,
-                      cudaMemcpyKind usual_kind) {
-  const Region& variable = variable_of(symbol);
-  if (kind != usual_kind && kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault)
-    misuse("symbol-direction").about(variable).refuse(cudaErrorInvalidMemcpyDirection);
-  // Far enough out, an offset would land in some other allocation.
-  if (offset > variable.size) {
-    Mistake("out-of-bounds", "symbol-offset")
-        .with("offset", offset)
-        .about(variable)
-        .refuse(cudaErrorInvalidValue);
-  }
-  return {reinterpret_cast<void*>(variable.address + offset)};
-}
-
-Copy to_symbol(const void* symbol, const void* from, size_t bytes, size_t offset,
-               cudaMemcpyKind kind) {
-  return {place_in_symbol(symbol, offset, kind, cudaMemcpyHostToDevice), {from}, {bytes}, kind};
-}
-
-Copy from_symbol(void* to, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind) {
-  return {{to}, place_in_symbol(symbol, offset, kind, cudaMemcpyDeviceToHost), {bytes}, kind};
-}
-
 /// A plain copy between peers comes after all the work on both devices, and before what follows.
 void run_peer_copy(const Copy& copy, int to_device, int from_device) {
   for (const int ordinal : {to_device, from_device, this_thread().device}) {

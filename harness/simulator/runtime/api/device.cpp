@@ -1,11 +1,14 @@
 /// @file
 /// Choosing, setting up, waiting for and resetting devices, and access between them.
+#include "simulator/card/target.hpp"
 #include "simulator/runtime/allocations.hpp"
 #include "simulator/runtime/binaries.hpp"
 #include "simulator/runtime/capture.hpp"
 #include "simulator/runtime/devices.hpp"
+#include "simulator/runtime/graph_memory.hpp"
 #include "simulator/runtime/settings.hpp"
 
+using namespace kata::sim;
 using namespace kata::sim::runtime;
 
 namespace {
@@ -15,6 +18,21 @@ size_t& limit_of(cudaLimit limit) {
   if (static_cast<size_t>(limit) >= limits.size() || limit == cudaLimitDevRuntimeSyncDepth)
     throw Failure{cudaErrorUnsupportedLimit};
   return limits[limit];
+}
+
+/// What the card makes of a limit that is asked for.
+size_t granted(cudaLimit limit, size_t value) {
+  if (limit == cudaLimitMaxL2FetchGranularity) check_argument(value <= 128, "value", value);
+  if (limit != cudaLimitPersistingL2CacheSize) return value;
+  if (value > target().persisting_l2_bytes) {
+    misuse("cache-limit")
+        .with("asked", value)
+        .with("limit", target().persisting_l2_bytes)
+        .with("property", "persistingL2CacheMaxSize")
+        .refuse(cudaErrorInvalidValue);
+  }
+  const size_t way = target().l2_bytes / 16;
+  return (value + way - 1) / way * way;
 }
 
 std::uint64_t peer_bit(int peer) {
@@ -60,12 +78,18 @@ cudaError_t cudaDeviceSynchronize() {
 cudaError_t cudaDeviceReset() {
   return api(__func__, [] {
     synchronize_device(this_thread().device);
+    drop_graph_memory();
     release_device_allocations();
     unload_binaries();
     current_device() = {};
     this_thread().last_error = cudaSuccess;
   });
 }
+
+#if CUDART_VERSION < 13000
+cudaError_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
+cudaError_t cudaThreadExit() { return cudaDeviceReset(); }
+#endif
 
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
   return api(__func__, [&] { current_device().flags = flags | cudaDeviceMapHost; });
@@ -76,7 +100,7 @@ cudaError_t cudaGetDeviceFlags(unsigned* flags) {
 }
 
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
-  return api(__func__, [&] { limit_of(limit) = value; });
+  return api(__func__, [&] { limit_of(limit) = granted(limit, value); });
 }
 
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
@@ -100,6 +124,15 @@ cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* config) {
 
 cudaError_t cudaDeviceCanAccessPeer(int* can_access, int ordinal, int peer) {
   return api(__func__, [&] { required(can_access) = &device(ordinal) != &device(peer); });
+}
+
+cudaError_t cudaDeviceGetP2PAttribute(int* value, cudaDeviceP2PAttr attribute, int from, int to) {
+  return api(__func__, [&] {
+    if (&device(from) == &device(to)) throw Failure{cudaErrorInvalidDevice};
+    required(value) = attribute == cudaDevP2PAttrAccessSupported ||
+                      attribute == cudaDevP2PAttrNativeAtomicSupported ||
+                      attribute == cudaDevP2PAttrCudaArrayAccessSupported;
+  });
 }
 
 cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) {

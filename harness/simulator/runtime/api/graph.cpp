@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "simulator/runtime/capture.hpp"
+#include "simulator/runtime/graph_memory.hpp"
 
 using namespace kata::sim::runtime;
 
@@ -39,12 +40,49 @@ cudaGraphExecUpdateResult compare_shapes(const Schedule& old, const Schedule& fr
   return cudaGraphExecUpdateSuccess;
 }
 
+void instantiate(cudaGraphExec_t* handle, Graph& graph, unsigned long long flags) {
+  if ((flags & cudaGraphInstantiateFlagDeviceLaunch) != 0)
+    unsupported("graphs that a kernel launches");
+  if (graph.instance != nullptr && !graph.instance->destroyed) forbid_memory_nodes(graph);
+  ExecutableGraph& executable = create<ExecutableGraph>();
+  executable.schedule = Schedule(graph);
+  executable.flags = flags;
+  give(handle, executable);
+  graph.instance = &executable;
+}
+
 }  // namespace
 
 extern "C" {
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode) {
-  return api(__func__, [&] { begin_capture(stream_of(stream), mode); });
+  return api(__func__, [&] { begin_capture(stream_of(stream), mode, create<Graph>()); });
+}
+
+#if CUDART_VERSION >= 12030
+cudaError_t cudaStreamBeginCaptureToGraph(cudaStream_t handle, cudaGraph_t graph,
+                                          const cudaGraphNode_t* after, const cudaGraphEdgeData*,
+                                          size_t count, cudaStreamCaptureMode mode) {
+  return api(__func__, [&] {
+    Stream& stream = stream_of(handle);
+    begin_capture(stream, mode, graph_object<Graph>(graph));
+    stream.capture_tail = nodes_of(after, count);
+  });
+}
+#endif
+
+cudaError_t cudaStreamUpdateCaptureDependencies(cudaStream_t handle, cudaGraphNode_t* after,
+                                                KATA_EDGE_DATA(const cudaGraphEdgeData*)
+                                                    size_t count,
+                                                unsigned flags) {
+  return api(__func__, [&] {
+    Stream& stream = stream_of(handle);
+    check_argument(flags <= cudaStreamSetCaptureDependencies, "flags", flags);
+    if (stream.capture == nullptr) misuse("capture-not-begun").refuse(cudaErrorIllegalState);
+    const std::vector<Node*> nodes = nodes_of(after, count);
+    if (flags == cudaStreamSetCaptureDependencies) stream.capture_tail.clear();
+    stream.capture_tail.insert(stream.capture_tail.end(), nodes.begin(), nodes.end());
+  });
 }
 
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
@@ -86,15 +124,26 @@ cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned flags) {
   });
 }
 
-cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
-  return api(__func__, [&] { graph_object<Graph>(graph).destroy(); });
+cudaError_t cudaGraphDestroy(cudaGraph_t handle) {
+  return api(__func__, [&] {
+    Graph& graph = graph_object<Graph>(handle);
+    graph.destroy();
+    for (Node* node : graph.nodes) node->work.memory.reset();
+  });
 }
 
-cudaError_t cudaGraphInstantiate(cudaGraphExec_t* handle, cudaGraph_t graph, unsigned long long) {
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t* handle, cudaGraph_t graph,
+                                 unsigned long long flags) {
+  return api(__func__, [&] { instantiate(handle, graph_object<Graph>(graph), flags); });
+}
+
+cudaError_t cudaGraphInstantiateWithParams(cudaGraphExec_t* handle, cudaGraph_t graph,
+                                           cudaGraphInstantiateParams* parameters) {
   return api(__func__, [&] {
-    ExecutableGraph& executable = create<ExecutableGraph>();
-    executable.schedule = Schedule(graph_object<Graph>(graph));
-    give(handle, executable);
+    required(parameters).errNode_out = nullptr;
+    parameters->result_out = cudaGraphInstantiateError;
+    instantiate(handle, graph_object<Graph>(graph), parameters->flags);
+    parameters->result_out = cudaGraphInstantiateSuccess;
   });
 }
 
@@ -103,8 +152,16 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* handle, cudaGraph_t g
   return cudaGraphInstantiate(handle, graph, flags);
 }
 
-cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) {
-  return api(__func__, [&] { graph_object<ExecutableGraph>(executable).destroy(); });
+cudaError_t cudaGraphExecGetFlags(cudaGraphExec_t executable, unsigned long long* flags) {
+  return api(__func__, [&] { required(flags) = graph_object<ExecutableGraph>(executable).flags; });
+}
+
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t handle) {
+  return api(__func__, [&] {
+    ExecutableGraph& executable = graph_object<ExecutableGraph>(handle);
+    executable.destroy();
+    executable.schedule = {};
+  });
 }
 
 cudaError_t cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream) {
@@ -120,6 +177,7 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t handle, cudaStream_t stream_handle) 
     Stream& stream = stream_of(stream_handle);
     if (stream.capture != nullptr)
       break_capture(*stream.capture, "capture-forbidden", cudaErrorStreamCaptureUnsupported);
+    check_memory_nodes(executable);
     join(take_turn(stream), executable.last_run);
     stream.clock = executable.last_run = executable.schedule.run(stream.clock);
   });

@@ -2,8 +2,8 @@
 /// Kernel launches, by `<<<>>>` and by call.
 #include <utility>
 
-#include "simulator/runtime/launches.hpp"
-#include "simulator/runtime/streams.hpp"
+#include "simulator/runtime/graph.hpp"
+#include "simulator/runtime/kernel_nodes.hpp"
 
 using namespace kata::sim::runtime;
 
@@ -30,7 +30,8 @@ void launch(const void* stub, const LaunchShape& shape, void** arguments, cudaSt
         .at("creation", stream.created_at)
         .refuse(cudaErrorInvalidResourceHandle);
   }
-  enqueue(stream, launch_work(stub, shape, arguments));
+  enqueue(stream,
+          (stream.capture != nullptr ? kernel_node_work : launch_work)(stub, shape, arguments));
 }
 
 bool is_cooperative(const cudaLaunchConfig_t& config) {
@@ -45,6 +46,13 @@ bool is_cooperative(const cudaLaunchConfig_t& config) {
     }
   }
   return cooperative;
+}
+
+/// The launch's own take the place of its stream's.
+Hints hints_of(const cudaLaunchConfig_t& config, Hints hints) {
+  for (unsigned i = 0; i < config.numAttrs; ++i)
+    if (is_hint(config.attrs[i].id)) hints.set(config.attrs[i].id, config.attrs[i].val);
+  return hints;
 }
 
 }  // namespace
@@ -102,8 +110,11 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* st
                                 void** arguments) {
   return api("cudaLaunchKernelEx", [&] {
     const bool cooperative = is_cooperative(required(config));
+    const Stream& stream = stream_of(config->stream);
+    const Hints hints = hints_of(*config, stream.hints);
     launch(stub, {config->gridDim, config->blockDim, config->dynamicSmemBytes, cooperative},
            arguments, config->stream);
+    if (stream.capture != nullptr) stream.capture_tail.front()->hints = hints;
   });
 }
 

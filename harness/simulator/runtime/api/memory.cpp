@@ -5,6 +5,7 @@
 #include "simulator/runtime/capacity.hpp"
 #include "simulator/runtime/capture.hpp"
 #include "simulator/runtime/devices.hpp"
+#include "simulator/runtime/graph_memory.hpp"
 #include "simulator/runtime/host_pages.hpp"
 #include "simulator/runtime/settings.hpp"
 #include "simulator/runtime/spans.hpp"
@@ -34,14 +35,28 @@ size_t allocate_rows(void** pointer, size_t width, size_t rows) {
   return pitch;
 }
 
+Region& region_to_free(const void* pointer, const char* free_call) {
+  const Region* region = region_at(address_of(pointer));
+  if (region != nullptr && region->freed && region->freed_at.empty() &&
+      graph_memory_of(*region) != nullptr)
+    Mistake("use-after-free", "graph-memory").about(*region).refuse(cudaErrorInvalidValue);
+  return allocation_to_free(pointer, free_call);
+}
+
+/// A graph's memory keeps its address for the next launch.
+void give_back(Region& region) {
+  if (GraphMemory* memory = graph_memory_of(region)) return memory->free();
+  release(region);
+}
+
 /// Freeing waits for the work that could be using the memory.
 void free_now(void* pointer, const char* free_call) {
   if (pointer == nullptr) return;
   forbid_unless_capture_is_relaxed();
-  Region& region = allocation_to_free(pointer, free_call);
+  Region& region = region_to_free(pointer, free_call);
   for (int ordinal = 0; ordinal < settings().devices; ++ordinal)
     if (ordinal == region.device || is_host_visible(region)) synchronize_device(ordinal);
-  release(region);
+  give_back(region);
   require_healthy_device();
 }
 
@@ -130,25 +145,30 @@ cudaError_t cudaHostUnregister(void* pointer) {
              [&] { free_now(&required(static_cast<char*>(pointer)), "cudaHostUnregister"); });
 }
 
-/// A captured allocation is made at once, and serves every launch of its graph.
 cudaError_t cudaMallocAsync(void** pointer, size_t size, cudaStream_t handle) {
   return api(__func__, [&] {
     Stream& stream = stream_of(handle);
+    if (stream.capture != nullptr && size > 0) {
+      const cudaMemPoolProps pool{.allocType = cudaMemAllocationTypePinned,
+                                  .location = {cudaMemLocationTypeDevice, stream.device}};
+      return capture_work(stream, allocation_work(pool, size, required(pointer)));
+    }
     allocate_into(pointer, size, Region::Kind::device);
-    enqueue(stream, {cudaGraphNodeTypeMemAlloc});
+    enqueue(stream, {});
   });
 }
 
 cudaError_t cudaFreeAsync(void* pointer, cudaStream_t handle) {
   return api(__func__, [&] {
     if (pointer == nullptr) return;
-    Region& region = allocation_to_free(pointer, "cudaFree");
-    const Extent whole{region.address, region.size};
+    Stream& stream = stream_of(handle);
+    if (stream.capture != nullptr) return capture_work(stream, free_work(pointer));
+    Region& region = region_to_free(pointer, "cudaFree");
     // It counts as a write, so that it races with another stream's use of the memory.
-    const auto overwrite = [whole](const OperationPtr& operation) {
-      touch(operation, locate("pointer", whole), true);
-    };
-    if (enqueue(stream_of(handle), {cudaGraphNodeTypeMemFree, overwrite})) release(region);
+    enqueue(stream, {.run = [&](const OperationPtr& operation) {
+              touch(operation, locate("pointer", {region.address, region.size}), true);
+            }});
+    give_back(region);
   });
 }
 

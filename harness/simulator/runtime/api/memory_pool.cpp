@@ -1,11 +1,12 @@
 /// @file
-/// Memory pools. They only cache what cudaMallocAsync frees, which changes no result, so ours keep
-/// their settings and nothing else.
+/// Memory pools, the graphs' included. They only cache what is freed, which changes no result, so
+/// ours keep their settings and nothing else.
 #include <array>
 #include <cstdint>
 
 #include "simulator/runtime/capacity.hpp"
 #include "simulator/runtime/devices.hpp"
+#include "simulator/runtime/graph_memory.hpp"
 #include "simulator/runtime/handles.hpp"
 
 using namespace kata::sim::runtime;
@@ -19,6 +20,8 @@ struct MemoryPool : Handle {
 };
 
 MemoryPool& pool_of(cudaMemPool_t pool) { return resolve<MemoryPool>(pool, cudaErrorInvalidValue); }
+
+struct CurrentPools : std::array<cudaMemPool_t, max_devices> {};
 
 }  // namespace
 
@@ -34,7 +37,18 @@ cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* handle, int ordinal) {
 }
 
 cudaError_t cudaDeviceGetMemPool(cudaMemPool_t* pool, int ordinal) {
-  return cudaDeviceGetDefaultMemPool(pool, ordinal);
+  return api(__func__, [&] {
+    if (const cudaError_t error = cudaDeviceGetDefaultMemPool(pool, ordinal)) throw Failure{error};
+    if (cudaMemPool_t chosen = global<CurrentPools>()[ordinal]) *pool = chosen;
+  });
+}
+
+cudaError_t cudaDeviceSetMemPool(int ordinal, cudaMemPool_t pool) {
+  return api(__func__, [&] {
+    device(ordinal);
+    pool_of(pool);
+    global<CurrentPools>()[ordinal] = pool;
+  });
 }
 
 cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
@@ -47,7 +61,11 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* prope
 }
 
 cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
-  return api(__func__, [&] { pool_of(pool).destroy(); });
+  return api(__func__, [&] {
+    pool_of(pool).destroy();
+    for (cudaMemPool_t& chosen : global<CurrentPools>())
+      if (chosen == pool) chosen = nullptr;
+  });
 }
 
 cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t) {
@@ -75,6 +93,34 @@ cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t size, cudaMemPool_t p
     pool_of(pool);
     if (const cudaError_t error = cudaMallocAsync(pointer, size, stream)) throw Failure{error};
   });
+}
+
+cudaError_t cudaDeviceGetGraphMemAttribute(int ordinal, cudaGraphMemAttributeType attribute,
+                                           void* value) {
+  return api(__func__, [&] {
+    check_argument(static_cast<unsigned>(attribute) <= cudaGraphMemAttrReservedMemHigh, "attr",
+                   attribute);
+    const GraphPool& pool = graph_pool(ordinal);
+    std::uint64_t& bytes = required(static_cast<std::uint64_t*>(value)) = pool.reserved;
+    if (attribute == cudaGraphMemAttrUsedMemHigh) bytes = pool.most_used;
+    if (attribute == cudaGraphMemAttrReservedMemHigh) bytes = pool.most_reserved;
+  });
+}
+
+cudaError_t cudaDeviceSetGraphMemAttribute(int ordinal, cudaGraphMemAttributeType attribute,
+                                           void* value) {
+  return api(__func__, [&] {
+    const bool used = attribute == cudaGraphMemAttrUsedMemHigh;
+    check_argument(used || attribute == cudaGraphMemAttrReservedMemHigh, "attr", attribute);
+    const std::uint64_t bytes = required(static_cast<std::uint64_t*>(value));
+    check_argument(bytes == 0, "value", bytes);
+    GraphPool& pool = graph_pool(ordinal);
+    (used ? pool.most_used : pool.most_reserved) = pool.reserved;
+  });
+}
+
+cudaError_t cudaDeviceGraphMemTrim(int ordinal) {
+  return api(__func__, [&] { graph_pool(ordinal).trim(); });
 }
 
 }  // extern "C"

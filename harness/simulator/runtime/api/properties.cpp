@@ -42,6 +42,8 @@ cudaDeviceProp properties_of(int ordinal) {
   p.totalGlobalMem = memory_cap;
   p.totalConstMem = target().constant_bytes;
   p.l2CacheSize = target().l2_bytes;
+  p.persistingL2CacheMaxSize = target().persisting_l2_bytes;
+  p.accessPolicyMaxWindowSize = target().access_window_bytes;
   p.memoryBusWidth = target().memory_bus_bits;
   p.memPitch = target().max_pitch;
   p.textureAlignment = p.surfaceAlignment = target().pitch_alignment;
@@ -89,6 +91,8 @@ size_t attribute_of(const cudaDeviceProp& p, cudaDeviceAttr attribute) {
     case cudaDevAttrReservedSharedMemoryPerBlock: return p.reservedSharedMemPerBlock;
     case cudaDevAttrTotalConstantMemory: return p.totalConstMem;
     case cudaDevAttrL2CacheSize: return p.l2CacheSize;
+    case cudaDevAttrMaxPersistingL2CacheSize: return p.persistingL2CacheMaxSize;
+    case cudaDevAttrMaxAccessPolicyWindowSize: return p.accessPolicyMaxWindowSize;
     case cudaDevAttrGlobalMemoryBusWidth: return p.memoryBusWidth;
     case cudaDevAttrMaxPitch: return p.memPitch;
     case cudaDevAttrTextureAlignment: return p.textureAlignment;

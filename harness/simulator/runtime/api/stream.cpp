@@ -1,7 +1,5 @@
 /// @file
 /// Creating streams, waiting for them, and calling host functions from them.
-#include <algorithm>
-
 #include "simulator/card/target.hpp"
 #include "simulator/runtime/capture.hpp"
 
@@ -12,7 +10,7 @@ namespace {
 
 void create_into(cudaStream_t* handle, unsigned flags, int priority) {
   check_argument(flags <= cudaStreamNonBlocking, "flags", flags);
-  give(handle, create_stream(flags, std::clamp(priority, target().highest_priority, 0)));
+  give(handle, create_stream(flags, priority));
 }
 
 }  // namespace
@@ -53,7 +51,9 @@ cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
 }
 
 cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
-  return api(__func__, [&] { required(priority) = stream_of(stream).priority; });
+  return api(__func__, [&] {
+    required(priority) = stream_of(stream).hints.get(cudaLaunchAttributePriority).priority;
+  });
 }
 
 cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
@@ -64,10 +64,18 @@ cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
   return api(__func__, [&] { required(device) = stream_of(stream).device; });
 }
 
-/// A stream's attributes are hints about caches and scheduling, which change no result.
-cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID,
-                                   const cudaStreamAttrValue*) {
-  return api(__func__, [&] { stream_of(stream); });
+cudaError_t cudaStreamSetAttribute(cudaStream_t handle, cudaStreamAttrID id,
+                                   const cudaStreamAttrValue* value) {
+  return api(__func__, [&] { stream_of(handle).hints.set(id, required(value)); });
+}
+
+cudaError_t cudaStreamGetAttribute(cudaStream_t stream, cudaStreamAttrID id,
+                                   cudaStreamAttrValue* value) {
+  return api(__func__, [&] { required(value) = stream_of(stream).hints.get(id); });
+}
+
+cudaError_t cudaStreamCopyAttributes(cudaStream_t to, cudaStream_t from) {
+  return api(__func__, [&] { stream_of(to).hints = stream_of(from).hints; });
 }
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
@@ -77,10 +85,7 @@ cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
-  return api(__func__, [&] {
-    required(function);
-    enqueue(stream_of(stream), host_function_work([=] { function(data); }));
-  });
+  return api(__func__, [&] { enqueue(stream_of(stream), host_node_work({function, data})); });
 }
 
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data,

@@ -11,25 +11,25 @@ namespace {
 /// C = alpha * op(A) * op(B) + beta * C, where op(A) is m × k and op(B) is k × n.
 struct Product {
   cublasOperation_t transa, transb;
-  int m, n, k;
+  Index m, n, k;
   Array alpha, a;
-  int lda;
+  Index lda;
   Array b;
-  int ldb;
+  Index ldb;
   Array beta, c;
-  int ldc;
+  Index ldc;
 };
 
 struct Batch {
-  int count = 1;
+  Index count = 1;
   bool of_pointers = false;  ///< A, B and C are arrays of pointers, themselves on the device.
   long long a_stride = 0, b_stride = 0, c_stride = 0;
 };
 
-Batch pointer_batch(int count) { return {count, true}; }
+Batch pointer_batch(Index count) { return {count, true}; }
 
 Operand batch_member(const OperationPtr& operation, Operand all, const Batch& batch,
-                     long long stride, int index) {
+                     long long stride, Index index) {
   all.array = batch.of_pointers ? read_pointer(operation, all.array, index)
                                 : all.array.advanced(index * stride);
   return all;
@@ -47,7 +47,7 @@ void gemm(const Context& context, const Product& p, const Batch& batch = {}) {
   const Scalar alpha(context, p.alpha), beta(context, p.beta);
   run(context, [=](const OperationPtr& operation) {
     const double alpha_value = alpha.get(operation), beta_value = beta.get(operation);
-    for (int i = 0; i < batch.count; ++i) {
+    for (Index i = 0; i < batch.count; ++i) {
       const Operand a_i = batch_member(operation, a, batch, batch.a_stride, i);
       const Operand b_i = batch_member(operation, b, batch, batch.b_stride, i);
       const Operand c_i = batch_member(operation, c, batch, batch.c_stride, i);
@@ -90,85 +90,83 @@ extern "C" {
   }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
-#define KATA_BLAS_GEMM(T, S, type)                                                                \
-  cublasStatus_t cublas##S##gemm(cublasHandle_t handle, cublasOperation_t transa,                 \
-                                 cublasOperation_t transb, int m, int n, int k, const T* alpha,   \
-                                 const T* a, int lda, const T* b, int ldb, const T* beta, T* c,   \
-                                 int ldc) {                                                       \
-    return status_of("cublas" #S "gemm", [&] {                                                    \
-      gemm(resolve<Context>(handle), KATA_PRODUCT(type, type, type, type));                       \
-    });                                                                                           \
-  }                                                                                               \
-  cublasStatus_t cublas##S##gemmBatched(                                                          \
-      cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n,    \
-      int k, const T* alpha, const T* const a[], int lda, const T* const b[], int ldb,            \
-      const T* beta, T* const c[], int ldc, int count) {                                          \
-    return status_of(__func__, [&] {                                                              \
-      gemm(resolve<Context>(handle), KATA_PRODUCT(type, type, type, type), pointer_batch(count)); \
-    });                                                                                           \
-  }                                                                                               \
-  cublasStatus_t cublas##S##gemmStridedBatched(                                                   \
-      cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n,    \
-      int k, const T* alpha, const T* a, int lda, long long a_stride, const T* b, int ldb,        \
-      long long b_stride, const T* beta, T* c, int ldc, long long c_stride, int count) {          \
-    return status_of(__func__, [&] {                                                              \
-      gemm(resolve<Context>(handle), KATA_PRODUCT(type, type, type, type),                        \
-           {count, false, a_stride, b_stride, c_stride});                                         \
-    });                                                                                           \
+#define KATA_BLAS_GEMM(Int, W, T, S, type)                                                         \
+  cublasStatus_t cublas##S##gemm##W(cublasHandle_t handle, cublasOperation_t transa,               \
+                                    cublasOperation_t transb, Int m, Int n, Int k, const T* alpha, \
+                                    const T* a, Int lda, const T* b, Int ldb, const T* beta, T* c, \
+                                    Int ldc) {                                                     \
+    return status_of("cublas" #S "gemm" #W, [&] {                                                  \
+      gemm(resolve<Context>(handle), KATA_PRODUCT(type, type, type, type));                        \
+    });                                                                                            \
+  }                                                                                                \
+  cublasStatus_t cublas##S##gemmBatched##W(                                                        \
+      cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, Int m, Int n,     \
+      Int k, const T* alpha, const T* const a[], Int lda, const T* const b[], Int ldb,             \
+      const T* beta, T* const c[], Int ldc, Int count) {                                           \
+    return status_of(__func__, [&] {                                                               \
+      gemm(resolve<Context>(handle), KATA_PRODUCT(type, type, type, type), pointer_batch(count));  \
+    });                                                                                            \
+  }                                                                                                \
+  cublasStatus_t cublas##S##gemmStridedBatched##W(                                                 \
+      cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, Int m, Int n,     \
+      Int k, const T* alpha, const T* a, Int lda, long long a_stride, const T* b, Int ldb,         \
+      long long b_stride, const T* beta, T* c, Int ldc, long long c_stride, Int count) {           \
+    return status_of(__func__, [&] {                                                               \
+      gemm(resolve<Context>(handle), KATA_PRODUCT(type, type, type, type),                         \
+           {count, false, a_stride, b_stride, c_stride});                                          \
+    });                                                                                            \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
-KATA_BLAS_GEMM(__half, H, CUDA_R_16F)
-KATA_BLAS_GEMM(float, S, CUDA_R_32F)
-KATA_BLAS_GEMM(double, D, CUDA_R_64F)
+KATA_BLAS_BOTH_WIDTHS(KATA_BLAS_GEMM, __half, H, CUDA_R_16F)
+KATA_BLAS_BOTH_WIDTHS(KATA_BLAS_GEMM, float, S, CUDA_R_32F)
+KATA_BLAS_BOTH_WIDTHS(KATA_BLAS_GEMM, double, D, CUDA_R_64F)
 
-cublasStatus_t cublasSgemmEx(cublasHandle_t handle, cublasOperation_t transa,
-                             cublasOperation_t transb, int m, int n, int k, const float* alpha,
-                             const void* a, cudaDataType a_type, int lda, const void* b,
-                             cudaDataType b_type, int ldb, const float* beta, void* c,
-                             cudaDataType c_type, int ldc) {
-  return status_of(__func__, [&] {
-    mixed_gemm(resolve<Context>(handle), KATA_PRODUCT(CUDA_R_32F, a_type, b_type, c_type));
-  });
-}
+#define KATA_BLAS_MIXED(Int, W, ...)                                                               \
+  cublasStatus_t cublasSgemmEx##W(                                                                 \
+      cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, Int m, Int n,     \
+      Int k, const float* alpha, const void* a, cudaDataType a_type, Int lda, const void* b,       \
+      cudaDataType b_type, Int ldb, const float* beta, void* c, cudaDataType c_type, Int ldc) {    \
+    return status_of(__func__, [&] {                                                               \
+      mixed_gemm(resolve<Context>(handle), KATA_PRODUCT(CUDA_R_32F, a_type, b_type, c_type));      \
+    });                                                                                            \
+  }                                                                                                \
+  cublasStatus_t cublasGemmEx##W(                                                                  \
+      cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, Int m, Int n,     \
+      Int k, const void* alpha, const void* a, cudaDataType a_type, Int lda, const void* b,        \
+      cudaDataType b_type, Int ldb, const void* beta, void* c, cudaDataType c_type, Int ldc,       \
+      cublasComputeType_t compute, cublasGemmAlgo_t) {                                             \
+    return status_of(__func__, [&] {                                                               \
+      mixed_gemm(resolve<Context>(handle),                                                         \
+                 KATA_PRODUCT(scale_type(compute), a_type, b_type, c_type));                       \
+    });                                                                                            \
+  }                                                                                                \
+  cublasStatus_t cublasGemmBatchedEx##W(                                                           \
+      cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, Int m, Int n,     \
+      Int k, const void* alpha, const void* const a[], cudaDataType a_type, Int lda,               \
+      const void* const b[], cudaDataType b_type, Int ldb, const void* beta, void* const c[],      \
+      cudaDataType c_type, Int ldc, Int count, cublasComputeType_t compute, cublasGemmAlgo_t) {    \
+    return status_of(__func__, [&] {                                                               \
+      mixed_gemm(resolve<Context>(handle),                                                         \
+                 KATA_PRODUCT(scale_type(compute), a_type, b_type, c_type), pointer_batch(count)); \
+    });                                                                                            \
+  }                                                                                                \
+  cublasStatus_t cublasGemmStridedBatchedEx##W(                                                    \
+      cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, Int m, Int n,     \
+      Int k, const void* alpha, const void* a, cudaDataType a_type, Int lda, long long a_stride,   \
+      const void* b, cudaDataType b_type, Int ldb, long long b_stride, const void* beta, void* c,  \
+      cudaDataType c_type, Int ldc, long long c_stride, Int count, cublasComputeType_t compute,    \
+      cublasGemmAlgo_t) {                                                                          \
+    return status_of(__func__, [&] {                                                               \
+      mixed_gemm(resolve<Context>(handle),                                                         \
+                 KATA_PRODUCT(scale_type(compute), a_type, b_type, c_type),                        \
+                 {count, false, a_stride, b_stride, c_stride});                                    \
+    });                                                                                            \
+  }
 
-cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t transa,
-                            cublasOperation_t transb, int m, int n, int k, const void* alpha,
-                            const void* a, cudaDataType a_type, int lda, const void* b,
-                            cudaDataType b_type, int ldb, const void* beta, void* c,
-                            cudaDataType c_type, int ldc, cublasComputeType_t compute,
-                            cublasGemmAlgo_t) {
-  return status_of(__func__, [&] {
-    mixed_gemm(resolve<Context>(handle), KATA_PRODUCT(scale_type(compute), a_type, b_type, c_type));
-  });
-}
+KATA_BLAS_BOTH_WIDTHS(KATA_BLAS_MIXED)
 
-cublasStatus_t cublasGemmBatchedEx(cublasHandle_t handle, cublasOperation_t transa,
-                                   cublasOperation_t transb, int m, int n, int k, const void* alpha,
-                                   const void* const a[], cudaDataType a_type, int lda,
-                                   const void* const b[], cudaDataType b_type, int ldb,
-                                   const void* beta, void* const c[], cudaDataType c_type, int ldc,
-                                   int count, cublasComputeType_t compute, cublasGemmAlgo_t) {
-  return status_of(__func__, [&] {
-    mixed_gemm(resolve<Context>(handle), KATA_PRODUCT(scale_type(compute), a_type, b_type, c_type),
-               pointer_batch(count));
-  });
-}
-
-cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation_t transa,
-                                          cublasOperation_t transb, int m, int n, int k,
-                                          const void* alpha, const void* a, cudaDataType a_type,
-                                          int lda, long long a_stride, const void* b,
-                                          cudaDataType b_type, int ldb, long long b_stride,
-                                          const void* beta, void* c, cudaDataType c_type, int ldc,
-                                          long long c_stride, int count,
-                                          cublasComputeType_t compute, cublasGemmAlgo_t) {
-  return status_of(__func__, [&] {
-    mixed_gemm(resolve<Context>(handle), KATA_PRODUCT(scale_type(compute), a_type, b_type, c_type),
-               {count, false, a_stride, b_stride, c_stride});
-  });
-}
-
+#undef KATA_BLAS_MIXED
 #undef KATA_BLAS_GEMM
 #undef KATA_PRODUCT
 

@@ -40,7 +40,7 @@ StatusText text_of(cublasStatus_t status) {
 }
 
 /// The real library leaves a short leading dimension to the runtime's copy to refuse.
-void check_leading(const char* argument, int leading, const char* name, int rows, int cols) {
+void check_leading(const char* argument, Index leading, const char* name, Index rows, Index cols) {
   check_argument(leading > 0, argument, leading);
   try {
     matrix({name}, rows, cols, leading, argument);
@@ -49,8 +49,8 @@ void check_leading(const char* argument, int leading, const char* name, int rows
   }
 }
 
-void copy_matrix(int rows, int cols, int element_bytes, const void* from, int from_leading,
-                 void* to, int to_leading, cudaMemcpyKind kind, Timing timing,
+void copy_matrix(Index rows, Index cols, Index element_bytes, const void* from, Index from_leading,
+                 void* to, Index to_leading, cudaMemcpyKind kind, Timing timing,
                  cudaStream_t stream = nullptr) {
   check_size("rows", rows);
   check_size("cols", cols);
@@ -58,13 +58,15 @@ void copy_matrix(int rows, int cols, int element_bytes, const void* from, int fr
   check_leading("lda", from_leading, "A", rows, cols);
   check_leading("ldb", to_leading, "B", rows, cols);
   const size_t element = element_bytes, columns = cols;
-  run_copy(
-      {{to, to_leading * element}, {from, from_leading * element}, {rows * element, columns}, kind},
-      timing, stream);
+  run_copy({{to, saturated_product(to_leading, element)},
+            {from, saturated_product(from_leading, element)},
+            {saturated_product(rows, element), columns},
+            kind},
+           timing, stream);
 }
 
-void copy_vector(int size, int element_bytes, const void* from, int from_step, void* to,
-                 int to_step, cudaMemcpyKind kind, Timing timing, cudaStream_t stream = nullptr) {
+void copy_vector(Index size, Index element_bytes, const void* from, Index from_step, void* to,
+                 Index to_step, cudaMemcpyKind kind, Timing timing, cudaStream_t stream = nullptr) {
   check_size("n", size);
   check_argument(from_step > 0, "incx", from_step);
   check_argument(to_step > 0, "incy", to_step);
@@ -138,31 +140,31 @@ const char* cublasGetStatusName(cublasStatus_t status) { return text_of(status).
 
 const char* cublasGetStatusString(cublasStatus_t status) { return text_of(status).description; }
 
-#define KATA_BLAS_COPIES(Verb, kind)                                                              \
-  cublasStatus_t cublas##Verb##Vector(int n, int bytes, const void* x, int incx, void* y,         \
-                                      int incy) {                                                 \
+#define KATA_BLAS_COPIES(Int, W, Verb, kind)                                                      \
+  cublasStatus_t cublas##Verb##Vector##W(Int n, Int bytes, const void* x, Int incx, void* y,      \
+                                         Int incy) {                                              \
     return status_of(__func__,                                                                    \
                      [&] { copy_vector(n, bytes, x, incx, y, incy, kind, Timing::plain); });      \
   }                                                                                               \
-  cublasStatus_t cublas##Verb##VectorAsync(int n, int bytes, const void* x, int incx, void* y,    \
-                                           int incy, cudaStream_t stream) {                       \
+  cublasStatus_t cublas##Verb##VectorAsync##W(Int n, Int bytes, const void* x, Int incx, void* y, \
+                                              Int incy, cudaStream_t stream) {                    \
     return status_of(                                                                             \
         __func__, [&] { copy_vector(n, bytes, x, incx, y, incy, kind, Timing::async, stream); }); \
   }                                                                                               \
-  cublasStatus_t cublas##Verb##Matrix(int rows, int cols, int bytes, const void* a, int lda,      \
-                                      void* b, int ldb) {                                         \
+  cublasStatus_t cublas##Verb##Matrix##W(Int rows, Int cols, Int bytes, const void* a, Int lda,   \
+                                         void* b, Int ldb) {                                      \
     return status_of(                                                                             \
         __func__, [&] { copy_matrix(rows, cols, bytes, a, lda, b, ldb, kind, Timing::plain); });  \
   }                                                                                               \
-  cublasStatus_t cublas##Verb##MatrixAsync(int rows, int cols, int bytes, const void* a, int lda, \
-                                           void* b, int ldb, cudaStream_t stream) {               \
+  cublasStatus_t cublas##Verb##MatrixAsync##W(Int rows, Int cols, Int bytes, const void* a,       \
+                                              Int lda, void* b, Int ldb, cudaStream_t stream) {   \
     return status_of(__func__, [&] {                                                              \
       copy_matrix(rows, cols, bytes, a, lda, b, ldb, kind, Timing::async, stream);                \
     });                                                                                           \
   }
 
-KATA_BLAS_COPIES(Set, cudaMemcpyHostToDevice)
-KATA_BLAS_COPIES(Get, cudaMemcpyDeviceToHost)
+KATA_BLAS_BOTH_WIDTHS(KATA_BLAS_COPIES, Set, cudaMemcpyHostToDevice)
+KATA_BLAS_BOTH_WIDTHS(KATA_BLAS_COPIES, Get, cudaMemcpyDeviceToHost)
 #undef KATA_BLAS_COPIES
 
 }  // extern "C"

@@ -8,21 +8,22 @@ using namespace kata::sim::runtime::blas;
 
 namespace {
 
-Operand stepped_vector(const Array& array, int size, int increment, const char* increment_name) {
+Operand stepped_vector(const Array& array, Index size, Index increment,
+                       const char* increment_name) {
   check_argument(increment != 0, increment_name, increment);
   return vector(array, size, increment);
 }
 
 /// y = alpha * op(A) * x + beta * y, where A is stored m × n.
 template <typename T>
-void gemv(const Context& context, cublasOperation_t trans, int m, int n, const T* alpha_pointer,
-          const T* a_pointer, int lda, const T* x_pointer, int incx, const T* beta_pointer,
-          T* y_pointer, int incy) {
+void gemv(const Context& context, cublasOperation_t trans, Index m, Index n, const T* alpha_pointer,
+          const T* a_pointer, Index lda, const T* x_pointer, Index incx, const T* beta_pointer,
+          T* y_pointer, Index incy) {
   check_size("m", m);
   check_size("n", n);
   const bool transposed = is_transposed("trans", trans);
   if (m == 0 || n == 0) return;
-  const int rows = transposed ? n : m, cols = transposed ? m : n;
+  const Index rows = transposed ? n : m, cols = transposed ? m : n;
   const Operand a = matrix(named("A", a_pointer), rows, cols, lda, "lda", transposed);
   const Operand x = stepped_vector(named("x", x_pointer), cols, incx, "incx");
   const Operand y = stepped_vector(named("y", y_pointer), rows, incy, "incy");
@@ -35,8 +36,8 @@ void gemv(const Context& context, cublasOperation_t trans, int m, int n, const T
 
 /// A += alpha * x * yᵀ
 template <typename T>
-void ger(const Context& context, int m, int n, const T* alpha_pointer, const T* x_pointer, int incx,
-         const T* y_pointer, int incy, T* a_pointer, int lda) {
+void ger(const Context& context, Index m, Index n, const T* alpha_pointer, const T* x_pointer,
+         Index incx, const T* y_pointer, Index incy, T* a_pointer, Index lda) {
   check_size("m", m);
   check_size("n", n);
   const Operand x = stepped_vector(named("x", x_pointer), m, incx, "incx");
@@ -64,9 +65,9 @@ void update_triangle(const OperationPtr& operation, const Operand& c, bool upper
 
 /// One triangle of C = alpha * op(A) * op(A)ᵀ + beta * C, where op(A) is n × k.
 template <typename T>
-void syrk(const Context& context, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k,
-          const T* alpha_pointer, const T* a_pointer, int lda, const T* beta_pointer, T* c_pointer,
-          int ldc) {
+void syrk(const Context& context, cublasFillMode_t uplo, cublasOperation_t trans, Index n, Index k,
+          const T* alpha_pointer, const T* a_pointer, Index lda, const T* beta_pointer,
+          T* c_pointer, Index ldc) {
   check_argument(uplo == CUBLAS_FILL_MODE_LOWER || uplo == CUBLAS_FILL_MODE_UPPER, "uplo", uplo);
   check_size("n", n);
   check_size("k", k);
@@ -88,9 +89,9 @@ void syrk(const Context& context, cublasFillMode_t uplo, cublasOperation_t trans
 
 /// C = alpha * op(A) + beta * op(B)
 template <typename T>
-void geam(const Context& context, cublasOperation_t transa, cublasOperation_t transb, int m, int n,
-          const T* alpha_pointer, const T* a_pointer, int lda, const T* beta_pointer,
-          const T* b_pointer, int ldb, T* c_pointer, int ldc) {
+void geam(const Context& context, cublasOperation_t transa, cublasOperation_t transb, Index m,
+          Index n, const T* alpha_pointer, const T* a_pointer, Index lda, const T* beta_pointer,
+          const T* b_pointer, Index ldb, T* c_pointer, Index ldc) {
   check_size("m", m);
   check_size("n", n);
   const Operand a =
@@ -116,38 +117,38 @@ void geam(const Context& context, cublasOperation_t transa, cublasOperation_t tr
 }  // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
-#define KATA_BLAS_MATRICES(T, S)                                                                  \
-  cublasStatus_t cublas##S##gemv_v2(cublasHandle_t handle, cublasOperation_t trans, int m, int n, \
-                                    const T* alpha, const T* a, int lda, const T* x, int incx,    \
-                                    const T* beta, T* y, int incy) {                              \
-    return status_of("cublas" #S "gemv", [&] {                                                    \
-      gemv(resolve<Context>(handle), trans, m, n, alpha, a, lda, x, incx, beta, y, incy);         \
-    });                                                                                           \
-  }                                                                                               \
-  cublasStatus_t cublas##S##ger_v2(cublasHandle_t handle, int m, int n, const T* alpha,           \
-                                   const T* x, int incx, const T* y, int incy, T* a, int lda) {   \
-    return status_of("cublas" #S "ger", [&] {                                                     \
-      ger(resolve<Context>(handle), m, n, alpha, x, incx, y, incy, a, lda);                       \
-    });                                                                                           \
-  }                                                                                               \
-  cublasStatus_t cublas##S##syrk_v2(cublasHandle_t handle, cublasFillMode_t uplo,                 \
-                                    cublasOperation_t trans, int n, int k, const T* alpha,        \
-                                    const T* a, int lda, const T* beta, T* c, int ldc) {          \
-    return status_of("cublas" #S "syrk", [&] {                                                    \
-      syrk(resolve<Context>(handle), uplo, trans, n, k, alpha, a, lda, beta, c, ldc);             \
-    });                                                                                           \
-  }                                                                                               \
-  cublasStatus_t cublas##S##geam(                                                                 \
-      cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, int m, int n,    \
-      const T* alpha, const T* a, int lda, const T* beta, const T* b, int ldb, T* c, int ldc) {   \
-    return status_of(__func__, [&] {                                                              \
-      geam(resolve<Context>(handle), transa, transb, m, n, alpha, a, lda, beta, b, ldb, c, ldc);  \
-    });                                                                                           \
+#define KATA_BLAS_MATRICES(Int, W, T, S)                                                           \
+  cublasStatus_t cublas##S##gemv_v2##W(cublasHandle_t handle, cublasOperation_t trans, Int m,      \
+                                       Int n, const T* alpha, const T* a, Int lda, const T* x,     \
+                                       Int incx, const T* beta, T* y, Int incy) {                  \
+    return status_of("cublas" #S "gemv" #W, [&] {                                                  \
+      gemv(resolve<Context>(handle), trans, m, n, alpha, a, lda, x, incx, beta, y, incy);          \
+    });                                                                                            \
+  }                                                                                                \
+  cublasStatus_t cublas##S##ger_v2##W(cublasHandle_t handle, Int m, Int n, const T* alpha,         \
+                                      const T* x, Int incx, const T* y, Int incy, T* a, Int lda) { \
+    return status_of("cublas" #S "ger" #W, [&] {                                                   \
+      ger(resolve<Context>(handle), m, n, alpha, x, incx, y, incy, a, lda);                        \
+    });                                                                                            \
+  }                                                                                                \
+  cublasStatus_t cublas##S##syrk_v2##W(cublasHandle_t handle, cublasFillMode_t uplo,               \
+                                       cublasOperation_t trans, Int n, Int k, const T* alpha,      \
+                                       const T* a, Int lda, const T* beta, T* c, Int ldc) {        \
+    return status_of("cublas" #S "syrk" #W, [&] {                                                  \
+      syrk(resolve<Context>(handle), uplo, trans, n, k, alpha, a, lda, beta, c, ldc);              \
+    });                                                                                            \
+  }                                                                                                \
+  cublasStatus_t cublas##S##geam##W(                                                               \
+      cublasHandle_t handle, cublasOperation_t transa, cublasOperation_t transb, Int m, Int n,     \
+      const T* alpha, const T* a, Int lda, const T* beta, const T* b, Int ldb, T* c, Int ldc) {    \
+    return status_of(__func__, [&] {                                                               \
+      geam(resolve<Context>(handle), transa, transb, m, n, alpha, a, lda, beta, b, ldb, c, ldc);   \
+    });                                                                                            \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
 extern "C" {
-KATA_BLAS_MATRICES(float, S)
-KATA_BLAS_MATRICES(double, D)
+KATA_BLAS_BOTH_WIDTHS(KATA_BLAS_MATRICES, float, S)
+KATA_BLAS_BOTH_WIDTHS(KATA_BLAS_MATRICES, double, D)
 }
 #undef KATA_BLAS_MATRICES

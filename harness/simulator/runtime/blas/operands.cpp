@@ -49,7 +49,7 @@ std::size_t size_of(cudaDataType type) {
   if (type == CUDA_R_8I) return 1;
   if (type == CUDA_R_16F || type == CUDA_R_16BF) return 2;
   if (type == CUDA_R_32F || type == CUDA_R_32I) return 4;
-  if (type == CUDA_R_64F) return 8;
+  if (type == CUDA_R_64F || type == CUDA_R_64I) return 8;
   unsupported("complex numbers, or floats narrower than 16 bits");
 }
 
@@ -67,6 +67,7 @@ void store(void* element, cudaDataType type, double value) {
   if (type == CUDA_R_64F) put(element, value);
   if (type == CUDA_R_16F) put<std::uint16_t>(element, to_half(value));
   if (type == CUDA_R_16BF) put<std::uint16_t>(element, to_bfloat16(value));
+  if (type == CUDA_R_64I) put<std::int64_t>(element, value);
   if (type == CUDA_R_32I)
     put<std::int32_t>(element, std::clamp<double>(value, INT32_MIN, INT32_MAX));
 }
@@ -80,10 +81,10 @@ std::size_t Operand::offset(std::size_t row, std::size_t col) const {
   return ((reversed ? cols - 1 - col : col) * leading + row) * size_of(array.type);
 }
 
-Operand matrix(const Array& array, int rows, int cols, int leading, const char* leading_name,
+Operand matrix(const Array& array, Index rows, Index cols, Index leading, const char* leading_name,
                bool transposed) {
   if (transposed) std::swap(rows, cols);
-  if (leading < std::max(rows, 1)) {
+  if (leading < std::max<Index>(rows, 1)) {
     misuse("blas-leading-dimension")
         .with("argument", leading_name)
         .with("value", leading)
@@ -96,8 +97,8 @@ Operand matrix(const Array& array, int rows, int cols, int leading, const char* 
           static_cast<std::size_t>(leading), transposed};
 }
 
-Operand vector(const Array& array, int size, int increment) {
-  const std::size_t count = std::max(size, 0), step = std::llabs(increment);
+Operand vector(const Array& array, Index size, Index increment) {
+  const std::size_t count = std::max<Index>(size, 0), step = std::llabs(increment);
   if (increment == 1) return {array, count, 1, count};
   return {array, 1, count, step, true, increment < 0};
 }
@@ -108,8 +109,8 @@ Span check_reachable(const Operand& operand) {
   const std::size_t element = size_of(type);
   // With an increment of zero, every column is the same one.
   const std::size_t cols = operand.leading == 0 ? 1 : operand.cols;
-  const Span span =
-      locate(name, {address_of(pointer), operand.rows * element, cols, operand.leading * element});
+  const Span span = locate(name, {address_of(pointer), saturated_product(operand.rows, element),
+                                  cols, saturated_product(operand.leading, element)});
   if (span.pageable())
     Mistake("host-pointer", "blas-operand").with("argument", name).refuse(cudaErrorIllegalAddress);
   if (address_of(pointer) % element != 0) {
@@ -176,7 +177,7 @@ void multiply_add(const OperationPtr& operation, double alpha, const Operand& a,
   write(operation, c, sum);
 }
 
-Array read_pointer(const OperationPtr& operation, const Array& table, int index) {
+Array read_pointer(const OperationPtr& operation, const Array& table, Index index) {
   static_assert(sizeof(void*) == sizeof(double));
   const Operand entry = vector(Array{table.name, table.pointer, CUDA_R_64F}.advanced(index), 1, 1);
   const Span span = access(operation, entry, false);

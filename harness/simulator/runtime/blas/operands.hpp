@@ -12,6 +12,9 @@
 
 namespace kata::sim::runtime::blas {
 
+/// A size, step or count. Each routine takes these as `int`, and its `_64` twin as they are.
+using Index = std::int64_t;
+
 /// An unsupported type ends the process.
 std::size_t size_of(cudaDataType type);
 double load(const void* element, cudaDataType type);
@@ -38,11 +41,11 @@ struct Operand {
 };
 
 /// A matrix that the routine sees as rows × cols. Too small a leading dimension is reported.
-Operand matrix(const Array& array, int rows, int cols, int leading, const char* leading_name,
+Operand matrix(const Array& array, Index rows, Index cols, Index leading, const char* leading_name,
                bool transposed = false);
 
 /// A vector, which the routine sees as one column.
-Operand vector(const Array& array, int size, int increment);
+Operand vector(const Array& array, Index size, Index increment);
 
 /// Reports an operand that the device cannot reach in full.
 Span check_reachable(const Operand& operand);
@@ -62,6 +65,6 @@ void multiply_add(const OperationPtr& operation, double alpha, const Operand& a,
                   double beta, const Operand& c);
 
 /// One entry of a device array of pointers to `table.type`.
-Array read_pointer(const OperationPtr& operation, const Array& table, int index);
+Array read_pointer(const OperationPtr& operation, const Array& table, Index index);
 
 }  // namespace kata::sim::runtime::blas

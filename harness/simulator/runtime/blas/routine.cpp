@@ -75,7 +75,7 @@ void run_for_result(const Context& context, const Array& result,
   store(const_cast<void*>(result.pointer), result.type, value);
 }
 
-void check_size(const char* argument, int size) { check_argument(size >= 0, argument, size); }
+void check_size(const char* argument, Index size) { check_argument(size >= 0, argument, size); }
 
 bool is_transposed(const char* argument, cublasOperation_t operation) {
   check_argument(static_cast<unsigned>(operation) <= CUBLAS_OP_C, argument, operation);

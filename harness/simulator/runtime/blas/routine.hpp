@@ -45,8 +45,12 @@ void run_for_result(const Context& context, const Array& result,
                     const std::function<double(const OperationPtr&)>& routine);
 
 /// These report a bad argument.
-void check_size(const char* argument, int size);
+void check_size(const char* argument, Index size);
 bool is_transposed(const char* argument, cublasOperation_t operation);
+
+/// Has `define` make its routines twice. It is given the type of their sizes and their suffix.
+#define KATA_BLAS_BOTH_WIDTHS(define, ...) \
+  define(int, , __VA_ARGS__) define(int64_t, _64, __VA_ARGS__)
 
 template <typename T>
 constexpr cudaDataType type_of = sizeof(T) == 8   ? CUDA_R_64F

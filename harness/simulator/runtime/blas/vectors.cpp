@@ -13,7 +13,7 @@ using namespace kata::sim::runtime::blas;
 namespace {
 
 /// The routines on one vector treat it as empty unless it runs forwards.
-Operand forward_vector(const Array& x, int n, int increment) {
+Operand forward_vector(const Array& x, Index n, Index increment) {
   return vector(x, increment > 0 ? n : 0, increment);
 }
 
@@ -45,8 +45,10 @@ void asum(const Context& context, const Operand& x, const Array& result) {
 enum class Extreme { largest, smallest };
 
 /// The first element of that magnitude, counted from one; zero if there is none.
-void index_of(Extreme extreme, const Context& context, const Operand& x, int* result) {
-  run_for_result(context, {"result", result, CUDA_R_32I}, [=](const OperationPtr& operation) {
+template <typename Int>
+void index_of(Extreme extreme, const Context& context, const Operand& x, Int* result) {
+  const Array index{"result", result, sizeof(Int) == 8 ? CUDA_R_64I : CUDA_R_32I};
+  run_for_result(context, index, [=](const OperationPtr& operation) {
     const std::vector<double> values = read(operation, x).values;
     const auto best = std::min_element(values.begin(), values.end(), [&](double a, double b) {
       return extreme == Extreme::largest ? std::abs(a) > std::abs(b) : std::abs(a) < std::abs(b);
@@ -67,6 +69,7 @@ void axpy(const Context& context, const Array& alpha_pointer, const Operand& x, 
 
 void scal(const Context& context, const Array& alpha_pointer, const Operand& x) {
   run(context, [=, alpha = Scalar(context, alpha_pointer)](const OperationPtr& operation) {
+    check_reachable(x);  // Before making room for it, as its size may be wild.
     write(operation, x, read_scaled(operation, x, alpha.get(operation)));
   });
 }
@@ -115,66 +118,66 @@ void interchange(const Context& context, const Operand& x, const Operand& y) {
 }  // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
-#define KATA_BLAS_VECTORS(T, S, s)                                                                 \
-  cublasStatus_t cublas##S##dot_v2(cublasHandle_t handle, int n, const T* x, int incx, const T* y, \
-                                   int incy, T* result) {                                          \
-    return status_of("cublas" #S "dot", [&] {                                                      \
+#define KATA_BLAS_VECTORS(Int, W, T, S, s)                                                         \
+  cublasStatus_t cublas##S##dot_v2##W(cublasHandle_t handle, Int n, const T* x, Int incx,          \
+                                      const T* y, Int incy, T* result) {                           \
+    return status_of("cublas" #S "dot" #W, [&] {                                                   \
       dot(resolve<Context>(handle), vector(named("x", x), n, incx),                                \
           vector(named("y", y), n, incy), named("result", result));                                \
     });                                                                                            \
   }                                                                                                \
-  cublasStatus_t cublas##S##nrm2_v2(cublasHandle_t handle, int n, const T* x, int incx,            \
-                                    T* result) {                                                   \
-    return status_of("cublas" #S "nrm2", [&] {                                                     \
+  cublasStatus_t cublas##S##nrm2_v2##W(cublasHandle_t handle, Int n, const T* x, Int incx,         \
+                                       T* result) {                                                \
+    return status_of("cublas" #S "nrm2" #W, [&] {                                                  \
       nrm2(resolve<Context>(handle), forward_vector(named("x", x), n, incx),                       \
            named("result", result));                                                               \
     });                                                                                            \
   }                                                                                                \
-  cublasStatus_t cublas##S##asum_v2(cublasHandle_t handle, int n, const T* x, int incx,            \
-                                    T* result) {                                                   \
-    return status_of("cublas" #S "asum", [&] {                                                     \
+  cublasStatus_t cublas##S##asum_v2##W(cublasHandle_t handle, Int n, const T* x, Int incx,         \
+                                       T* result) {                                                \
+    return status_of("cublas" #S "asum" #W, [&] {                                                  \
       asum(resolve<Context>(handle), forward_vector(named("x", x), n, incx),                       \
            named("result", result));                                                               \
     });                                                                                            \
   }                                                                                                \
-  cublasStatus_t cublasI##s##amax_v2(cublasHandle_t handle, int n, const T* x, int incx,           \
-                                     int* result) {                                                \
-    return status_of("cublasI" #s "amax", [&] {                                                    \
+  cublasStatus_t cublasI##s##amax_v2##W(cublasHandle_t handle, Int n, const T* x, Int incx,        \
+                                        Int* result) {                                             \
+    return status_of("cublasI" #s "amax" #W, [&] {                                                 \
       index_of(Extreme::largest, resolve<Context>(handle), forward_vector(named("x", x), n, incx), \
                result);                                                                            \
     });                                                                                            \
   }                                                                                                \
-  cublasStatus_t cublasI##s##amin_v2(cublasHandle_t handle, int n, const T* x, int incx,           \
-                                     int* result) {                                                \
-    return status_of("cublasI" #s "amin", [&] {                                                    \
+  cublasStatus_t cublasI##s##amin_v2##W(cublasHandle_t handle, Int n, const T* x, Int incx,        \
+                                        Int* result) {                                             \
+    return status_of("cublasI" #s "amin" #W, [&] {                                                 \
       index_of(Extreme::smallest, resolve<Context>(handle),                                        \
                forward_vector(named("x", x), n, incx), result);                                    \
     });                                                                                            \
   }                                                                                                \
-  cublasStatus_t cublas##S##axpy_v2(cublasHandle_t handle, int n, const T* alpha, const T* x,      \
-                                    int incx, T* y, int incy) {                                    \
-    return status_of("cublas" #S "axpy", [&] {                                                     \
+  cublasStatus_t cublas##S##axpy_v2##W(cublasHandle_t handle, Int n, const T* alpha, const T* x,   \
+                                       Int incx, T* y, Int incy) {                                 \
+    return status_of("cublas" #S "axpy" #W, [&] {                                                  \
       axpy(resolve<Context>(handle), named("alpha", alpha), vector(named("x", x), n, incx),        \
            vector(named("y", y), n, incy));                                                        \
     });                                                                                            \
   }                                                                                                \
-  cublasStatus_t cublas##S##scal_v2(cublasHandle_t handle, int n, const T* alpha, T* x,            \
-                                    int incx) {                                                    \
-    return status_of("cublas" #S "scal", [&] {                                                     \
+  cublasStatus_t cublas##S##scal_v2##W(cublasHandle_t handle, Int n, const T* alpha, T* x,         \
+                                       Int incx) {                                                 \
+    return status_of("cublas" #S "scal" #W, [&] {                                                  \
       scal(resolve<Context>(handle), named("alpha", alpha),                                        \
            forward_vector(named("x", x), n, incx));                                                \
     });                                                                                            \
   }                                                                                                \
-  cublasStatus_t cublas##S##copy_v2(cublasHandle_t handle, int n, const T* x, int incx, T* y,      \
-                                    int incy) {                                                    \
-    return status_of("cublas" #S "copy", [&] {                                                     \
+  cublasStatus_t cublas##S##copy_v2##W(cublasHandle_t handle, Int n, const T* x, Int incx, T* y,   \
+                                       Int incy) {                                                 \
+    return status_of("cublas" #S "copy" #W, [&] {                                                  \
       assign(resolve<Context>(handle), vector(named("x", x), n, incx),                             \
              vector(named("y", y), n, incy));                                                      \
     });                                                                                            \
   }                                                                                                \
-  cublasStatus_t cublas##S##swap_v2(cublasHandle_t handle, int n, T* x, int incx, T* y,            \
-                                    int incy) {                                                    \
-    return status_of("cublas" #S "swap", [&] {                                                     \
+  cublasStatus_t cublas##S##swap_v2##W(cublasHandle_t handle, Int n, T* x, Int incx, T* y,         \
+                                       Int incy) {                                                 \
+    return status_of("cublas" #S "swap" #W, [&] {                                                  \
       interchange(resolve<Context>(handle), vector(named("x", x), n, incx),                        \
                   vector(named("y", y), n, incy));                                                 \
     });                                                                                            \
@@ -182,7 +185,7 @@ void interchange(const Context& context, const Operand& x, const Operand& y) {
 // NOLINTEND(bugprone-macro-parentheses)
 
 extern "C" {
-KATA_BLAS_VECTORS(float, S, s)
-KATA_BLAS_VECTORS(double, D, d)
+KATA_BLAS_BOTH_WIDTHS(KATA_BLAS_VECTORS, float, S, s)
+KATA_BLAS_BOTH_WIDTHS(KATA_BLAS_VECTORS, double, D, d)
 }
 #undef KATA_BLAS_VECTORS
