@@ -21,26 +21,36 @@ set(nvcc_debug -c -G -Xcompiler -gdwarf-4,-g1
                -gencode arch=compute_${capability},code=compute_${capability}
                -Xfatbin -compress=false -D_CUDA_PIPELINE_DEBUG=0)
 set(nvcc_optimised -ptx -lineinfo -arch=compute_${capability})
+# The host code of a whole program. At -Og a loop over a std::vector runs four times as fast, and
+# the next three flags keep every load, on its own line. Higher levels merge what findings name.
+set(nvcc_program -Xcompiler -fno-lto,-O0)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  set(nvcc_program -Xcompiler -fno-lto,-fstack-reuse=none
+                   -Xcompiler -Og,-fnon-call-exceptions,-fno-delete-dead-exceptions,-fno-tree-ter)
+endif()
 set(nvcc_gpu -c -O2 -g -Xcompiler -gdwarf-4 -lineinfo)
 set(ptxas_flags -arch=sm_${capability} -v)
 # Checking what our own libraries need would double the time of each link.
 set(link_flags -pthread -ldl -Wl,--allow-shlib-undefined ${KATA_SANITIZER_FLAGS})
 
-foreach(flags nvcc_common nvcc_debug nvcc_optimised nvcc_gpu ptxas_flags link_flags)
+foreach(flags nvcc_common nvcc_debug nvcc_optimised nvcc_program nvcc_gpu ptxas_flags link_flags)
   list(JOIN ${flags} "\", \"" ${flags})
 endforeach()
 get_target_property(cudart CUDA::cudart IMPORTED_LOCATION)
 get_filename_component(cuda_libraries ${cudart} DIRECTORY)
+list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_headers)
 file(CONFIGURE OUTPUT toolchain.json @ONLY CONTENT [[{
   "cxx": "@CMAKE_CXX_COMPILER@",
   "nvcc": "@CUDAToolkit_NVCC_EXECUTABLE@",
   "ptxas": "@CUDAToolkit_BIN_DIR@/ptxas",
   "cuda_version": "@CUDAToolkit_VERSION@",
+  "cuda_headers": "@cuda_headers@",
   "cuda_libraries": "@cuda_libraries@",
   "libraries": "@CMAKE_LIBRARY_OUTPUT_DIRECTORY@",
   "common_flags": ["@nvcc_common@"],
   "debug_flags": ["@nvcc_debug@"],
   "optimised_flags": ["@nvcc_optimised@"],
+  "program_flags": ["@nvcc_program@"],
   "gpu_flags": ["@nvcc_gpu@"],
   "ptxas_flags": ["@ptxas_flags@"],
   "link_flags": ["@link_flags@"]

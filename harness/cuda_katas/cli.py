@@ -13,7 +13,9 @@ from cuda_katas.render.console import console, plain
 #: By the panel of the help that lists them.
 COMMANDS = {
     "Taking the course": "init watch check hint explain list report solution reset submit",
-    "Other tools": "run profile bench grade export autograde docs figures new-lesson doctor test",
+    "Other tools": (
+        "run profile nvcc bench grade export autograde docs figures new-lesson doctor test"
+    ),
 }
 #: Any other command has a module of its own name, and in it a function of that name.
 PLACES = {
@@ -76,3 +78,9 @@ def main() -> None:
         # Python would exit with 1, which here means that the student's code failed.
         traceback.print_exc()
         sys.exit(2)
+
+
+def nvcc_main() -> None:
+    """The `kata-nvcc` command."""
+    sys.argv.insert(1, "nvcc")
+    main()

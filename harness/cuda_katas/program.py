@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from cuda_katas.judge.compiler import Compiler
-from cuda_katas.judge.linker import Linker
+from cuda_katas.judge.compiler import RELOCATABLE, Compiler
+from cuda_katas.judge.linker import AlreadyLinked, Linker
 from cuda_katas.judge.pipeline import Launch, Pipeline
 from cuda_katas.judge.process import WALL_FACTOR, Limits
 from cuda_katas.judge.source import Source
@@ -21,8 +21,11 @@ class Program:
     files: Sequence[Path]
     includes: Sequence[Path] = ()
     defines: Sequence[str] = ()  #: Each NAME or NAME=VALUE.
-    standard: str | None = None  #: Such as "c++20".
     arguments: Sequence[str] = ()
+    nvcc_flags: Sequence[str] = ()
+    ptxas_flags: Sequence[str] = ()
+    link_flags: Sequence[str] = ()  #: For the host compiler.
+    all_cuda: bool = False  #: Whatever the files' names end in.
 
 
 @dataclass(frozen=True)
@@ -37,22 +40,46 @@ class Simulation:
 def run_program(program: Program, simulation: Simulation = Simulation()) -> Result:
     """The program shares our stdin, stdout and stderr."""
     sources = [Source.of_program(file, program.includes, program.defines) for file in program.files]
+    sources = [replace(source, is_cuda=source.is_cuda or program.all_cuda) for source in sources]
     toolchain = harness.build({"kata_sim": []})
     pipeline = Pipeline(Result(source=str(sources[0].path)))
-    flags = [f"-std={program.standard}"] if program.standard else []
-    if units := pipeline.compile(Compiler(toolchain, extra_flags=flags), sources):
-        settings = {
-            "pass": "both" if simulation.count_traffic else "check",
-            "devices": simulation.devices,
-            "schedule": simulation.schedule,
-            "instruction_budget": simulation.instruction_budget,
-        }
-        # Someone at a terminal may take their time over the input, and can press Ctrl-C.
-        seconds = simulation.time_limit
-        launch = Launch(
-            Limits(seconds, None if os.isatty(0) else WALL_FACTOR * seconds),
-            simulator={name: value for name, value in settings.items() if value is not None},
-            arguments=program.arguments,
-        )
-        pipeline.link_and_run(Linker(toolchain), units, launch)
+    flags = [*program.nvcc_flags, *toolchain.program_flags]
+    compiler = Compiler(toolchain, None, flags, ptxas_flags=program.ptxas_flags, may_relocate=True)
+    units = pipeline.compile(compiler, sources)
+    if len({unit.is_relocatable for unit in units if unit.source.is_cuda}) > 1:
+        # One file needs device code from elsewhere, so the others must offer theirs.
+        pipeline.result.compiler_warnings = []
+        units = pipeline.compile(replace(compiler, extra_flags=[*flags, RELOCATABLE]), sources)
+    if units:
+        linker = Linker(toolchain, extra_flags=program.link_flags)
+        pipeline.link_and_run(linker, units, _launch(simulation, program.arguments))
     return pipeline.finish()
+
+
+def run_executable(
+    path: Path, arguments: Sequence[str], simulation: Simulation, build_folder: Path | None = None
+) -> Result:
+    """One that `kata nvcc` has built, with the harness of `build_folder`."""
+    toolchain = harness.build({"kata_sim": []}, build_folder)
+    pipeline = Pipeline(Result(source=str(path.absolute())))
+    pipeline.files.add_all_outside(Path(toolchain.cuda_headers))
+    environment = {"KATA_SIMULATOR": str(toolchain.simulator)}
+    launch = replace(_launch(simulation, arguments), environment=environment)
+    pipeline.link_and_run(AlreadyLinked(toolchain, path=path.absolute()), [], launch)
+    return pipeline.finish()
+
+
+def _launch(simulation: Simulation, arguments: Sequence[str]) -> Launch:
+    settings = {
+        "pass": "both" if simulation.count_traffic else "check",
+        "devices": simulation.devices,
+        "schedule": simulation.schedule,
+        "instruction_budget": simulation.instruction_budget,
+    }
+    # Someone at a terminal may take their time over the input, and can press Ctrl-C.
+    seconds = simulation.time_limit
+    return Launch(
+        Limits(seconds, None if os.isatty(0) else WALL_FACTOR * seconds),
+        simulator={name: value for name, value in settings.items() if value is not None},
+        arguments=arguments,
+    )

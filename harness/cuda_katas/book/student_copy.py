@@ -13,7 +13,7 @@ FOLDER = "cuda-katas"
 ARCHIVE = f"{FOLDER}.tar.gz"
 #: The tests are withheld too, since some of their programs would answer a lesson.
 WITHHELD = ("solutions", "harness/tests", "harness/benchmarks")
-FILES = ("kata", "CMakeLists.txt", "pyproject.toml", "LICENSE")
+FILES = ("kata", "kata-nvcc", "CMakeLists.txt", "pyproject.toml", "LICENSE")
 FOLDERS = ("cmake", "docs", "harness")
 README = COURSE / "docs" / "site" / "student-readme.md"
 
@@ -43,5 +43,5 @@ def write_archive(path: Path) -> None:
             content = file.read_bytes()
             entry = tarfile.TarInfo(f"{FOLDER}/{name}")
             entry.size, entry.mtime = len(content), int(file.stat().st_mtime)
-            entry.mode = 0o755 if name == "kata" else 0o644
+            entry.mode = 0o755 if name in ("kata", "kata-nvcc") else 0o644
             archive.addfile(entry, io.BytesIO(content))

@@ -10,13 +10,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cuda_katas.files import digest
-from cuda_katas.judge import cache
+from cuda_katas.judge import cache, symbols
 from cuda_katas.judge.leftovers import scratch_folder
 from cuda_katas.judge.process import HUGE_PAGES, Command, Finished, Sandbox, run, unconfined
 from cuda_katas.judge.source import Source
 from cuda_katas.setup.harness import Toolchain
 
 OBJECT, PTX, DEPENDENCIES, MANIFEST = "unit.o", "unit.ptx", "unit.d", "unit.json"
+RELOCATABLE, LAMBDAS = "-rdc=true", "--extended-lambda"
+#: How nvcc and ptxas say that a file launches from the device, or needs another's device code.
+NEEDS_LINKING = re.compile(
+    r"requires separate compilation mode|Unresolved extern|is treated as a static definition"
+    r"|redefinition of"  # Of a device variable that a header has declared `extern`.
+)
+REGISTRATION = "__cudaRegisterLinkedBinary"
 
 
 @dataclass(frozen=True)
@@ -29,6 +36,7 @@ class Unit:
     headers: list[str]  #: The student's own, as nvcc named them.
     registers: dict[str, int]  #: For each thread, by the kernel's symbol.
     log: str
+    is_relocatable: bool = False
 
     @property
     def object(self) -> Path:
@@ -36,7 +44,7 @@ class Unit:
 
     @property
     def optimised_ptx(self) -> Path | None:
-        return self.entry / PTX if self.registers else None
+        return self.entry / PTX if self.registers or self.is_relocatable else None
 
 
 @dataclass(frozen=True)
@@ -62,30 +70,44 @@ class Compiler:
     architecture: str | None = None
     extra_flags: Sequence[str] = ()
     sandbox: Sandbox = unconfined
+    ptxas_flags: Sequence[str] = ()
+    #: A file that needs relocatable device code gets it without asking.
+    may_relocate: bool = False
 
     def compile(self, source: Source) -> Unit | Rejected:
         layout = (source.staged_name, len(source.quote_folders), len(source.includes))
         toolkit = (self.toolchain.toolkit, self.toolchain.cuda_version)
         tools = (toolkit, self._object_flags(), self._side_flags(source))
-        key = digest(
-            source.content, source.defines, layout, tools, self._nvcc(), self.toolchain.ptxas_flags
-        )
+        flags = (self._nvcc(), self._ptxas(), self.may_relocate)
+        key = digest(source.content, source.defines, layout, tools, flags)
         if self.sandbox is not unconfined:  # What another compile could read, this one may not.
             key = digest(key, self.sandbox)
         # Which headers a file includes is known only from compiling it, so that is cached too.
         for headers in _header_lists(key):
             if entry := cache.find(digest(key, _header_contents(source, headers))):
                 return _load(source, entry)
-        outcome = self._compile_afresh(source, key)
-        if isinstance(outcome, Rejected) and outcome.may_need_lambdas:
-            # The flag doubles the headers that nvcc reads, so it is for files that fail without it.
-            with_lambdas = replace(self, extra_flags=[*self.extra_flags, "--extended-lambda"])
-            return with_lambdas._compile_afresh(source, key)
-        return outcome
+        return self._compile_afresh(source, key)
 
     def _compile_afresh(self, source: Source, key: str) -> Unit | Rejected:
         with scratch_folder() as scratch:
-            return self._compile_in(scratch.resolve(), source, key)
+            outcome = self._compile_in(scratch.resolve(), source, key)
+        if isinstance(outcome, Rejected) and (flag := self._missing_flag(outcome)):
+            return replace(self, extra_flags=[*self.extra_flags, flag])._compile_afresh(source, key)
+        return outcome
+
+    def _missing_flag(self, rejected: Rejected) -> str | None:
+        if self._must_relocate(rejected.run):
+            return RELOCATABLE
+        # The flag doubles the headers that nvcc reads, so it is for files that fail without it.
+        return LAMBDAS if rejected.may_need_lambdas and LAMBDAS not in self.extra_flags else None
+
+    def _must_relocate(self, done: Finished) -> bool:
+        could = self.may_relocate and RELOCATABLE not in self.extra_flags
+        return could and bool(NEEDS_LINKING.search(done.output))
+
+    def _ptxas(self) -> list[str]:
+        linkable = ["-c"] if RELOCATABLE in self.extra_flags else []
+        return [self.toolchain.ptxas, *self.toolchain.ptxas_flags, *self.ptxas_flags, *linkable]
 
     def _nvcc(self) -> list[str]:
         return [self.toolchain.nvcc, *self.toolchain.common_flags, *self.extra_flags]
@@ -109,8 +131,7 @@ class Compiler:
         def build_side_ptx() -> Finished:
             # A PTX-only object skips ptxas, which alone counts registers and enforces limits.
             done = tool(*self._nvcc(), *self._side_flags(source), *staged, "-o", PTX)
-            assemble = [self.toolchain.ptxas, *self.toolchain.ptxas_flags, PTX, "-o", "unit.cubin"]
-            return tool(*assemble) if done.status == 0 else done
+            return tool(*self._ptxas(), PTX, "-o", "unit.cubin") if done.status == 0 else done
 
         with ThreadPoolExecutor(1) as pool:
             side = pool.submit(build_side_ptx) if self._side_flags(source) else None
@@ -118,8 +139,12 @@ class Compiler:
             main = tool(*self._nvcc(), *self._object_flags(), *staged, *outputs)
         runs = [main, side.result()] if side else [main]
         ptx = (stage / PTX).read_bytes() if (stage / PTX).exists() else b""
-        if failed := next((done for done in runs if done.status != 0), None):
+        if failed := next((it for it in runs if it.status != 0 or self._must_relocate(it)), None):
             return Rejected(source, str(stage), failed, ptx.decode(errors="replace"))
+        if is_relocatable := source.is_cuda and RELOCATABLE in self.extra_flags:
+            renamed = tool("objcopy", *registration_renames(stage / OBJECT), OBJECT)
+            if renamed.status != 0:
+                return Rejected(source, str(stage), renamed, "")
 
         listed = _listed_headers(os.fsdecode((stage / DEPENDENCIES).read_bytes()))
         toolkit = self.toolchain.toolkit
@@ -129,8 +154,9 @@ class Compiler:
         manifest = {
             "stage": str(stage),
             "headers": headers,
-            "registers": _registers(runs[-1].output),
+            "registers": registers_in(runs[-1].output),
             "log": main.output,
+            "is_relocatable": is_relocatable,
         }
         contents: object = _header_contents(source, headers)
         if any(path.stat().st_mtime > started for path in _header_files(source, headers)):
@@ -175,6 +201,12 @@ def _header_contents(source: Source, headers: Sequence[str]) -> str:
     return digest(headers, [path.read_bytes() for path in _header_files(source, headers)])
 
 
-def _registers(ptxas_log: str) -> dict[str, int]:
+def registration_renames(object_file: Path) -> list[str]:
+    """The objcopy flags by which relocatable code announces itself with no device link."""
+    names = (name for name in symbols.undefined([object_file]) if name.startswith(REGISTRATION))
+    return [f"--redefine-sym={name}={REGISTRATION}" for name in names]
+
+
+def registers_in(ptxas_log: str) -> dict[str, int]:
     pattern = r"Compiling entry function '([^']+)'.*?Used (\d+) registers"
     return {name: int(count) for name, count in re.findall(pattern, ptxas_log, re.DOTALL)}

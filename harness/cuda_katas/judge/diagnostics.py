@@ -53,7 +53,7 @@ def warnings_of(unit: Unit, files: OwnFiles) -> list[Finding]:
     return list(found.values())[:MAX_FINDINGS]
 
 
-def errors_of(rejected: Rejected, files: OwnFiles, several_files: bool) -> list[Finding]:
+def errors_of(rejected: Rejected, files: OwnFiles) -> list[Finding]:
     if rejected.run.exceeded:
         return [word("compile-error", "limit", resource=rejected.run.exceeded)]
     findings = []
@@ -64,8 +64,6 @@ def errors_of(rejected: Rejected, files: OwnFiles, several_files: bool) -> list[
         for feature, pattern in BEYOND_US.items():
             if pattern.search(item.text):
                 kind, variant = "unsupported", feature
-        if several_files and kind != "unsupported" and "Unresolved extern" in item.text:
-            kind, variant = "unsupported", "separate-compilation"
         findings.append(word(kind, variant, _locate(item, rejected.stage, files), text=item.text))
     if not findings:
         return [word("internal", "tool", tool="nvcc", log=rejected.run.output[-2000:].strip())]

@@ -9,7 +9,7 @@ from cuda_katas.judge import symbols
 from cuda_katas.judge.kernels import merge_launches
 from cuda_katas.judge.source import OwnFiles
 from cuda_katas.result import Finding, Location, Record, Result
-from cuda_katas.wording import MAX_LOCATIONS, defer_to_causes, fill_in, word
+from cuda_katas.wording import MAX_LOCATIONS, NOTES, defer_to_causes, fill_in, word
 
 #: Events that the result keeps as they are, and the list that each goes in.
 KEPT = {
@@ -49,6 +49,8 @@ class Report:
                 launches.append(context | event | {"lines": self._own_lines(event["lines"])})
             elif name in KEPT:
                 getattr(result, KEPT[name]).append(context | event)
+            elif name == "note":
+                result.notes.append(NOTES[event["name"]])
             elif name == "device":
                 result.device = event
             elif name == "plan":

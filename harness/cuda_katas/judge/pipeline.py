@@ -14,7 +14,7 @@ from cuda_katas.judge import diagnostics
 from cuda_katas.judge.compiler import Compiler, Unit
 from cuda_katas.judge.events import Report, choose_locations
 from cuda_katas.judge.leftovers import scratch_folder
-from cuda_katas.judge.linker import EXECUTABLE, Linker
+from cuda_katas.judge.linker import Linker
 from cuda_katas.judge.process import HUGE_PAGES, MIB, Command, Finished, Limits, run
 from cuda_katas.judge.source import OwnFiles, Source
 from cuda_katas.paths import core_count
@@ -58,7 +58,7 @@ class Pipeline:
                 units.append(outcome)
             else:
                 self.files.add(outcome.source, outcome.stage)
-                self.result.add(diagnostics.errors_of(outcome, self.files, len(sources) > 1))
+                self.result.add(diagnostics.errors_of(outcome, self.files))
         self.result.compiler_warnings = self.result.compiler_warnings or warnings
         return units if len(units) == len(sources) else []
 
@@ -72,7 +72,7 @@ class Pipeline:
             token = secrets.token_hex(16)
             with self._timed("run"):
                 finished = run(_command(linker, units, launch, folder, token), linker.sandbox)
-            report = Report(finished.report, token, folder / EXECUTABLE, self.files)
+            report = Report(finished.report, token, linker.executable(folder), self.files)
         self.result.backends.append("gpu" if linker.for_gpu else "sim")
         self.result.output = finished.output[:KEPT_OUTPUT_CHARACTERS]
         report.add_to(self.result)
@@ -131,7 +131,10 @@ def _command(
 ) -> Command:
     side_files = [unit.optimised_ptx for unit in units if unit.optimised_ptx]
     settings = launch.simulator | {
-        "optimised_ptx": [str(path) for path in side_files],
+        "optimised_ptx": [
+            str(it.optimised_ptx) for it in units if it.registers and not it.is_relocatable
+        ],
+        "relocatable_ptx": [str(unit.optimised_ptx) for unit in units if unit.is_relocatable],
         "registers": {name: count for unit in units for name, count in unit.registers.items()},
     }
     config = folder / "simulator.json"
@@ -142,7 +145,7 @@ def _command(
     (scratch := folder / "scratch").mkdir()
     folder.chmod(0o711)  # The answer may run as another user.
     return Command(
-        [str(folder / EXECUTABLE), *launch.arguments],
+        [str(linker.executable(folder)), *launch.arguments],
         Path.cwd() if is_program else scratch,
         [folder, Path(linker.toolchain.libraries), *side_files],
         environment if linker.for_gpu else environment | HUGE_PAGES,

@@ -19,6 +19,9 @@ from cuda_katas.result import Location
 
 MAX_BYTES = 4 << 20
 HOST_SUFFIXES = (".c", ".cc", ".cpp", ".cxx")
+ELF, ARCHIVE = b"\x7fELF", b"!<arch>"
+#: The system's headers, and the files that nvcc generates.
+NOT_OWN = re.compile(r"^/usr/(include|lib)/|/include/c\+\+/|/tmpxft_|\.cudafe1\.")
 
 
 @dataclass(frozen=True)
@@ -97,6 +100,12 @@ class Source:
 def _read(path: Path) -> bytes:
     if not path.is_file():
         raise KataError(f"{path} {'is not a file' if path.exists() else 'does not exist'}.")
+    with path.open("rb") as file:
+        if file.read(len(ARCHIVE)).startswith((ELF, ARCHIVE)):
+            raise KataError(
+                f"{path} is already compiled, and the simulator wants sources: name the .cu files. "
+                "A project with a Makefile or CMake can be built with `kata nvcc`."
+            )
     if path.stat().st_size > MAX_BYTES:
         raise KataError(
             f"{path} is larger than {MAX_BYTES >> 20} MiB, the limit for a source file."
@@ -115,15 +124,24 @@ class OwnFiles:
         self._stages: dict[str, Source] = {}
         self._absolute_headers: set[str] = set()
         self._seen: dict[str, Path] = {}
+        self._toolkit_headers: Path | None = None
 
     def add(self, source: Source, stage: str, headers: Sequence[str] = ()) -> None:
         self._stages[stage + "/"] = source
         self._absolute_headers |= {header for header in headers if os.path.isabs(header)}
         self._seen[self._short_name(source.path)] = source.path
 
+    def add_all_outside(self, toolkit_headers: Path) -> None:
+        """For a program that was built from files unknown to us."""
+        self._toolkit_headers = toolkit_headers.resolve()
+
     def locate(self, reported: str, line: int, role: str = "") -> Location | None:
         """The place that a tool means, or None if it is not in one of the student's files."""
         path = Path(reported) if reported in self._absolute_headers else None
+        if self._toolkit_headers and os.path.isabs(reported):
+            real = Path(reported).resolve()
+            is_foreign = real.is_relative_to(self._toolkit_headers) or NOT_OWN.search(str(real))
+            path = None if is_foreign else real
         is_enclosed = False
         for stage, source in self._stages.items():
             if reported.startswith(stage):

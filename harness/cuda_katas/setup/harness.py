@@ -25,11 +25,13 @@ class Toolchain:
     nvcc: str
     ptxas: str
     cuda_version: str
+    cuda_headers: str
     cuda_libraries: str
     libraries: str
     common_flags: list[str]
     debug_flags: list[str]
     optimised_flags: list[str]
+    program_flags: list[str]
     gpu_flags: list[str]
     ptxas_flags: list[str]
     link_flags: list[str]
@@ -37,6 +39,14 @@ class Toolchain:
     @property
     def toolkit(self) -> Path:
         return Path(self.nvcc).resolve().parents[1]
+
+    @property
+    def folder(self) -> Path:
+        return Path(self.libraries).parent
+
+    @property
+    def simulator(self) -> Path:
+        return Path(self.libraries, "libkata_sim.so")
 
 
 def sources() -> list[Path]:
@@ -59,12 +69,12 @@ def build_folder() -> Path:
     return private_folder() / f"build-{key[:8]}"
 
 
-def build(targets: Mapping[str, Sequence[Path]]) -> Toolchain:
+def build(targets: Mapping[str, Sequence[Path]], folder: Path | None = None) -> Toolchain:
     """Bring CMake targets up to date, each given with its sources outside the harness's libraries.
 
     When nothing has changed, CMake is not started.
     """
-    folder, libraries = build_folder(), sources_stamp()
+    folder, libraries = folder or build_folder(), sources_stamp()
     records = folder / "stamps"
     current = {name: digest(libraries, fingerprint(files)) for name, files in targets.items()}
 

@@ -18,14 +18,17 @@ TOOLKIT_WHEELS = (
     "nvidia-cublas",
     "nvidia-curand",
 )
-BINUTILS = ("nm", "addr2line", "c++filt")
+BINUTILS = ("nm", "addr2line", "c++filt", "objcopy", "ld")
+#: Set while we ask an `nvcc` where it lives. `kata nvcc`, under that name, then does nothing.
+PROBING = "KATA_PROBING_NVCC"
 GET_A_COMPILER = "On Debian or Ubuntu: `sudo apt install g++`."
 
 
 def version_of(program: Path) -> tuple[int, ...]:
     """The first x.y.z that `--version` prints; empty if the program does not run."""
+    argv, environment = [str(program), "--version"], os.environ | {PROBING: "1"}
     try:
-        done = subprocess.run([program, "--version"], capture_output=True, text=True, check=False)
+        done = subprocess.run(argv, capture_output=True, text=True, env=environment, check=False)
     except OSError:
         return ()
     match = re.search(r"\d+\.\d+(\.\d+)?(?=[\s)]*$|\s+\d{8}|\s+\()", done.stdout, re.MULTILINE)
@@ -89,13 +92,14 @@ def _behind(nvcc: Path) -> Path:
     if nvcc.resolve().with_name("nvcc.profile").exists():
         return nvcc
     argv = [str(nvcc), "--dryrun", "-E", "-x", "cu", os.devnull]
-    done = subprocess.run(argv, capture_output=True, check=False)
+    done = subprocess.run(argv, capture_output=True, env=os.environ | {PROBING: "1"}, check=False)
     here = re.search(rb"^#\$ _HERE_=(.+)$", done.stderr, re.MULTILINE)
     return Path(os.fsdecode(here[1]), "nvcc") if here else nvcc
 
 
 def find_nvcc() -> Path | None:
-    named = [os.environ.get("CUDACXX"), shutil.which("nvcc")]
+    on_path = [shutil.which("nvcc", path=folder) for folder in os.get_exec_path()]
+    named = [os.environ.get("CUDACXX"), *on_path]
     roots = [os.environ.get("CUDA_HOME"), USUAL_TOOLKIT, _private_toolkit()]
     candidates = [Path(name) for name in named if name]
     candidates += [Path(root, "bin", "nvcc") for root in roots if root]

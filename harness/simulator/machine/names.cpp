@@ -2,6 +2,8 @@
 
 #include <cxxabi.h>
 
+#include <algorithm>
+#include <charconv>
 #include <cstdlib>
 #include <memory>
 
@@ -12,7 +14,18 @@ namespace {
 
 using MallocText = std::unique_ptr<char, decltype(&std::free)>;
 
+/// With -rdc, nvcc puts `__nv_static_N_`, N characters that name the file, and `_` before the
+/// symbol of what is static.
+std::string_view without_file_prefix(std::string_view symbol) {
+  constexpr std::string_view prefix = "__nv_static_";
+  if (!symbol.starts_with(prefix)) return symbol;
+  std::size_t length = 0;
+  const char* digits_end = std::from_chars(&symbol[prefix.size()], symbol.end(), length).ptr;
+  return symbol.substr(std::min(digits_end - symbol.begin() + length + 2, symbol.size()));
+}
+
 std::string demangle(std::string_view symbol) {
+  symbol = without_file_prefix(symbol);
   std::string text(symbol);
   if (!symbol.starts_with("_Z")) return text;
   const MallocText plain(abi::__cxa_demangle(text.c_str(), nullptr, nullptr, nullptr), std::free);
@@ -32,6 +45,7 @@ std::string kernel_name(std::string_view symbol) {
   for (std::size_t at = 0; (at = name.find(anonymous)) != std::string::npos;)
     name.erase(at, anonymous.size());
   if (name.starts_with("void ")) name.erase(0, 5);
+  if (name.starts_with("_INTERNAL_")) name.erase(0, name.find("::") + 2);
   if (!name.ends_with(')')) return name;
   int depth = 0;
   for (std::size_t i = name.size(); i-- > 0;) {

@@ -181,14 +181,10 @@ bool is_array(const Entries& entries, std::uint64_t type) {
   return false;
 }
 
-}  // namespace
-
-DebugInfo read_debug_info(const Module& module) {
-  if (!module.sections.contains(".debug_info") || !module.sections.contains(".debug_abbrev"))
-    return {};
-  const auto abbreviations = read_abbreviations(Section(module.sections.at(".debug_abbrev")));
-  Section info(module.sections.at(".debug_info"));
-  DebugInfo found;
+void read_unit(const Unit& unit, DebugInfo& found) {
+  if (!unit.sections.contains(".debug_info") || !unit.sections.contains(".debug_abbrev")) return;
+  const auto abbreviations = read_abbreviations(Section(unit.sections.at(".debug_abbrev")));
+  Section info(unit.sections.at(".debug_info"));
   Entries entries;
   Entry* array = nullptr;
   for (info.position = unit_header_bytes; !info.done();) {
@@ -196,6 +192,8 @@ DebugInfo read_debug_info(const Module& module) {
     const auto abbreviation = abbreviations.find(info.leb128());
     if (abbreviation == abbreviations.end()) continue;  // The end of a list of children.
     Entry& entry = entries[offset] = read_entry(info, abbreviation->second);
+    for (std::uint32_t* file : {&entry.file, &entry.call.file})
+      if (*file != 0) *file += unit.file_offset;
     if (entry.tag == tag_inlined) found.inlined_calls.push_back(entry.call);
     if (entry.tag == tag_array) array = &entry;
     if (entry.tag == tag_subrange && array != nullptr) array->elements *= entry.elements;
@@ -210,6 +208,13 @@ DebugInfo read_debug_info(const Module& module) {
     if (std::pair(size, declared.name) > std::pair(variable.size, variable.name))
       variable = {declared.name, size, declared.file, is_array(entries, declared.type)};
   }
+}
+
+}  // namespace
+
+DebugInfo read_debug_info(const Module& module) {
+  DebugInfo found;
+  for (const Unit& unit : module.units) read_unit(unit, found);
   return found;
 }
 

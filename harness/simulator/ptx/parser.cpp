@@ -25,49 +25,74 @@ std::optional<Home> find_home(std::string_view directive) {
   return std::nullopt;
 }
 
+std::optional<Linkage> find_linkage(std::string_view directive) {
+  if (directive == ".visible") return Linkage::visible;
+  if (directive == ".weak" || directive == ".common") return Linkage::weak;
+  if (directive == ".extern") return Linkage::external;
+  return std::nullopt;
+}
+
+/// Of two with one name the stronger stays, and else the first.
+int strength(Linkage linkage) {
+  return linkage == Linkage::external ? 0 : linkage == Linkage::weak ? 1 : 2;
+}
+
 class Parser {
  public:
   explicit Parser(Module& module) : module_(module), lexer_(*module.text) {}
 
   void parse_module() {
-    bool is_extern = false;
+    Linkage linkage = Linkage::internal;
     while (!lexer_.at(Kind::end)) {
       if (find_home(lexer_.peek().text)) {
-        for (Variable& variable : parse_declarations()) {
-          variable.is_extern = is_extern;
-          module_.variables.push_back(std::move(variable));
-        }
-        is_extern = false;
+        for (Variable& variable : parse_declarations()) add_variable(std::move(variable), linkage);
+        linkage = Linkage::internal;
         continue;
       }
       const std::string_view directive = lexer_.take(Kind::directive);
       if (directive == ".entry" || directive == ".func")
-        parse_function(directive == ".entry");
+        parse_function(directive == ".entry", linkage);
       else
         parse_module_directive(directive);
-      is_extern = directive == ".extern";
+      linkage = find_linkage(directive).value_or(Linkage::internal);
     }
   }
 
  private:
+  void add_variable(Variable variable, Linkage linkage) {
+    variable.linkage = linkage;
+    variable.is_extern = linkage == Linkage::external;
+    const auto [known, added] = variable_indices_.emplace(variable.name, module_.variables.size());
+    if (added)
+      module_.variables.push_back(std::move(variable));
+    else if (strength(linkage) > strength(module_.variables[known->second].linkage))
+      module_.variables[known->second] = std::move(variable);
+  }
+
+  std::uint32_t parse_file_number() {
+    return module_.units.back().file_offset + lexer_.take_integer();
+  }
+
   void parse_module_directive(std::string_view directive) {
-    if (directive == ".version" || directive == ".address_size") {
+    if (directive == ".version") {
+      lexer_.take(Kind::number);
+      if (!module_.files.empty()) module_.units.push_back({module_.files.rbegin()->first});
+    } else if (directive == ".address_size") {
       lexer_.take(Kind::number);
     } else if (directive == ".target") {
       do module_.is_debug |= lexer_.take() == "debug";
       while (lexer_.accept(","));
     } else if (directive == ".file") {
-      const auto index = static_cast<std::uint32_t>(lexer_.take_integer());
+      const std::uint32_t index = parse_file_number();
       module_.files[index] = lexer_.take_string();
       while (lexer_.accept(",")) lexer_.take_integer();
     } else if (directive == ".section") {
       const std::string_view name = lexer_.take();
       lexer_.expect("{");
-      module_.sections[name] = lexer_.take_until_brace();
+      module_.units.back().sections[name] = lexer_.take_until_brace();
     } else if (directive == ".pragma" || directive == ".alias") {
       lexer_.skip_past(";");
-    } else if (directive != ".visible" && directive != ".weak" && directive != ".extern" &&
-               directive != ".common") {
+    } else if (!find_linkage(directive)) {
       throw SyntaxError("unknown directive " + std::string(directive));
     }
   }
@@ -167,9 +192,10 @@ class Parser {
     return parameters;
   }
 
-  void parse_function(bool is_kernel) {
+  void parse_function(bool is_kernel, Linkage linkage) {
     Function function;
     function.is_kernel = is_kernel;
+    function.linkage = linkage;
     if (lexer_.accept(".attribute")) lexer_.skip_past(")");
     function.returns = parse_parameters();
     function.name = lexer_.take(Kind::word);
@@ -185,7 +211,8 @@ class Parser {
     function.has_body = lexer_.take() == "{";
     if (function.has_body) parse_body(function);
     Function& known = module_.functions[function.name];
-    if (!known.has_body) known = std::move(function);
+    if (!known.has_body || (function.has_body && strength(linkage) > strength(known.linkage)))
+      known = std::move(function);
   }
 
   void parse_body(Function& function) {
@@ -212,7 +239,7 @@ class Parser {
   }
 
   PositionIndex::Key parse_position_key() {
-    const std::uint32_t file = lexer_.take_integer(), line = lexer_.take_integer();
+    const std::uint32_t file = parse_file_number(), line = lexer_.take_integer();
     return {file, line, lexer_.take_integer()};
   }
 
@@ -327,6 +354,7 @@ class Parser {
 
   Module& module_;
   Lexer lexer_;
+  std::unordered_map<std::string_view, std::size_t> variable_indices_;
   std::uint32_t position_ = 0;
   PositionIndex positions_{module_.positions};
 };

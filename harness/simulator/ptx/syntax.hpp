@@ -40,6 +40,9 @@ struct Initializer {
   int byte = -1;  ///< `0xFF00(name)` selects byte 1 of an address.
 };
 
+/// Which other files see a symbol. An external one is only declared.
+enum class Linkage : std::uint8_t { internal, visible, weak, external };
+
 struct Variable {
   enum class Home : std::uint8_t { reg, param, local, shared, constant, global };
   Home home = Home::reg;
@@ -48,6 +51,7 @@ struct Variable {
   std::uint64_t size = 0, alignment = 1;  ///< Bytes. An unsized array has size zero.
   std::uint64_t range = 0;                ///< `%r<5>` declares %r0 to %r4.
   bool is_array = false, is_extern = false;
+  Linkage linkage = Linkage::internal;
   std::vector<Initializer> initializers;
 };
 
@@ -76,10 +80,17 @@ struct Scope {
 struct Function {
   std::string_view name;
   bool is_kernel = false, has_body = false;
+  Linkage linkage = Linkage::internal;
   std::uint32_t max_threads = 0;
   std::vector<Variable> parameters, returns;
   std::vector<Scope> scopes;
   std::vector<Statement> statements;
+};
+
+/// The part of a module that one source file gave. Each begins with `.version`.
+struct Unit {
+  std::uint32_t file_offset = 0;  ///< From the file numbers in its sections to the module's.
+  std::map<std::string_view, std::string_view> sections;
 };
 
 struct Module {
@@ -90,7 +101,7 @@ struct Module {
   std::unordered_map<std::string, Opcode> opcodes;
   std::vector<Position> positions{Position{}};
   std::map<std::uint32_t, std::string> files;
-  std::map<std::string_view, std::string_view> sections;
+  std::vector<Unit> units{Unit{}};
 };
 
 /// Throws SyntaxError.

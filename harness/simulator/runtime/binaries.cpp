@@ -1,10 +1,14 @@
 #include "simulator/runtime/binaries.hpp"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <cstring>
 #include <deque>
 
 #include "simulator/card/target.hpp"
+#include "simulator/ptx/lexer.hpp"
+#include "simulator/ptx/link.hpp"
 #include "simulator/runtime/devices.hpp"
 #include "simulator/runtime/faults.hpp"
 #include "simulator/runtime/mistake.hpp"
@@ -23,6 +27,7 @@ struct Variable {
 
 struct Program {
   std::deque<Binary> binaries;
+  std::map<const void*, Binary*> linked;  ///< By where their executable or library is loaded.
   std::map<const void*, Kernel> kernels;
   std::map<const void*, Variable> variables;
 };
@@ -61,14 +66,22 @@ bool has_system_fence(std::string_view ptx) {
   return false;
 }
 
+std::string linked_ptx(const std::vector<std::string>& units) try {
+  if (std::ranges::any_of(units, &std::string::empty))
+    unsupported("device code that holds no uncompressed PTX");
+  return ptx::link(units);
+} catch (const ptx::SyntaxError& error) {
+  unsupported((std::string("this PTX (") + error.what() + ')').c_str());
+}
+
 }  // namespace
 
 Module& Binary::module(int device) {
   if (modules[device] != nullptr) return *modules[device];
-  if (ptx.empty()) unsupported("device code that holds no uncompressed PTX");
+  std::string text = linked_ptx(units);
   if (device != 0 && !managed.empty()) module(0);  // That gives them their initial values.
-  signals_host = has_system_fence(ptx);
-  modules[device] = &simulator().load(std::string(ptx), device, managed);
+  signals_host = has_system_fence(text);
+  modules[device] = &simulator().load(std::move(text), device, managed);
   watch_host_faults();
   return *modules[device];
 }
@@ -101,7 +114,19 @@ std::size_t Kernel::max_dynamic_shared() const {
 }
 
 Binary& add_binary(const void* fatbin_wrapper) {
-  return global<Program>().binaries.emplace_back(Binary{embedded_ptx(fatbin_wrapper)});
+  return global<Program>().binaries.emplace_back(
+      Binary{{std::string(embedded_ptx(fatbin_wrapper))}});
+}
+
+Binary& add_relocatable(const void* fatbin_wrapper) {
+  Dl_info image{};
+  dladdr(fatbin_wrapper, &image);
+  Binary*& binary = global<Program>().linked[image.dli_fbase];
+  if (binary == nullptr) binary = &global<Program>().binaries.emplace_back();
+  if (std::ranges::any_of(binary->modules, std::identity()))
+    unsupported("a use of linked device code before main, while files are still to be registered");
+  binary->units.emplace_back(embedded_ptx(fatbin_wrapper));
+  return *binary;
 }
 
 void add_kernel(Binary& binary, const void* stub, const char* symbol) {

@@ -6,16 +6,17 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <string_view>
+#include <vector>
 
 #include "simulator/runtime/capacity.hpp"
 #include "simulator/simulator.hpp"
 
 namespace kata::sim::runtime {
 
-/// One translation unit. It is loaded on a device when that device first needs it.
+/// One translation unit, or all that are linked with `-rdc=true`. It is loaded on a device when
+/// that device first needs it.
 struct Binary {
-  std::string_view ptx;                    ///< Empty if it was built without plain PTX.
+  std::vector<std::string> units;          ///< Each one's PTX; empty if it has none that is plain.
   std::map<std::string, Region*> managed;  ///< Its `__managed__` variables, by symbol.
   std::array<Module*, max_devices> modules{};
   /// It has a system-wide fence, so its kernels may talk to the host while they run.
@@ -39,6 +40,8 @@ struct Kernel {
 };
 
 Binary& add_binary(const void* fatbin_wrapper);
+/// Joins the other relocatable code of the same executable or shared library.
+Binary& add_relocatable(const void* fatbin_wrapper);
 void add_kernel(Binary& binary, const void* stub, const char* symbol);
 /// `shadow` is the host's stand-in, by which the program names the variable.
 void add_variable(Binary& binary, const void* shadow, const char* symbol);

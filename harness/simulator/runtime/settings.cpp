@@ -9,6 +9,7 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "simulator/runtime/builds.hpp"
 #include "simulator/runtime/capacity.hpp"
 
 namespace kata::sim::runtime {
@@ -40,6 +41,11 @@ Settings parse_settings(const nlohmann::json& config) {
       for (const auto& [symbol, count] : value.items()) parsed.registers[symbol] = count;
     if (key == "optimised_ptx")
       for (const auto& path : value) parsed.optimised_ptx.push_back(read_file(path));
+    if (key == "relocatable_ptx" && !value.empty()) {
+      std::vector<std::string> units;
+      for (const auto& path : value) units.push_back(read_file(path));
+      parsed.optimised_ptx.push_back(link_optimised(units));
+    }
   }
   if (parsed.devices < 1 || parsed.devices > max_devices)
     throw std::runtime_error("devices must be from 1 to " + std::to_string(max_devices));

@@ -13,7 +13,8 @@ def test_every_variant_is_worded_and_every_wording_is_used():
     words = set(re.findall(r'"([a-z-]+)"', SOURCE))
     variants = {variant for kind in TABLES.values() for variant in kind}
     hyphenated = {word for word in words if "-" in word} - {"kata-host-memory", *TABLES}
-    assert hyphenated - variants == set()
+    link_errors = {"compile-error", "defined-twice"}  # Worded with the host linker's.
+    assert hyphenated - variants == link_errors
     assert variants - words == set()
 
 

@@ -1,5 +1,7 @@
 """`kata run` and `kata profile`, as a user calls them."""
 
+import sys
+
 import pytest
 
 from cuda_katas.judge.compiler import Compiler
@@ -126,11 +128,6 @@ int main() {
             ("compile-error", "nvcc", [2]),
         ),
         (
-            "__global__ void a() {}\n__global__ void b() { a<<<1, 1>>>(); }",
-            2,
-            ("unsupported", "dynamic-parallelism", [3]),
-        ),
-        (
             '__global__ void k() {\n  asm("barrier.cluster.arrive;");\n}',
             2,
             ("unsupported", "architecture", [3]),
@@ -142,10 +139,140 @@ def test_program_that_cannot_be_built(kata, write, code, status, found):
     assert (done.status, done.findings[0]) == (status, found)
 
 
-def test_device_call_across_files_is_unsupported(kata, write):
+SHARED_HEADER = """\
+#include <cstdio>
+extern __constant__ int scale;
+extern __device__ int total;
+__device__ int scaled(int i);
+template <class T> __device__ T bump() { static T calls = 0; return ++calls; }
+static __device__ int own = OWN;
+static __global__ void show_own() { printf("%d ", own); }
+"""
+USES = """\
+#define OWN 1
+#include "shared.cuh"
+void show_other();
+__global__ void kernel(int i) {
+  int pair[2] = {bump<int>(), 0};
+  total = pair[i % 2] + scaled(i);
+  printf("a ");
+}
+int main(int argc, char**) {
+  int value = 10;
+  cudaMemcpyToSymbol(scale, &value, sizeof value);
+  kernel<<<1, 1>>>(2 * argc);
+  show_own<<<1, 1>>>();
+  show_other();
+  cudaMemcpyFromSymbol(&value, total, sizeof value);
+  printf("%d", value);
+}
+"""
+DEFINES = """\
+#define OWN 2
+#include "shared.cuh"
+__constant__ int scale;
+__device__ int total;
+__device__ __forceinline__ int at(const int* cells, int i) { return cells[i]; }
+__device__ int scaled(int i) {
+  int cells[3] = {1, 2, 3}, next[3] = {};
+  printf("b ");
+  return at(cells, i) * scale + next[0] + bump<int>();
+}
+void show_other() { show_own<<<1, 1>>>(); }
+"""
+
+
+@pytest.fixture
+def linked(write):
+    write("shared.cuh", SHARED_HEADER)
+    return write("uses.cu", USES), write("defines.cu", DEFINES)
+
+
+@pytest.mark.parametrize(("command", "flags"), [("run", []), ("profile", ["-rdc=true"])])
+def test_device_code_is_linked_across_files(kata, linked, command, flags):
+    done = kata(command, *linked, *flags)
+    assert (done.status, done.stdout, done.findings) == (0, "b a 1 2 33", [])
+    assert done.result["compiler_warnings"] == []
+    assert {it["name"] for it in done.result["kernels"]} <= {"kernel", "show_own"}
+
+
+def test_bug_in_linked_code_has_its_file_line_and_variable(kata, linked):
+    found = kata("run", *linked, "--", "past").result["findings"][0]
+    assert "local array `cells`" in found["message"]
+    places = [(place["file"], place["line"]) for place in found["locations"]]
+    assert places[:3] == [("defines.cu", 5), ("defines.cu", 9), ("uses.cu", 6)]
+
+
+def test_device_symbol_must_be_defined_once(kata, write):
     caller = "__device__ int f();\n__global__ void k(int* p) { *p = f(); }\nint main() {}\n"
-    done = kata("run", write("a.cu", caller), write("b.cu", "__device__ int f() { return 1; }\n"))
-    assert (done.status, done.findings) == (2, [("unsupported", "separate-compilation", [2])])
+    done = kata("run", write("a.cu", caller))
+    assert (done.status, done.findings) == (1, [("compile-error", "undefined", [2])])
+    twice = [write("b.cu", "__device__ int x;\nint main() {}"), write("c.cu", "__device__ int x;")]
+    assert kata("run", *twice).status == 0  # Without -rdc each file has its own.
+    assert kata("run", *twice, "-rdc=true").findings == [("compile-error", "defined-twice", [1])]
+
+
+def test_nvcc_flags_are_accepted_and_take_effect(kata, write):
+    program = """
+    #include <omp.h>
+    #include <cstdio>
+    #if __cplusplus < 202002L || !defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)
+    #error a flag was lost
+    #endif
+    __global__ void kernel() {}
+    int main() {
+      #pragma omp parallel num_threads(2)
+      kernel<<<1, 1>>>();
+      printf("%d", omp_in_parallel() + N);
+      return cudaDeviceSynchronize();
+    }"""
+    flags = "-O3 -arch=native -gencode arch=compute_90,code=sm_90 -std=c++20 -lcublas -lm -L . -g"
+    flags += " -Xcompiler -fopenmp,-Wall --use_fast_math --extended-lambda -lineinfo -o app -x cu"
+    flags += " --default-stream per-thread -Xptxas -v -maxrregcount=32 --define-macro N=4"
+    done = kata("run", *flags.split(), write("flags.cpp", program), "--devices=2")
+    assert (done.status, done.stdout, done.findings) == (0, "4", [])
+
+
+@pytest.mark.parametrize(
+    ("flag", "cause"),
+    [
+        ("--devcies", "--devcies is an option of neither"),
+        ("-c", "`kata nvcc` takes -c"),
+        ("-std=c++15", "c++17"),
+        ("-Iabsent", "absent does not exist"),
+        ("-arch", "-arch needs a value"),
+    ],
+)
+def test_bad_flag_is_refused_with_the_cause(kata, endings, flag, cause):
+    done = kata("run", endings, flag)
+    assert done.status == 2
+    assert cause in done.stderr
+
+
+def test_missing_library_of_the_users_is_named(kata, endings):
+    assert kata("run", endings, "-labsent").findings == [("compile-error", "no-library", [])]
+
+
+def test_binary_is_refused_in_favour_of_sources(kata):
+    done = kata("run", sys.executable)
+    assert done.status == 2
+    assert "wants sources" in done.stderr
+
+
+def test_event_times_get_one_note_and_no_finding(kata, write, endings):
+    program = """
+    int main() {
+      cudaEvent_t event;
+      cudaEventCreate(&event);
+      cudaEventRecord(event);
+      cudaEventSynchronize(event);
+      float ms;
+      for (int i = 0; i < 2; ++i) cudaEventElapsedTime(&ms, event, event);
+    }"""
+    done = kata("run", write("timed.cu", program))
+    assert (done.status, done.findings, len(done.result["notes"])) == (0, [], 1)
+    assert done.stderr.count("not a GPU's") == 1
+    assert kata("run", endings, "--", "copy").result["notes"] == []
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,10 @@
 /// @file
 /// Recording events, waiting for them, and timing with them.
 #include <map>
+#include <nlohmann/json.hpp>
 #include <utility>
 
+#include "report/channel.hpp"
 #include "simulator/runtime/capture.hpp"
 #include "simulator/runtime/devices.hpp"
 
@@ -77,6 +79,11 @@ void require_finished(const Event& start, const Event& end) {
   throw Failure{cudaErrorNotReady};
 }
 
+void note_that_times_are_not_real() {
+  static bool said = false;
+  if (!std::exchange(said, true)) kata::report::emit("note", {{"name", "timing"}});
+}
+
 }  // namespace
 
 void kata::sim::runtime::report_early_timings() {
@@ -143,6 +150,7 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start_handle,
     require_finished(start, end);
     const std::int64_t microseconds = end.timestamp.value_or(0) - start.timestamp.value_or(0);
     required(milliseconds) = static_cast<float>(microseconds) / 1000;
+    note_that_times_are_not_real();
   });
 }
 

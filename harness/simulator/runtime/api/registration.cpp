@@ -14,6 +14,14 @@ Binary* __cudaRegisterFatBinary(const void* wrapper) {
   return &add_binary(wrapper);
 }
 
+/// With -rdc=true each file calls a function of its own name, which a device linker would write.
+/// The object files that `kata` makes call this one instead.
+void __cudaRegisterLinkedBinary(void (*announce)(Binary*), const void* wrapper, const void*,
+                                void (*)(void*)) {
+  const Call call(__func__);
+  announce(&add_relocatable(wrapper));
+}
+
 void __cudaRegisterFatBinaryEnd(Binary*) {}
 
 /// The binary stays, because static destructors may still launch its kernels.
