@@ -1,6 +1,5 @@
 # Debian 12 has GCC 12 and Python 3.11. `./kata` fetches the CUDA compiler by itself.
-# The harness is for x86-64, which an Apple chip emulates.
-FROM --platform=linux/amd64 debian:12-slim
+FROM debian:12-slim
 
 RUN apt-get update \
     && apt-get install -y --no-install-recommends \

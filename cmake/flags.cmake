@@ -36,13 +36,20 @@ set(link_flags -pthread -ldl -Wl,--allow-shlib-undefined ${KATA_SANITIZER_FLAGS}
 foreach(flags nvcc_common nvcc_debug nvcc_optimised nvcc_program nvcc_gpu ptxas_flags link_flags)
   list(JOIN ${flags} "\", \"" ${flags})
 endforeach()
+# nvcc says where it looks for ptxas, which in conda-forge's toolkit is not where CMake expects.
+execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -ccbin ${CMAKE_CXX_COMPILER} --dryrun -E
+                        -x cu /dev/null ERROR_VARIABLE nvcc_steps)
+string(REGEX MATCH "#\\$ PATH=([^\n]*)" nvcc_path "${nvcc_steps}")
+string(REPLACE ":" ";" nvcc_path "${CMAKE_MATCH_1}")
+find_program(KATA_PTXAS ptxas PATHS ${nvcc_path} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+file(REAL_PATH ${KATA_PTXAS} ptxas)
 get_target_property(cudart CUDA::cudart IMPORTED_LOCATION)
 get_filename_component(cuda_libraries ${cudart} DIRECTORY)
 list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_headers)
 file(CONFIGURE OUTPUT toolchain.json @ONLY CONTENT [[{
   "cxx": "@CMAKE_CXX_COMPILER@",
   "nvcc": "@CUDAToolkit_NVCC_EXECUTABLE@",
-  "ptxas": "@CUDAToolkit_BIN_DIR@/ptxas",
+  "ptxas": "@ptxas@",
   "cuda_version": "@CUDAToolkit_VERSION@",
   "cuda_headers": "@cuda_headers@",
   "cuda_libraries": "@cuda_libraries@",

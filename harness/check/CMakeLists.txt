@@ -32,13 +32,13 @@ add_library(kata_check_sim SHARED)
 target_link_libraries(kata_check_sim PRIVATE ${shared_objects} kata_check_on_simulator
                                      PUBLIC kata_sim)
 
-# Machine code for the T4 to the H100, and PTX for whatever is newer.
+# Machine code for every card that the toolkit knows, since a driver refuses PTX that is newer than
+# itself, and PTX for the cards that came later.
 add_custom_command(
   OUTPUT kernels.o
   COMMAND
     ${CUDAToolkit_NVCC_EXECUTABLE} -ccbin ${CMAKE_CXX_COMPILER} -std=c++17 -Xcompiler -fPIC
-    --threads 0 -gencode arch=compute_75,code=sm_75 -gencode arch=compute_75,code=sm_80
-    -gencode arch=compute_75,code=sm_90 -gencode arch=compute_75,code=compute_75
+    --threads 0 -arch=all-major -Wno-deprecated-gpu-targets
     -c ${CMAKE_CURRENT_SOURCE_DIR}/gpu/kernels.cu -o kernels.o
   DEPENDS gpu/kernels.cu gpu/kernels.hpp
   VERBATIM)

@@ -2,6 +2,8 @@
 
 import gc
 import importlib
+import io
+import os
 import sys
 import traceback
 
@@ -63,7 +65,17 @@ def _without_command(context: typer.Context) -> None:
         watch()
 
 
+def _use_utf8() -> None:
+    """Our files, their names and our output are UTF-8 in any locale: Python's UTF-8 mode."""
+    if sys.getfilesystemencoding() != "utf-8":
+        argv = [sys.executable, "-X", "utf8", *sys.orig_argv[1:]]
+        os.execve(sys.executable, argv, os.environ | {"PYTHONUTF8": "1"})
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # PYTHONIOENCODING has the last word on it.
+
+
 def main() -> None:
+    _use_utf8()
     try:
         # What the imports make lives to the end. Searching it for garbage is a tenth of a check.
         gc.disable()

@@ -1,5 +1,6 @@
 """The one function that judges an answer to a lesson."""
 
+import copy
 import json
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -19,12 +20,13 @@ from cuda_katas.judge.source import Source
 from cuda_katas.lessons import Lesson
 from cuda_katas.paths import PACKAGE, core_count
 from cuda_katas.result import Outcome, Result
-from cuda_katas.setup import harness
+from cuda_katas.setup import harness, proof
 from cuda_katas.setup.harness import Toolchain
 
 DEFAULT_SEED = 1
 SIMULATOR_SECONDS, GPU_SECONDS = 30, 300
 SIMULATOR_MEMORY_BYTES = 4096 * MIB
+UNJUDGED = ("internal", "unsupported")
 
 
 class Backend(StrEnum):
@@ -62,7 +64,7 @@ def compile_for_timing(answers: Sequence[tuple[Lesson, Path]], card: gpu.Card) -
         for source in (Source.of_answer(path, lesson.folder), *_baseline(lesson))
     ]
     with ThreadPoolExecutor(core_count()) as pool:
-        list(pool.map(Compiler(toolchain, card.architecture).compile, sources))
+        list(pool.map(Compiler(toolchain, card.target(toolchain.nvcc)).compile, sources))
 
 
 def _baseline(lesson: Lesson) -> list[Source]:
@@ -89,15 +91,21 @@ def evaluate(
     result = job.blank_result() if options.gpu_only else job.simulate()
 
     # What the simulator could not run may still be tried. What it failed could hang the card.
-    if card and result.outcome in (Outcome.PASSED, Outcome.UNSUPPORTED):
-        toolchain = prepare([lesson], for_gpu=True)
-        if not (obstacle := card.obstacle(toolchain.cuda_version)):
-            job.run_on_gpu(toolchain, card, result)
-        elif backend is Backend.GPU:
-            raise KataError(f"the GPU cannot be used: {obstacle}.")
-        else:
-            result.notes.append(f"The GPU was not used: {obstacle}.")
-    return result
+    if not card or result.outcome not in (Outcome.PASSED, Outcome.UNSUPPORTED):
+        return result
+    try:
+        on_card = job.add_gpu(card, result)
+    except (KataError, OSError) as error:
+        if backend is Backend.GPU:
+            raise KataError(f"the GPU cannot be used: {error}") from error
+        result.notes.append(f"The GPU was not used: {error}")
+        return result
+    # Nor is the simulator's verdict lost to a run on the card that could not be judged.
+    found = on_card.errors[len(result.errors) :]
+    if backend is Backend.AUTO and found and all(it.kind in UNJUDGED for it in found):
+        result.notes.append(f"The GPU gave no verdict: {proof.in_a_line(found[0])}")
+        return result
+    return on_card
 
 
 @dataclass(frozen=True)
@@ -131,13 +139,22 @@ class _Job:
             cache.store(key, {"result.json": result.to_json().encode()})
         return result
 
-    def run_on_gpu(self, toolchain: Toolchain, card: gpu.Card, result: Result) -> None:
-        pipeline, sandbox = Pipeline(result), self.options.sandbox
-        compiler = Compiler(toolchain, card.architecture, sandbox=sandbox)
+    def add_gpu(self, card: gpu.Card, simulated: Result) -> Result:
+        """That result with the card's added. Raises KataError if the card is at fault."""
+        toolchain = prepare([self.lesson], for_gpu=True)
+        if obstacle := card.obstacle(toolchain.cuda_version):
+            raise KataError(f"{obstacle}.")
+        target, sandbox = card.target(toolchain.nvcc), self.options.sandbox
+        pipeline = Pipeline(copy.deepcopy(simulated))
+        compiler = Compiler(toolchain, target, sandbox=sandbox)
         if units := pipeline.compile(compiler, [self.source, *_baseline(self.lesson)]):
             linker = Linker(toolchain, self.lesson, for_gpu=True, sandbox=sandbox)
             self._check(pipeline, linker, units, self._launch(GPU_SECONDS))
-        pipeline.finish()
+        # A card's word against an answer counts only if the card can run a kernel that is right.
+        objects = len(pipeline.result.errors) > len(simulated.errors)
+        if objects and (fault := proof.fault_on_card(toolchain, target)):
+            raise KataError(f"on the {card.name}, with CUDA {toolchain.cuda_version}, {fault}")
+        return pipeline.finish()
 
     def _check(self, pipeline: Pipeline, linker: Linker, units: list[Unit], launch: Launch) -> None:
         result, answer = pipeline.result, units[0]

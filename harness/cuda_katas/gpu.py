@@ -2,11 +2,17 @@
 
 import ctypes
 import functools
+import json
+import re
+import subprocess
+import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 OLDEST_CAPABILITY = (7, 5)
-#: CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR and _MINOR.
-CAPABILITY_ATTRIBUTES = (75, 76)
+QUERY = Path(__file__).with_name("gpu_query.py")
+#: A driver takes some seconds to wake a machine's cards.
+QUERY_SECONDS = 60.0
 
 
 @dataclass(frozen=True)
@@ -18,6 +24,12 @@ class Card:
     @property
     def architecture(self) -> str:
         return "sm_{}{}".format(*self.capability)
+
+    def target(self, nvcc: str) -> str:
+        """For nvcc's -arch. A card that is newer than nvcc gets PTX, which its driver compiles."""
+        number = 10 * self.capability[0] + self.capability[1]
+        newest = max((known for known in _architectures(nvcc) if known <= number), default=number)
+        return self.architecture if newest == number else f"compute_{newest}"
 
     def obstacle(self, cuda_version: str) -> str | None:
         """Why code from this toolkit cannot run on the card, if it cannot."""
@@ -32,18 +44,30 @@ class Card:
 
 
 @functools.cache
+def _architectures(nvcc: str) -> list[int]:
+    done = subprocess.run([nvcc, "--list-gpu-code"], capture_output=True, check=False)
+    return [int(number) for number in re.findall(rb"sm_(\d+)", done.stdout)]
+
+
+@functools.cache
 def find_card() -> Card | None:
-    """The first visible device."""
+    """The first visible device. A driver that fails, crashes or hangs has none."""
     try:
-        driver = ctypes.CDLL("libcuda.so.1")
+        ctypes.CDLL("libcuda.so.1")
     except OSError:
         return None
-    device, version, major, minor = (ctypes.c_int() for _ in range(4))
-    if driver.cuInit(0) != 0 or driver.cuDeviceGet(ctypes.byref(device), 0) != 0:
+    query = subprocess.Popen(
+        [sys.executable, "-I", "-S", QUERY],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+    )
+    try:
+        answer, _ = query.communicate(timeout=QUERY_SECONDS)
+    except subprocess.TimeoutExpired:
+        query.kill()  # And no wait: a process that is stuck in the driver may never end.
         return None
-    name = ctypes.create_string_buffer(256)
-    driver.cuDeviceGetName(name, len(name), device)
-    driver.cuDriverGetVersion(ctypes.byref(version))
-    for value, attribute in zip((major, minor), CAPABILITY_ATTRIBUTES, strict=True):
-        driver.cuDeviceGetAttribute(ctypes.byref(value), attribute, device)
-    return Card(name.value.decode(), (major.value, minor.value), version.value // 1000)
+    if query.returncode != 0:
+        return None
+    name, major, minor, driver_cuda_major = json.loads(answer.splitlines()[-1])
+    return Card(name, (major, minor), driver_cuda_major)

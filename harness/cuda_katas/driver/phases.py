@@ -51,7 +51,7 @@ def drive(arguments: Sequence[str]) -> int:
 def _leave_to_nvcc(line: CommandLine) -> NoReturn:
     """`native` would need a card to look at."""
     kept = [it for it in line.options if (it.name, it.value) != ("arch", "native")]
-    nvcc = str(tools.require_nvcc())
+    nvcc = str(harness.working_nvcc())
     os.execv(nvcc, [nvcc, *words_of(kept)])
 
 

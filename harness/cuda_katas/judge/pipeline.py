@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from cuda_katas.judge import diagnostics
+from cuda_katas.judge import diagnostics, machine_faults
 from cuda_katas.judge.compiler import Compiler, Unit
 from cuda_katas.judge.events import Report, choose_locations
 from cuda_katas.judge.leftovers import scratch_folder
@@ -58,7 +58,8 @@ class Pipeline:
                 units.append(outcome)
             else:
                 self.files.add(outcome.source, outcome.stage)
-                self.result.add(diagnostics.errors_of(outcome, self.files))
+                errors = diagnostics.errors_of(outcome, self.files)
+                self.result.add(machine_faults.reconsider(errors, outcome, compiler))
         self.result.compiler_warnings = self.result.compiler_warnings or warnings
         return units if len(units) == len(sources) else []
 

@@ -3,18 +3,26 @@
 import json
 import os
 import re
+import shutil
 import subprocess
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from cuda_katas.errors import KataError
-from cuda_katas.files import digest, files_under, fingerprint, locked, stamp
+from cuda_katas.files import digest, files_under, fingerprint, locked
 from cuda_katas.paths import COURSE, INSTALLED, core_count, private_course, private_folder
-from cuda_katas.setup import tools
+from cuda_katas.setup import choice, tools
+from cuda_katas.setup.choice import Compilers
 
 #: How Ninja and Make begin a line that reports progress: "[3/40]" and "[ 7%]".
 PROGRESS = re.compile(r"\[ *(\d+)(?:/(\d+)|%)\]")
+SIMULATOR: Mapping[str, Sequence[Path]] = {"kata_sim": []}
+NONE_WORKS = (
+    "no CUDA toolkit works on this machine, not even kata's own. The causes are shown above. "
+    "If nvcc refuses the C++ compiler, install an older GCC beside it, such as g++-14."
+)
 
 
 @dataclass(frozen=True)
@@ -60,13 +68,79 @@ def sources_stamp() -> str:
     return fingerprint(sources())
 
 
+def _course() -> tuple[str, str]:
+    """A checkout is built in place as it changes; each new wheel is another course."""
+    return str(COURSE), sources_stamp() if INSTALLED else ""
+
+
+def _chosen_folder() -> Path | None:
+    chosen = os.environ.get("KATA_BUILD_DIR")
+    return Path(chosen).absolute() if chosen else None
+
+
+def _folder_for(compilers: Compilers) -> Path:
+    key = digest(compilers.stamp, *_course())
+    return _chosen_folder() or private_folder() / f"build-{key[:8]}"
+
+
+def settled_folder() -> Path | None:
+    """The build folder, if its toolchain has been chosen already."""
+    compilers = None if _chosen_folder() else choice.recall(_course())
+    folder = _folder_for(compilers) if compilers else _chosen_folder()
+    return folder if folder and (folder / "toolchain.json").exists() else None
+
+
 def build_folder() -> Path:
-    """One for each toolchain. A checkout's is updated in place; each new wheel gets its own."""
-    if chosen := os.environ.get("KATA_BUILD_DIR"):
-        return Path(chosen).absolute()
-    toolchain = stamp([tools.require_cxx(), tools.require_nvcc()])
-    key = digest(toolchain, str(COURSE), sources_stamp() if INSTALLED else "")
-    return private_folder() / f"build-{key[:8]}"
+    """One for each toolchain. The first call on a machine chooses that, and builds with it."""
+    if folder := settled_folder():
+        return folder
+    with locked(private_folder() / "toolchain.lock", "choosing a toolchain"):
+        return settled_folder() or _prove_a_toolchain()
+
+
+def built_toolchain() -> Toolchain | None:
+    """The chosen one, if the simulator is built and up to date. This builds nothing."""
+    folder = settled_folder()
+    return _toolchain_of(folder) if folder and not _stale(folder, _stamps(SIMULATOR)) else None
+
+
+def working_nvcc() -> Path:
+    """For work that needs no harness, and so should not wait for its build."""
+    if toolchain := built_toolchain():
+        return Path(toolchain.nvcc)
+    from cuda_katas.setup.search import Search  # Seldom needed.
+
+    if compilers := next(Search(_pass_over).all(), None):
+        return compilers.nvcc
+    raise KataError(NONE_WORKS)
+
+
+def _toolchain_of(folder: Path) -> Toolchain:
+    return Toolchain(**json.loads((folder / "toolchain.json").read_bytes()))
+
+
+def _pass_over(program: Path, why: str) -> None:
+    print(f"Passing over {program}: {why}", file=sys.stderr)
+
+
+def _prove_a_toolchain() -> Path:
+    """The folder of the first that builds the simulator, and runs a small kernel on it."""
+    from cuda_katas.setup import proof, search  # Seldom needed, and `proof` imports this module.
+
+    for compilers in search.Search(_pass_over).all():
+        folder = _folder_for(compilers)
+        try:
+            fault = proof.fault_on_simulator(_build_in(folder, SIMULATOR, compilers))
+        except KataError as error:
+            if "header_libraries.cmake" in str(error):
+                raise  # A library could not be fetched, and no other toolkit would mend that.
+            fault = str(error)
+        if not fault:
+            choice.remember(_course(), compilers)
+            return folder
+        _pass_over(compilers.nvcc, fault)
+        (folder / "toolchain.json").unlink(missing_ok=True)
+    raise KataError(NONE_WORKS)
 
 
 def build(targets: Mapping[str, Sequence[Path]], folder: Path | None = None) -> Toolchain:
@@ -74,38 +148,50 @@ def build(targets: Mapping[str, Sequence[Path]], folder: Path | None = None) -> 
 
     When nothing has changed, CMake is not started.
     """
-    folder, libraries = folder or build_folder(), sources_stamp()
-    records = folder / "stamps"
-    current = {name: digest(libraries, fingerprint(files)) for name, files in targets.items()}
+    return _build_in(folder or build_folder(), targets)
 
-    def stale() -> list[str]:
-        known = {
-            name: (records / name).read_text() for name in current if (records / name).exists()
-        }
-        return [name for name in current if known.get(name) != current[name]]
 
-    if stale():
+def _build_in(
+    folder: Path, targets: Mapping[str, Sequence[Path]], compilers: Compilers | None = None
+) -> Toolchain:
+    """`compilers` are for a folder that is not configured yet."""
+    records, current = folder / "stamps", _stamps(targets)
+    if compilers and not (folder / "toolchain.json").exists():
+        shutil.rmtree(records, ignore_errors=True)
+    if _stale(folder, current):
         with locked(folder / "lock", "building the harness"):
-            if names := stale():
-                _configure_and_build(folder, names)
+            if names := _stale(folder, current):
+                _configure_and_build(folder, names, compilers)
                 records.mkdir(exist_ok=True)
                 for name in names:
                     (records / name).write_text(current[name])
-    return Toolchain(**json.loads((folder / "toolchain.json").read_bytes()))
+    return _toolchain_of(folder)
 
 
-def _configure_and_build(folder: Path, targets: Sequence[str]) -> None:
+def _stamps(targets: Mapping[str, Sequence[Path]]) -> dict[str, str]:
+    libraries = sources_stamp()
+    return {name: digest(libraries, fingerprint(files)) for name, files in targets.items()}
+
+
+def _stale(folder: Path, current: Mapping[str, str]) -> list[str]:
+    records = {name: folder / "stamps" / name for name in current}
+    known = {name: record.read_text() for name, record in records.items() if record.exists()}
+    return [name for name in current if known.get(name) != current[name]]
+
+
+def _configure_and_build(folder: Path, targets: Sequence[str], compilers: Compilers | None) -> None:
     cmake = str(tools.require_cmake())
     configure = [cmake, "-S", str(COURSE), "-B", str(folder)]
     configure.append(f"-DKATA_PRIVATE_COURSE={private_course() or ''}")
-    if not (folder / "toolchain.json").exists():
+    if compilers and not (folder / "toolchain.json").exists():
         (folder / "CMakeCache.txt").unlink(missing_ok=True)
-        nvcc, build_tool = tools.require_nvcc().resolve(), tools.require_build_tool()
+        nvcc, build_tool = compilers.nvcc.resolve(), tools.require_build_tool()
         configure += [
             f"-G{'Ninja' if build_tool.name == 'ninja' else 'Unix Makefiles'}",
             f"-DCMAKE_MAKE_PROGRAM={build_tool}",
-            f"-DCMAKE_CXX_COMPILER={tools.require_cxx()}",
+            f"-DCMAKE_CXX_COMPILER={compilers.cxx}",
             f"-DCUDAToolkit_ROOT={nvcc.parents[1]}",
+            f"-DCUDAToolkit_NVCC_EXECUTABLE={nvcc}",
             "-DKATA_UNITY=ON",
         ]
     # Always, since Make would not know the target of a lesson that has just been added.

@@ -33,6 +33,11 @@ def requirements(*extras: str) -> list[str]:
     return [*project["dependencies"], *(item for extra in extras for item in optional[extra])]
 
 
+def pinned_version(name: str) -> str:
+    pins = dict(re.findall(r"^([\w-]+)==(\S+)", PINS.read_text("utf-8"), re.MULTILINE))
+    return str(pins[name])
+
+
 def version_numbers(text: str) -> tuple[int, ...]:
     return tuple(map(int, re.findall(r"\d+", text)))
 

@@ -29,7 +29,16 @@ void trap_after_next_instruction(mcontext_t& cpu, bool trap) {
 #else
 // AArch64 has no single step for a process itself, so there an opened page stays open.
 void* program_counter(const mcontext_t& cpu) { return reinterpret_cast<void*>(cpu.pc); }
-bool is_write(const mcontext_t&) { return false; }
+bool is_write(const mcontext_t& cpu) {
+  constexpr std::uint64_t write_not_read = 1 << 6;
+  // The fault's syndrome is one of a list of records, which ends with an empty one.
+  for (const unsigned char* at = cpu.__reserved;;) {
+    const auto* record = reinterpret_cast<const esr_context*>(at);
+    if (record->head.size == 0) return false;
+    if (record->head.magic == ESR_MAGIC) return (record->esr & write_not_read) != 0;
+    at += record->head.size;
+  }
+}
 void trap_after_next_instruction(mcontext_t&, bool) {}
 #endif
 

@@ -12,7 +12,7 @@ from labels import describe
 
 from cuda_katas import gpu
 from cuda_katas.evaluate import Backend, Options, evaluate
-from cuda_katas.setup import tools
+from cuda_katas.setup import harness
 
 pytestmark = pytest.mark.skipif(gpu.find_card() is None, reason="no GPU")
 CORRECT_PROGRAMS = sorted((Path(__file__).parents[1] / "programs" / "correct").glob("*.cu"))
@@ -47,6 +47,7 @@ def test_solution_is_clean_under_compute_sanitizer(lesson, path, tool, tmp_path)
 @pytest.mark.parametrize("path", CORRECT_PROGRAMS, ids=lambda path: path.stem)
 def test_correct_program_prints_ok(path, tmp_path):
     program = tmp_path / "program"
-    flags = ["-std=c++17", "--extended-lambda", f"-arch={gpu.find_card().architecture}"]
-    subprocess.run([tools.require_nvcc(), *flags, path, "-lcublas", "-o", program], check=True)
+    nvcc = harness.build({}).nvcc
+    flags = ["-std=c++17", "--extended-lambda", f"-arch={gpu.find_card().target(nvcc)}"]
+    subprocess.run([nvcc, *flags, path, "-lcublas", "-o", program], check=True)
     assert subprocess.check_output([program], text=True, timeout=60).strip() == "ok"

@@ -2,13 +2,15 @@
 
 import re
 import threading
+from pathlib import Path
 
 import pytest
 
 from cuda_katas.errors import KataError
 from cuda_katas.files import locked
 from cuda_katas.judge import cache
-from cuda_katas.setup import harness, packages, tools
+from cuda_katas.setup import harness, packages, toolkits, tools
+from cuda_katas.setup.search import Search
 
 
 @pytest.fixture
@@ -24,7 +26,7 @@ def bare_machine(home, monkeypatch):
     for variable in ("CUDACXX", "CUDA_HOME", "CXX"):
         monkeypatch.delenv(variable, raising=False)
     monkeypatch.setenv("PATH", str(home))
-    monkeypatch.setattr(tools, "USUAL_TOOLKIT", home)
+    monkeypatch.setattr(toolkits, "USUAL_TOOLKIT", home)
     monkeypatch.setattr(packages, "install", installed.extend)
     return installed
 
@@ -40,7 +42,7 @@ def fake_toolkit(write, folder, version, cublas=True):
 def test_everything_that_we_install_is_pinned():
     pinned = set(re.findall(r"^([\w-]+)==", packages.PINS.read_text(), re.MULTILINE))
     wanted = {item.partition(">=")[0] for item in packages.requirements("test", "lint")}
-    assert wanted | {*tools.TOOLKIT_WHEELS, "cmake", "ninja"} <= pinned
+    assert wanted | {*toolkits.WHEELS, "cmake", "ninja"} <= pinned
 
 
 def test_absent_or_old_package_is_missing(write, tmp_path):
@@ -51,15 +53,11 @@ def test_absent_or_old_package_is_missing(write, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("version", "cublas", "usable"),
-    [("12.4", True, True), ("11.8", True, False), ("13.0", False, False)],
+    ("version", "cublas", "fault"), [("11.8", True, "CUDA 11"), ("13.0", False, "cuBLAS")]
 )
-def test_toolkit_must_be_recent_and_whole(
-    bare_machine, write, monkeypatch, version, cublas, usable
-):
-    nvcc = fake_toolkit(write, "cuda", version, cublas)
-    monkeypatch.setenv("PATH", str(nvcc.parent))
-    assert tools.find_nvcc() == (nvcc if usable else None)
+def test_toolkit_must_be_recent_and_whole(write, version, cublas, fault):
+    with pytest.raises(KataError, match=fault):
+        toolkits.whole(fake_toolkit(write, "cuda", version, cublas))
 
 
 def launcher_script(write, folder, nvcc):
@@ -69,32 +67,36 @@ def launcher_script(write, folder, nvcc):
 
 
 def test_script_that_starts_nvcc_leads_to_its_toolkit(write, monkeypatch):
-    real = tools.require_nvcc()
-    monkeypatch.setenv("CUDACXX", str(launcher_script(write, "my tools", real)))
-    monkeypatch.setattr(tools, "_is_usable", lambda nvcc: True)
-    assert tools.find_nvcc().samefile(tools._behind(real))
+    real = Path(harness.build({}).nvcc)
+    monkeypatch.setattr(toolkits, "_has_libraries", lambda nvcc: True)
+    found = toolkits.whole(launcher_script(write, "my tools", real))
+    assert found.samefile(toolkits._behind(real))
 
 
-def test_script_serves_when_the_headers_lie_beside_it(bare_machine, write, monkeypatch):
+def test_script_serves_when_the_headers_lie_beside_it(write):
     inner = fake_toolkit(write, "usr/lib/toolkit", "12.4", cublas=False)
     inner.write_text(inner.read_text() + f"echo '#$ _HERE_={inner.parent}' >&2\n")
     fake_toolkit(write, "usr", "12.4")
     script = launcher_script(write, "usr", inner)
-    monkeypatch.setenv("PATH", str(script.parent))
-    assert tools.find_nvcc() == script
+    assert toolkits.whole(script) == script
     write("usr/lib/toolkit/include/cublas_v2.h", "")
-    assert tools.find_nvcc() == inner
+    assert toolkits.whole(script) == inner
 
 
 def test_missing_tools_come_from_wheels(bare_machine):
     libraries = packages.site_packages() / "nvidia" / "cu13" / "lib"
     libraries.mkdir(parents=True)
-    for path in (tools.require_nvcc(), tools.require_cmake(), tools.require_build_tool()):
+    for path in (toolkits.install_ours(), tools.require_cmake(), tools.require_build_tool()):
         assert path.is_relative_to(packages.environment())
-    assert bare_machine == [*tools.TOOLKIT_WHEELS, "cmake", "ninja"]
+    pinned = [f"{wheel}>={packages.pinned_version(wheel)}" for wheel in toolkits.WHEELS]
+    assert bare_machine == [*pinned, "cmake", "ninja"]
     assert (libraries / "libcudart.so").is_symlink()
+
+
+def test_nothing_is_fetched_without_a_cxx_compiler(bare_machine):
     with pytest.raises(KataError, match="apt install g"):
-        tools.require_cxx()
+        next(Search(print).all())
+    assert bare_machine == []
 
 
 def test_doctor_passes_here_and_names_what_is_broken(kata, monkeypatch):
@@ -112,7 +114,7 @@ def test_cmake_starts_only_for_what_has_changed(write, monkeypatch):
         "KATA_BUILD_DIR", str(write("toolchain.json", toolchain.read_bytes()).parent)
     )
     built = []
-    monkeypatch.setattr(harness, "_configure_and_build", lambda _, names: built.append(names))
+    monkeypatch.setattr(harness, "_configure_and_build", lambda _, names, __: built.append(names))
     targets = {"one": [write("one.cpp", "")], "two": [write("two.cpp", "")]}
 
     harness.build(targets)

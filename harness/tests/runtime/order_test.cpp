@@ -76,8 +76,8 @@ TEST_CASE("only the bytes in flight are forbidden, and a source may still be rea
     });
   };
   CHECK(with_upload([](float* p) { p[3] = p[6] = p[10] = peek(p + 4) + 1; }) == "");
-#ifdef __x86_64__
   CHECK(with_upload([](float* p) { p[9] = 1; }) == early_write);
+#ifdef __x86_64__
   CHECK(with_upload([](float* p) { p[0] = 1, peek(p), p[4] = 1; }) == early_write);
 #endif
 }

@@ -69,6 +69,7 @@ cudaError_t cudaFuncGetName(const char** name, const void* stub) {
   return api(__func__, [&] { required(name) = kernel_of(stub).symbol.c_str(); });
 }
 
+#if CUDART_VERSION >= 12010
 /// A kernel's handle is its stub.
 cudaError_t cudaGetKernel(cudaKernel_t* handle, const void* stub) {
   return api(__func__, [&] {
@@ -76,6 +77,7 @@ cudaError_t cudaGetKernel(cudaKernel_t* handle, const void* stub) {
     required(handle) = static_cast<cudaKernel_t>(const_cast<void*>(stub));
   });
 }
+#endif
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* stub,
                                                                    int threads, size_t shared,
