@@ -5,7 +5,7 @@
 // program starts `kata run` in its place, which starts it again with the simulator's path.
 //
 // Everything here is inline or in a COMDAT group, so the linker keeps one copy. It uses only the C
-// library. `kata nvcc` compiles it, and supplies KATA_COMMAND and the list in functions.s.
+// library. `kata nvcc` compiles it, and writes the two files that the assembler includes.
 
 #include <dlfcn.h>
 #include <execinfo.h>
@@ -56,7 +56,12 @@ asm(R"(
 kata_bridge_entries:
 .include "functions.s"
 .quad 0, 0
-.section kata_builds, "a", %progbits
+.weak kata_bridge_command
+.hidden kata_bridge_command
+kata_bridge_command:
+.incbin "command"
+.byte 0
+.section kata_builds, "aR", %progbits
 .byte 0
 .text
 )");
@@ -72,11 +77,12 @@ struct Entry {
 
 extern "C" {
 extern Entry kata_bridge_entries[];
+/// The words that start `kata run`, each ended by a null byte, and then an empty one.
+extern const char kata_bridge_command[];
 extern const char __start_kata_builds[], __stop_kata_builds[];  // NOLINT: the linker's names.
 }
 
-/// The words that start `kata run`, up to the executable.
-inline constexpr std::array command{KATA_COMMAND};
+inline constexpr int longest_command = 16;
 inline constexpr int could_not_judge = 2;
 inline void* simulator = nullptr;
 
@@ -110,9 +116,10 @@ inline bool has_main_begun() {
   std::array<char, PATH_MAX> executable{};
   if (readlink("/proc/self/exe", executable.data(), executable.size() - 1) < 0)
     give_up("/proc/self/exe", "it cannot be read");
-  auto** words = static_cast<const char**>(std::calloc(command.size() + count + 2, sizeof(char*)));
+  auto** words = static_cast<const char**>(std::calloc(longest_command + count, sizeof(char*)));
   const char** next = words;
-  for (const char* word : command) *next++ = word;
+  for (const char* word = kata_bridge_command; *word != 0; word += std::strlen(word) + 1)
+    *next++ = word;
   *next++ = executable.data();
   *next++ = "--";
   for (int i = 1; i < count; ++i) *next++ = arguments[i];

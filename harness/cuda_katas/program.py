@@ -12,8 +12,19 @@ from cuda_katas.judge.process import WALL_FACTOR, Limits
 from cuda_katas.judge.source import Source
 from cuda_katas.result import Result
 from cuda_katas.setup import harness
+from cuda_katas.wording import NOTES
 
 DEFAULT_SECONDS = 120
+#: These always have a line, unless the host compiler left lines out.
+PLACED_ON_HOST = (
+    "api-misuse",
+    "crash",
+    "device-pointer",
+    "invalid-launch",
+    "out-of-bounds",
+    "race",
+    "use-after-free",
+)
 
 
 @dataclass(frozen=True)
@@ -66,6 +77,8 @@ def run_executable(
     environment = {"KATA_SIMULATOR": str(toolchain.simulator)}
     launch = replace(_launch(simulation, arguments), environment=environment)
     pipeline.link_and_run(AlreadyLinked(toolchain, path=path.absolute()), [], launch)
+    if any(not it.locations and it.kind in PLACED_ON_HOST for it in pipeline.result.findings):
+        pipeline.result.notes.append(NOTES["no-lines"])
     return pipeline.finish()
 
 

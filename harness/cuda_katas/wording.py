@@ -14,10 +14,12 @@ MAX_LOCATIONS = 4
 SYMPTOMS = ("wrong-result", "out-of-bounds")
 #: Roles whose line is often in a wrapper that every array shares, so that its caller says more.
 WRAPPED = ("allocation", "free")
-#: Remarks on a run that are no findings, by the name in their event.
+#: Remarks on a run that are no findings, by name.
 NOTES = {
     "timing": "The times from cudaEventElapsedTime are not a GPU's: on the simulator each launch "
     "or copy counts as 1 ms. `kata profile` estimates a kernel's speed.",
+    "no-lines": "A finding has no line, since its file was compiled without debugging information. "
+    "Give the host compiler -g; in CMake, -DCMAKE_CXX_FLAGS=-g.",
 }
 
 

@@ -29,10 +29,9 @@ def bridge_object(toolchain: Toolchain) -> Path:
 def _compile(toolchain: Toolchain, libraries: list[Path], command: list[str]) -> bytes:
     names = {name.partition("@")[0] for path in libraries for name in symbols.exported(path)}
     lines = [f"kata_function {name}\n" for name in sorted(filter(CUDA_SYMBOL.fullmatch, names))]
-    literals = ("".join(f"\\{byte:03o}" for byte in os.fsencode(word)) for word in command)
-    define = "-DKATA_COMMAND=" + ",".join(f'"{literal}"' for literal in literals)
     with scratch_folder() as scratch:
         (scratch / "functions.s").write_text("".join(lines))
-        flags = ["-std=c++17", "-O1", "-fPIC", "-fno-exceptions", define]
+        (scratch / "command").write_bytes(b"".join(os.fsencode(word) + b"\0" for word in command))
+        flags = ["-std=c++17", "-O1", "-fPIC", "-fno-exceptions"]
         run_step([toolchain.cxx, *flags, "-c", str(SOURCE), "-o", OBJECT], scratch)
         return (scratch / OBJECT).read_bytes()

@@ -21,7 +21,7 @@ def compile_object(
 ) -> None:
     """The user's nvcc flags reach nvcc as they were written, in the user's own folder."""
     nvcc = [*nvcc_for(toolchain, line), *words_of(line.of(Role.COMPILE, Role.HOST, Role.UNKNOWN))]
-    nvcc += toolchain.program_flags
+    nvcc += [] if "clang" in (line.last("ccbin") or "") else toolchain.program_flags  # GCC's.
     nvcc += ["-rdc=true"] if line.named("dc") else []
     main = [*nvcc, *toolchain.debug_flags, *words_of(line.of(Role.BY_PRODUCT)), source]
     is_cuda = (line.last("x") or Path(source).suffix[1:]) == "cu"

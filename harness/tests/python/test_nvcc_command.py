@@ -141,6 +141,13 @@ def test_cmake_project_runs_and_its_bug_is_named(configured, name):
     assert "main.cpp:12: error:" in run(configured / "build" / name, "copy", status=1).stderr
 
 
+def test_finding_without_a_line_says_how_to_get_one(made, tmp_path):
+    run("strip", "--strip-debug", made / "app", "-o", tmp_path / "app")
+    said = run(tmp_path / "app", "copy", status=1).stderr
+    assert "[out-of-bounds]" in said
+    assert "Give the host compiler -g" in said
+
+
 def test_dependency_file_names_the_object_and_the_header(made):
     rule = (made / "kernels.d").read_text()
     assert rule.startswith("kernels.o :")
