@@ -47,6 +47,13 @@ add_library(kata_check_gpu SHARED EXCLUDE_FROM_ALL gpu/backend.cpp gpu/card.cpp 
 # The CUDA libraries are left to the executable's link, so that it holds one copy of the runtime.
 target_link_libraries(kata_check_gpu PRIVATE ${shared_objects})
 
+function(kata_add_check target source)
+  add_library(${target} STATIC ${source})
+  target_link_libraries(${target} PRIVATE kata_settings kata_cuda_headers doctest::doctest)
+  target_compile_options(${target} PRIVATE -O1)
+  set_target_properties(${target} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+endfunction()
+
 # Each lesson's check, compiled once for both backends: lib/libcheck_NN_name.a.
 set(KATA_PRIVATE_COURSE "" CACHE PATH "A folder with more lessons, which come first")
 if(KATA_PRIVATE_COURSE)
@@ -59,9 +66,12 @@ foreach(check IN LISTS private_checks checks)
   if(TARGET check_${lesson})
     continue()
   endif()
-  add_library(check_${lesson} STATIC ${check})
-  target_link_libraries(check_${lesson} PRIVATE kata_settings kata_cuda_headers doctest::doctest)
-  target_compile_options(check_${lesson} PRIVATE -O1)
-  set_target_properties(check_${lesson} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY
-                                                   ${PROJECT_BINARY_DIR}/lib)
+  kata_add_check(check_${lesson} ${check})
+  # The cases that only grading sees continue check.cpp, and so can use all that it defines.
+  cmake_path(SET hidden NORMALIZE "${folder}/../../solutions/${lesson}/hidden.cpp")
+  if(EXISTS ${hidden})
+    kata_add_check(graded_${lesson} ${hidden})
+    target_compile_options(graded_${lesson} PRIVATE -include ${check})
+    target_include_directories(graded_${lesson} PRIVATE ${folder})
+  endif()
 endforeach()

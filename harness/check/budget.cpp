@@ -7,6 +7,7 @@
 #include "check/detail/events.hpp"
 #include "check/detail/session.hpp"
 #include "check/detail/steps.hpp"
+#include "check/detail/storage.hpp"
 
 namespace kata {
 namespace {
@@ -56,6 +57,19 @@ sim::CountedProblem problem_of(const Counted& counted) {
   for (const LaunchRecord& launch : counted.used.activity.launches)
     problem.launches.push_back(launch.counts);
   return problem;
+}
+
+/// An empty kernel is within most budgets. Half, since a fault may skip some of the elements.
+bool did_work(const Usage& used) {
+  if (!used.activity.library_calls.empty()) return true;
+  double input_bytes = 0;
+  for (const detail::Storage* array : detail::session().arrays)
+    if (array->is_input()) input_bytes += static_cast<double>(array->dense_bytes());
+  const auto writes = [](const Counts& counts) {
+    return counts.global_store_sectors + counts.global_atomics;
+  };
+  return used.total(&Counts::global_load_bytes).value >= input_bytes / 2 &&
+         used.total(writes).value > 0;
 }
 
 }  // namespace
@@ -108,17 +122,23 @@ Usage count(const std::string& label, const Call& call) {
   Usage used{detail::run_once(label, call, true)};
   test.run.counted_without_kernel =
       used.activity.launches.empty() && used.activity.library_calls.empty();
+  test.did_work = did_work(used);
   return used;
 }
 
 void expect_within(const Budget& budget) {
   if (budget.at_most.has_value() == budget.at_least.has_value())
     throw std::logic_error("a budget has one of at_most and at_least: " + budget.what);
+  detail::CaseState& test = detail::session().test;
+  if (test.wrong && !test.did_work) detail::stop();
+  test.has_budget = true;
   const bool is_cap = budget.at_most.has_value();
   const double limit = budget.at_most.value_or(budget.at_least.value_or(0));
   const double measured = budget.measured.value;
-  const bool met = is_cap ? measured <= limit : measured >= limit;
-  detail::events::budget(budget.what, measured, limit, is_cap, met);
+  const auto meets = [&](double bound) { return is_cap ? measured <= bound : measured >= bound; };
+  const bool met = meets(limit);
+  detail::events::budget(budget.what, measured, limit, is_cap, met,
+                         met || meets(budget.attempt.value_or(limit)));
   if (met) return;
 
   report::Finding finding{.kind = "over-budget",

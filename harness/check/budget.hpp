@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <optional>
 #include <string>
 
@@ -47,11 +48,16 @@ struct Usage {
 /// `not-allowed`.
 Usage count(const std::string& label, const Call& call);
 
+inline constexpr double unlimited = std::numeric_limits<double>::infinity();
+
 struct Budget {
   std::string what;  ///< With its unit, in lower case: "bytes loaded per multiply-add".
   Figure measured;
   std::optional<double> at_most, at_least;  ///< Set one.
   std::string help;                         ///< A sentence on what to think about if it is missed.
+  /// A looser limit, which every attempt at the lesson's technique meets: see docs/grading.md.
+  /// Without one, an answer that misses the budget is graded as having made no attempt.
+  std::optional<double> attempt;
 };
 
 /// Reports the budget, met or not. A miss is an `over-budget` finding; the case goes on.

@@ -68,8 +68,7 @@ void report_ignored_error() {
     report::emit({.kind = "api-misuse", .variant = "last-error", .facts = {{"reason", reason}}});
 }
 
-[[noreturn]] void explain(const Storage& out, const Oracle& oracle, Sampled sampled,
-                          std::size_t wrong_index) {
+void explain(const Storage& out, const Oracle& oracle, Sampled sampled, std::size_t wrong_index) {
   const detail::PartState& part = session().part;
   detail::WrongOutput output{
       .name = out.name(),
@@ -83,9 +82,9 @@ void report_ignored_error() {
   for (const std::size_t index : picked) output.elements.push_back(compare(out, oracle, index));
 
   report_ignored_error();
-  detail::report_verdict(detail::diagnose(output));
-  if (out.shape().size() > 1) detail::events::error_map(out.name(), detail::map_errors(output));
-  detail::stop();
+  if (detail::report_wrong_output(detail::diagnose(output)) && out.shape().size() > 1)
+    detail::events::error_map(out.name(), detail::map_errors(output));
+  detail::stop_unless_measuring();
 }
 
 }  // namespace
@@ -109,7 +108,11 @@ void expect_that(bool holds, const std::string& complaint) {
   session().test.run.verified = true;
   if (holds) return;
   report_ignored_error();
-  detail::fail({.kind = "wrong-result", .variant = "other", .facts = {{"complaint", complaint}}});
+  detail::report_wrong_output(
+      {.kind = "wrong-result", .variant = "other", .facts = {{"complaint", complaint}}});
+  // What a case demands after its budgets, it demands of the method.
+  if (session().test.has_budget) detail::stop();
+  detail::stop_unless_measuring();
 }
 
 void expect_repeatable(const Buffer& out, const std::string& label, const Call& call) {

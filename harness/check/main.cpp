@@ -32,27 +32,45 @@ void run_case(const PlannedCase& test, const Config& config) {
   // Its inputs depend on the seed and its place in the file, not on what ran before.
   Random seeds(config.seed);
   seeds.skip(test.number);
-  now.test = {.name = test.name, .stage = test.stage, .random = Random(seeds.next())};
+  now.test = {.name = test.name,
+              .stage = test.stage,
+              .random = Random(seeds.next()),
+              .hidden = test.hidden};
   backend::set_instruction_budget(default_instruction_budget);
   backend::set_device_count(1);
   backend::set_memory_limit(SIZE_MAX);
   backend::set_schedule(0);
 
   const std::string trouble = run_test_case(test);
-  if (now.part.stopped) return;
-  if (!trouble.empty()) throw std::runtime_error("case \"" + test.name + "\": " + trouble);
-  try {
-    settle_run();
-  } catch (const Stop&) {  // NOLINT(bugprone-empty-catch): the part's state says so.
+  if (!now.part.stopped) {
+    if (!trouble.empty()) throw std::runtime_error("case \"" + test.name + "\": " + trouble);
+    try {
+      settle_run();
+    } catch (const Stop&) {  // NOLINT(bugprone-empty-catch): the part's state says so.
+    }
   }
+  const bool finished = !now.part.stopped;
+  if (config.keep_going) events::end_case(test, finished, finished && !now.test.wrong);
+  now.part.stopped |= now.test.wrong;
 }
 
-void run_part(const std::string& name, const std::vector<PlannedCase>& cases,
-              const Config& config) {
-  PartState& part = session().part;
-  part = {.name = name, .errors_before = report::error_count(), .stopped = session().device_lost};
-  for (const PlannedCase& test : cases)
-    if (test.part == name && is_wanted(test, config) && !part.stopped) run_case(test, config);
+void begin_part(const std::string& name) {
+  session().part = {
+      .name = name, .errors_before = report::error_count(), .stopped = session().device_lost};
+}
+
+/// Runs the cases up to the first that fails, and adds the rest to `left_out`.
+void run_part(const std::string& name, const std::vector<PlannedCase>& cases, const Config& config,
+              std::vector<PlannedCase>& left_out) {
+  const PartState& part = session().part;
+  begin_part(name);
+  for (const PlannedCase& test : cases) {
+    if (test.part != name) continue;
+    if (part.stopped)
+      left_out.push_back(test);
+    else
+      run_case(test, config);
+  }
 
   const auto verdict = [&](bool failed, bool tested) -> std::optional<bool> {
     if (failed) return false;
@@ -62,13 +80,24 @@ void run_part(const std::string& name, const std::vector<PlannedCase>& cases,
                    verdict(part.over_budget, backend::is_simulator() && config.cases));
 }
 
+/// Only after every part has had its turn, since a faulty answer may now crash or use up the time.
+/// For the same reason the budgets, which weigh most, go first.
+void run_left_out(std::vector<PlannedCase> cases, const Config& config) {
+  std::stable_partition(cases.begin(), cases.end(),
+                        [](const PlannedCase& test) { return test.stage == "budget"; });
+  for (const PlannedCase& test : cases) {
+    begin_part(test.part);
+    if (!session().part.stopped) run_case(test, config);
+  }
+}
+
 // Read as this library loads, before the student's static constructors can see or change it.
 const Config given_config = read_config();
 
 bool run_check(const Config& config) {
   session().keep_going = config.keep_going;
   session().host_seconds = config.host_seconds;
-  const std::vector<PlannedCase> cases = list_test_cases();
+  std::vector<PlannedCase> cases = list_test_cases();
   if (cases.empty()) throw std::runtime_error("no TEST_CASE was linked in");
 
   std::vector<std::string> parts;
@@ -78,9 +107,14 @@ bool run_check(const Config& config) {
     if (!contains(parts, name)) throw std::runtime_error("there is no part \"" + name + '"');
 
   events::plan(backend::is_simulator(), parts, cases);
+  std::erase_if(cases, [&](const PlannedCase& test) { return !is_wanted(test, config); });
+  if (config.keep_going) std::for_each(cases.begin(), cases.end(), events::planned_case);
   backend::start();
+  std::vector<PlannedCase> left_out;
   for (const std::string& name : parts)
-    if (config.parts.empty() || contains(config.parts, name)) run_part(name, cases, config);
+    if (config.parts.empty() || contains(config.parts, name))
+      run_part(name, cases, config, left_out);
+  if (config.keep_going) run_left_out(left_out, config);
   return report::error_count() == 0;
 }
 

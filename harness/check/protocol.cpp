@@ -114,7 +114,8 @@ void begin_case(const std::string& name) {
   const std::string& stage = session().test.stage;
   emit_in_part(
       "case",
-      {{"name", name},
+      {{"name", session().test.hidden ? "hidden" : name},
+       {"hidden", session().test.hidden},
        {"stage", stage.empty() || stage == "simulator" || stage == "gpu" ? "case" : stage}});
 }
 
@@ -127,12 +128,14 @@ void error_map(const std::string& array, const ErrorMap& map) {
                              {"cells", map.cells}});
 }
 
-void budget(const std::string& what, double measured, double limit, bool is_cap, bool met) {
+void budget(const std::string& what, double measured, double limit, bool is_cap, bool met,
+            bool attempted) {
   emit_in_part("budget", {{"what", what},
                           {"measured", measured},
                           {"limit", limit},
                           {"bound", is_cap ? "at most" : "at least"},
-                          {"met", met}});
+                          {"met", met},
+                          {"attempted", attempted}});
 }
 
 void benchmark(const Speed& speed) {
@@ -164,6 +167,18 @@ void benchmark(const Speed& speed) {
                              {"throttled", speed.throttled},
                              {"noisy", speed.noisy},
                              {"other_stream", timings.other_stream}});
+}
+
+void planned_case(const PlannedCase& test) {
+  report::emit("planned_case", {{"number", test.number},
+                                {"name", test.name},
+                                {"part", test.part},
+                                {"has_budget", test.stage == "budget"},
+                                {"hidden", test.hidden}});
+}
+
+void end_case(const PlannedCase& test, bool finished, bool correct) {
+  report::emit("end_case", {{"number", test.number}, {"finished", finished}, {"correct", correct}});
 }
 
 void end_part(std::optional<bool> correct, std::optional<bool> clean, std::optional<bool> budget) {

@@ -15,14 +15,16 @@
 /// - `plan` {backend: "sim" | "gpu", parts: [name], benchmarks: [{name, part}]}, first.
 /// - `device` {name, capability: "9.0", sms, driver, toolkit, peak_gflops, peak_gbs,
 ///   peak_source: "attributes" | "measured"}, on a GPU.
-/// - `case` {name, part, stage: "case" | "budget" | "estimate" | "benchmark"}, before each call
-///   of the student's function. What follows belongs to it, until the next.
+/// - `case` {name, part, hidden, stage: "case" | "budget" | "estimate" | "benchmark"}, before each
+///   call of the student's function. What follows belongs to it, until the next.
+/// - With `keep_going`, `planned_case` {number, name, part, has_budget, hidden} for each
+///   `TEST_CASE` that is to run, and `end_case` {number, finished, correct} after it.
 /// - `finding`, of kind `wrong-result`, `over-budget` or `not-allowed`, or on a GPU `api-misuse`
 ///   or `out-of-bounds`, worded in `messages/lesson.toml`. Many have no location.
 /// - `error_map` {array, rows, cols, cell_rows, cell_cols, cells: [text]}, after a wrong result.
 ///   At most 32 lines of 64 cells, each standing for cell_rows x cell_cols elements: `.` right,
 ///   `x` wrong, `?` never written, a space not compared. A vector is folded into lines.
-/// - `budget` {what, part, measured, limit, bound: "at most" | "at least", met}.
+/// - `budget` {what, part, measured, limit, bound: "at most" | "at least", met, attempted}.
 /// - `estimate` {name, flops, bytes, cards}: see simulator/model/estimate_event.hpp.
 /// - `benchmark` {name, part, ms, spread, samples, gflops, gbs, flops, bytes,
 ///   ceiling: "compute" | "memory" | "link", percent_of_ceiling, percent_of_peak_flops,
@@ -51,8 +53,8 @@ struct Config {
   bool large_cases = true;  ///< Among them, those that only a GPU runs.
   bool estimates = true;    ///< And those that only feed an estimate of speed.
   bool benchmarks = true;   ///< On a GPU, run the benchmarks.
-  /// Go on after a simulator finding while the outputs are right, so that `correct` and `budget`
-  /// can be scored apart from `clean`.
+  /// For scoring: go on after a simulator finding, measure the budget of a wrong output too, and
+  /// last of all run the cases that a failure left out.
   bool keep_going = false;
   /// How long the answer's own host code may run in one call of an ordinary, and so small, case.
   /// 0 sets no limit. See detail/host_watch.hpp.

@@ -37,7 +37,7 @@ class Backend(StrEnum):
 
 @dataclass(frozen=True)
 class Options:
-    #: Go on after a simulator finding, so that correct, clean and budget can be scored apart.
+    #: Go on after a finding, so that each case and each budget can be scored.
     keep_going: bool = False
     parts: tuple[str, ...] = ()  #: Empty means all.
     #: Skip the simulator, and so the budgets: for timing an answer that has already passed.
@@ -51,7 +51,12 @@ class Options:
 def prepare(lessons: Sequence[Lesson], for_gpu: bool = False) -> Toolchain:
     """Build what these lessons need. `evaluate` does so itself, but one lesson at a time."""
     backend = ["kata_check_gpu"] if for_gpu else ["kata_sim", "kata_check_sim"]
-    checks = {f"check_{lesson.name}": lesson.check_files for lesson in lessons}
+    if unchecked := next((lesson for lesson in lessons if not lesson.has_check), None):
+        raise KataError(
+            f"{unchecked.name} comes without its check, and is judged only when it is graded. "
+            "Try your code with `kata run`, and hand it in with `kata submit`."
+        )
+    checks = {lesson.check_target: lesson.check_files for lesson in lessons}
     return harness.build({target: [] for target in backend} | checks)
 
 

@@ -3,8 +3,9 @@
 import difflib
 import re
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
 
 from cuda_katas.errors import KataError
 from cuda_katas.files import files_under
@@ -24,6 +25,23 @@ class Lesson:
     finding_hints: dict[str, str] = field(default_factory=dict)
     libraries: list[str] = field(default_factory=list)
     parts: list[str] = field(default_factory=list)
+    #: Of a private lesson: whether `kata docs --student` hands out its check.
+    publish_check: bool = False
+    #: The cases that its check has besides those of check.cpp: see `for_grading`.
+    hidden_cases: Path | None = None
+
+    def for_grading(self) -> Self:
+        hidden = self.solutions / "hidden.cpp"
+        return replace(self, hidden_cases=hidden) if hidden.exists() else self
+
+    @property
+    def has_check(self) -> bool:
+        return (self.folder / "check.cpp").exists()
+
+    @property
+    def check_target(self) -> str:
+        """The library that harness/check/CMakeLists.txt makes of its cases."""
+        return f"{'graded' if self.hidden_cases else 'check'}_{self.name}"
 
     @property
     def name(self) -> str:
@@ -64,8 +82,9 @@ class Lesson:
 
     @property
     def check_files(self) -> list[Path]:
-        """All in the lesson's folder that can bear on a verdict, the answer aside."""
+        """All of the lesson that can bear on a verdict, the answer aside."""
         files = files_under(self.folder, skip=[self.stub.name])
+        files += filter(None, [self.hidden_cases])
         return [file for file in files if file.suffix in (".cpp", ".cu", ".toml", *HEADER_SUFFIXES)]
 
 

@@ -64,6 +64,7 @@ class Result:
     findings: list[Finding] = field(default_factory=list)
     compiler_warnings: list[Finding] = field(default_factory=list)
     parts: list[Record] = field(default_factory=list)
+    cases: list[Record] = field(default_factory=list)
     budgets: list[Record] = field(default_factory=list)
     kernels: list[Record] = field(default_factory=list)
     estimates: list[Record] = field(default_factory=list)

@@ -87,5 +87,6 @@ TEST_CASE("many threads, no leaks" * kata::budget) {
       .measured = {static_cast<double>(used.activity.leaked_bytes)},
       .at_most = 0,
       .help = "Each cudaMalloc needs its cudaFree.",
+      .attempt = kata::unlimited,
   });
 }

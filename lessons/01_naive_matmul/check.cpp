@@ -23,6 +23,7 @@ TEST_CASE("coalescing" * kata::budget) {
       .measured = used.ratio(&Counts::global_load_sectors, &Counts::ideal_global_load_sectors),
       .at_most = 3,
       .help = "Neighbours in a warp differ in threadIdx.x. Do they read neighbouring addresses?",
+      .attempt = kata::unlimited,
   });
   kata::expect_within({
       .what = "floats that a warp loads at a time",
@@ -30,6 +31,7 @@ TEST_CASE("coalescing" * kata::budget) {
           used.ratio(&Counts::global_load_bytes, &Counts::global_load_requests) / sizeof(float),
       .at_least = 16,
       .help = "Most lanes of each warp are empty. Give a block a multiple of 32 threads.",
+      .attempt = 0,
   });
   kata::expect_within({
       .what = "outputs' worth of loads by the busiest thread",

@@ -116,6 +116,7 @@ TEST_CASE("sharing the work" * kata::budget) {
       .measured = largest_grid(used),
       .at_least = 2,
       .help = "A block runs on one multiprocessor, and a GPU has dozens. Launch more blocks.",
+      .attempt = 0,
   });
 }
 

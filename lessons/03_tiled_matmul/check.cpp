@@ -23,12 +23,14 @@ TEST_CASE("reuse" * kata::budget) {
       .measured = used.total(&Counts::global_load_bytes) / sizeof(float) / sides.multiply_adds(),
       .at_most = 0.25,
       .help = "A block should load each element once, and its inner loop read only the tiles.",
+      .attempt = 1.5,
   });
   kata::expect_within({
       .what = "floats read from shared memory for each one loaded from global memory",
       .measured = used.ratio(&Counts::shared_load_bytes, &Counts::global_load_bytes),
       .at_least = 2,
       .help = "A tile pays for itself when many threads read what one thread loaded.",
+      .attempt = 0.5,
   });
 }
 

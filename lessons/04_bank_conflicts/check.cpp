@@ -88,6 +88,7 @@ TEST_CASE("bank conflicts" * kata::budget) {
       .measured = used.ratio(wavefronts, ideal_wavefronts),
       .at_most = 1.25,
       .help = "Lanes differ in threadIdx.x. How many floats apart are the cells that they use?",
+      .attempt = 3,
   });
   // Tiles of 32 score 0.25, tiles of 16 score 0.5, and no tiles 8.
   kata::expect_within({

@@ -121,6 +121,7 @@ TEST_CASE("loads" * kata::budget) {
       .at_most = 3.5,
       .help =
           "Stage each tile and its halo in shared memory, and keep the filter in constant memory.",
+      .attempt = 12,
   });
 }
 

@@ -136,6 +136,7 @@ TEST_CASE("tiles and parts" * kata::budget) {
       .measured = busiest_thread_flops(used) / flops_per_body,
       .at_most = 0.75,
       .help = "1,024 threads leave most of a GPU idle. Split each body's sum over several threads.",
+      .attempt = kata::unlimited,
   });
 }
 

@@ -106,6 +106,7 @@ TEST_CASE("staying parallel" * kata::budget) {
       .measured = used.blocks(),
       .at_least = 4,
       .help = "One block is repeatable, but leaves the GPU idle. Give each block its own slot.",
+      .attempt = 0,
   });
   kata::expect_within({
       .what = "floats loaded by the busiest thread",

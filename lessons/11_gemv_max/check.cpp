@@ -170,6 +170,7 @@ void expect_fused(const kata::Usage& used, Shape shape, double m_bytes) {
       .measured = used.total(&Counts::global_load_sectors, "m") / (m_bytes / 32),
       .at_most = 3,
       .help = "Neighbouring threads should read neighbouring elements of one row.",
+      .attempt = kata::unlimited,
   });
 }
 

@@ -166,6 +166,7 @@ TEST_CASE("streaming through one device" * kata::budget) {
       .measured = used.copied_bytes(CopyKind::host_to_device) / problem.m_bytes(),
       .at_most = 1.5,
       .help = "The link is the slow part. Let every vector use a chunk while it is there.",
+      .attempt = kata::unlimited,
   });
   const auto can_overlap = [](const CopyRecord& copy) {
     return copy.pinned && copy.overlaps_kernel;
@@ -175,6 +176,7 @@ TEST_CASE("streaming through one device" * kata::budget) {
       .measured = uploaded(used, can_overlap) / problem.m_bytes(),
       .at_least = 0.4,
       .help = "Copy straight from m with cudaMemcpyAsync, in another stream than the last kernel.",
+      .attempt = 0,
   });
   kata::expect_within({
       .what = "floats copied back for each element of the products",
@@ -182,12 +184,14 @@ TEST_CASE("streaming through one device" * kata::budget) {
                   (1.0 * problem.m.rows() * problem.w.rows() * sizeof(float)),
       .at_most = 0.5,
       .help = "Only the maxima need to come back.",
+      .attempt = kata::unlimited,
   });
   kata::expect_within({
       .what = "bytes of device memory never freed",
       .measured = {static_cast<double>(used.activity.leaked_bytes)},
       .at_most = 0,
       .help = "Free every buffer once its stream has finished with it.",
+      .attempt = kata::unlimited,
   });
 }
 
@@ -205,6 +209,7 @@ TEST_CASE("sharing between two devices" * kata::budget) {
       .measured = {std::min(sent_to(0), sent_to(1)) / problem.m_bytes()},
       .at_least = 0.3,
       .help = "Ask cudaGetDeviceCount, and choose among the devices with cudaSetDevice.",
+      .attempt = 0,
   });
 }
 

@@ -100,6 +100,7 @@ TEST_CASE("half of the work" * kata::budget) {
       .measured = {100 * idle_blocks / used.blocks().value, used.blocks().worst},
       .at_most = 25,
       .help = "Launch blocks only for the triangle, and work out each one's tile from its number.",
+      .attempt = kata::unlimited,
   });
   // Two without tiles, a quarter with tiles of 8.
   kata::expect_within({
@@ -108,6 +109,7 @@ TEST_CASE("half of the work" * kata::budget) {
           used.total(&Counts::global_load_bytes) / (problem.multiply_adds() * sizeof(float)),
       .at_most = 0.5,
       .help = "Keep the shared tiles: a block should load each element that it needs once.",
+      .attempt = kata::unlimited,
   });
 }
 

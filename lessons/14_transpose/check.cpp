@@ -99,6 +99,7 @@ TEST_CASE("coalesced both ways" * kata::budget) {
           }),
       .at_most = 1.25,
       .help = "Cells of one column share a bank. Order each row so that a column covers all 32.",
+      .attempt = kata::unlimited,
   });
   // A few variables may sit beside the tile. The least padding, that of [16][17], is 64 bytes.
   kata::expect_within({
@@ -108,6 +109,7 @@ TEST_CASE("coalesced both ways" * kata::budget) {
       .help = "Padding is a sound cure, but this lesson practises the other. Make the tile exactly "
               "square, and keep element (r, c) at place c ^ r of its row. What is counted here is "
               "the block's shared memory beyond a whole number of KiB.",
+      .attempt = kata::unlimited,
   });
 }
 

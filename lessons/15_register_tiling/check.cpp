@@ -34,6 +34,7 @@ TEST_CASE("arithmetic intensity" * kata::budget) {
       .measured = used.total(&Counts::shared_load_bytes) / multiply_adds,
       .at_most = 2.5,
       .help = "A patch of h x w outputs needs h + w values for h * w multiply-adds.",
+      .attempt = 5,
   });
   // Tiles of 16 score 0.5, and of 128, 0.06. A patch of 8 x 8 fed from global memory scores 1.
   kata::expect_within({
@@ -48,6 +49,7 @@ TEST_CASE("arithmetic intensity" * kata::budget) {
       .measured = used.total(&Counts::local_bytes) / multiply_adds,
       .at_most = 1,
       .help = "An array stays in registers only if every index is a constant. Unroll its loops.",
+      .attempt = kata::unlimited,
   });
   // Four with no vector loads, and 6.4 with float4 for one matrix only.
   kata::expect_within({
@@ -56,6 +58,7 @@ TEST_CASE("arithmetic intensity" * kata::budget) {
                              [](const Counts& c) { return 32.0 * c.global_load_requests; }),
       .at_least = 8,
       .help = "These rows are aligned. Load both a and b with float4, a whole warp at a time.",
+      .attempt = 0,
   });
 }
 

@@ -40,6 +40,7 @@ TEST_CASE("copying while computing" * kata::budget) {
           used.ratio(&Counts::overlapped_shared_load_bytes, &Counts::shared_load_bytes) / 0.01,
       .at_least = 50,
       .help = "Start copying the next slice before you multiply this one, and wait for it after.",
+      .attempt = 0,
   });
   // Patches of 8 x 8 score 0.125 in paired lanes, 0.19 in rows of lanes, 0.25 read a float at a
   // time, and 0.31 with a two-way bank conflict. Patches of 4 x 4 in rows of lanes score 0.38.
@@ -48,6 +49,7 @@ TEST_CASE("copying while computing" * kata::budget) {
       .measured = used.total(&Counts::shared_load_wavefronts) / (sides.multiply_adds() / 32),
       .at_most = 0.28,
       .help = "Use patches of 8 x 8, and let a warp's lanes read neighbouring float4s.",
+      .attempt = kata::unlimited,
   });
   // Tiles of 32 score 0.25, and of 128, 0.06.
   kata::expect_within({

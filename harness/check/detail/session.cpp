@@ -1,5 +1,7 @@
 #include "check/detail/session.hpp"
 
+#include <utility>
+
 #include "report/channel.hpp"
 
 namespace kata::detail {
@@ -18,7 +20,18 @@ void report_verdict(const report::Finding& finding) {
   (finding.kind == "over-budget" ? part.over_budget : part.wrong) = true;
 }
 
+bool report_wrong_output(const report::Finding& finding) {
+  if (std::exchange(session().test.wrong, true)) return false;
+  report_verdict(finding);
+  return true;
+}
+
+void stop_unless_measuring() {
+  if (!session().keep_going || session().test.stage != "budget") stop();
+}
+
 void fail(const report::Finding& finding) {
+  if (session().test.wrong) stop();  // Later findings take a right output for granted.
   if (finding.kind == "wrong-result" || finding.kind == "not-allowed") {
     report_verdict(finding);
   } else {

@@ -32,6 +32,10 @@ struct CaseState {
   Random random;
   Allowed allowed;
   RunState run;
+  bool hidden = false;      ///< Only grading runs it, and students may not see its sizes.
+  bool wrong = false;       ///< Some output was.
+  bool did_work = false;    ///< The counted run read its inputs and stored something.
+  bool has_budget = false;  ///< Some budget has been reported.
 };
 
 struct PartState {
@@ -64,6 +68,12 @@ void report_verdict(const report::Finding& finding);
 
 /// Reports a finding after which the output cannot count as correct, and ends the case.
 [[noreturn]] void fail(const report::Finding& finding);
+
+/// Reports a `wrong-result`, unless the case has one already. Returns whether it did.
+bool report_wrong_output(const report::Finding& finding);
+
+/// Ends the case, unless the answer is being scored and the case measures its budget.
+void stop_unless_measuring();
 
 /// Ends the case, and the part with it.
 [[noreturn]] void stop();

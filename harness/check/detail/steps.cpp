@@ -127,10 +127,11 @@ void inspect_arrays() try {
             .facts = {{"name", array->name()}, {"where", *where}}});
     if (const auto index = array->first_changed_element()) {
       const int cols = array->shape().cols;
-      fail({.kind = "wrong-result",
-            .variant = "input-changed",
-            .facts = {{"name", array->name()},
-                      {"element", subscript(*index / cols, *index % cols, cols)}}});
+      report_wrong_output({.kind = "wrong-result",
+                           .variant = "input-changed",
+                           .facts = {{"name", array->name()},
+                                     {"element", subscript(*index / cols, *index % cols, cols)}}});
+      stop_unless_measuring();
     }
   }
 } catch (const std::runtime_error& error) {  // The student freed an array, or reset the device.

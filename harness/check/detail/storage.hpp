@@ -29,6 +29,7 @@ class Storage {
   const Shape& shape() const { return contents_.shape; }
   const Buffer::Contents& contents() const { return contents_; }
   std::size_t pitch() const { return pitch_; }
+  std::size_t dense_bytes() const { return shape().size() * element_bytes_; }
   Element element() const { return element_; }
   int stride() const { return pitch_ / element_bytes_; }
   void* pointer() const { return rows().first.pointer; }
@@ -63,7 +64,6 @@ class Storage {
  private:
   Rows rows() const { return {allocation_.begin() + lead_bytes_, pitch_}; }
   std::size_t row_bytes() const { return shape().cols * element_bytes_; }
-  std::size_t dense_bytes() const { return shape().size() * element_bytes_; }
   std::size_t got_index(int row, int col) const;
   bool holds_poison(Rows where, std::size_t row_bytes, std::size_t rows) const;
   void write_given();

@@ -1,5 +1,7 @@
 #include "check/detail/test_cases.hpp"
 
+#include <string_view>
+
 #define DOCTEST_CONFIG_IMPLEMENT
 #define DOCTEST_CONFIG_NO_POSIX_SIGNALS  // The simulator has its own handler, which names the line.
 #include <doctest/doctest.h>
@@ -21,7 +23,8 @@ struct Listener : doctest::IReporter {
       listed.push_back({.name = test.m_name,
                         .part = test.m_test_suite,
                         .stage = test.m_description ? test.m_description : "",
-                        .number = static_cast<int>(i) + 1});
+                        .number = static_cast<int>(i) + 1,
+                        .hidden = std::string_view(test.m_file.c_str()).ends_with("/hidden.cpp")});
     }
   }
   void test_case_exception(const doctest::TestCaseException& exception) override {

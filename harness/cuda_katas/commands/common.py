@@ -83,7 +83,7 @@ def chosen_lesson(lesson: str | None, unpassed: bool = False) -> Lesson:
 def chosen_lessons(lesson: str | None, everything: bool) -> list[Lesson]:
     if lesson and everything:
         raise KataError("name a lesson or give --all, not both.")
-    return all_lessons() if everything else [chosen_lesson(lesson)]
+    return [it for it in all_lessons() if it.has_check] if everything else [chosen_lesson(lesson)]
 
 
 def write_json(path: Path | None, record: Record) -> None:

@@ -37,10 +37,16 @@ class Report:
     def add_to(self, result: Result) -> None:
         context: Record = {}
         findings, launches, stage = [], [], ""
+        cases: dict[int, Record] = {}
         for name, event in self._events:
             if name == "case":
                 context = {"case": event["name"], "part": event["part"]}
+                context |= {"hidden": True} if event["hidden"] else {}
                 stage = event["stage"]
+            elif name == "planned_case":
+                cases[event["number"]] = event | {"finished": False, "correct": False}
+            elif name == "end_case":
+                cases[event["number"]] |= event
             elif name == "finding":
                 findings.append(self.finding(event, context))
             elif name == "error":
@@ -58,6 +64,7 @@ class Report:
                     _note_part(result, {"name": part})
             elif name == "part":
                 _note_part(result, event)
+        result.cases += cases.values()
         result.kernels += merge_launches(launches)
         if result.lesson:
             defer_to_causes(findings)

@@ -71,7 +71,7 @@ class Linker:
         argv = [self.toolchain.cxx, "-o", EXECUTABLE, *map(str, objects), *self.extra_flags]
         argv.append("-Wl,--no-as-needed")
         if self.lesson:
-            check = f"-lcheck_{self.lesson.name}"
+            check = f"-l{self.lesson.check_target}"
             argv += ["-Wl,--whole-archive", check, "-Wl,--no-whole-archive"]
             argv += ["-lkata_check_gpu" if self.for_gpu else "-lkata_check_sim"]
         if self.for_gpu:

@@ -89,6 +89,7 @@ class Pipeline:
         facts: Record = {"status": finished.status}
         if case := report.last("case"):
             facts |= {"case": case["name"], "part": case["part"]}
+            facts |= {"hidden": True} if case["hidden"] else {}
         signalled = report.last("signal") or {"locations": [], "facts": {}}
         places = choose_locations([*filter(None, map(report.own_frames, signalled["locations"]))])
 
