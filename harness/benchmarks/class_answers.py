@@ -87,13 +87,15 @@ LESSONS = {
     "03_tiled_matmul": (TILED.template, NAIVE.safe_substitute(along="x", down="y")),
 }
 CORRECT, CLEAN, BUDGET = 5, 2, 3
+#: The first is an attempt that misses one budget of three. The others lack the technique.
+OVER_BUDGET = {"01_naive_matmul": 9, "02_dot_product": 2, "03_tiled_matmul": 0}
 
 
 @dataclass(frozen=True)
 class Kind:
     name: str
     percent: int  #: Of the class's answers.
-    points: int
+    points: int | None  #: None where OVER_BUDGET has them.
     start: str = "0.0f"
     in_kernel: str = ""
     on_host: str = ""
@@ -101,9 +103,9 @@ class Kind:
 
 KINDS = (
     Kind("right", 45, CORRECT + CLEAN + BUDGET),
-    Kind("over budget", 8, CORRECT + CLEAN),
+    Kind("over budget", 8, None),
     Kind("racy", 5, CORRECT + BUDGET, in_kernel="__shared__ volatile int x0; x0 = threadIdx.x;"),
-    Kind("wrong", 15, 0, start="1.0f"),
+    Kind("wrong", 15, BUDGET, start="1.0f"),
     Kind("not compiling", 10, 0, start="undeclared"),
     # Neither loop comes back to an earlier state, so only a limit ends it.
     Kind("endless kernel", 4, 0, in_kernel="for (volatile size_t i = 0; n > 0; i = i + 1) {}"),

@@ -20,7 +20,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
 
-from class_answers import KINDS, LESSONS, Kind, answer
+from class_answers import KINDS, LESSONS, OVER_BUDGET, Kind, answer
 
 KATA = [sys.executable, str(Path(__file__).resolve().parents[2] / "kata")]
 
@@ -53,7 +53,9 @@ def write_submissions(dealt: Class, folder: Path) -> int:
 def expected_rows(dealt: Class) -> list[list[str]]:
     rows = [["student", *LESSONS, "total", "status"]]
     for student, kinds in dealt.items():
-        points = [kind.points for kind in kinds.values()]
+        points = [
+            OVER_BUDGET[name] if it.points is None else it.points for name, it in kinds.items()
+        ]
         missing = " ".join(lesson for lesson, kind in kinds.items() if kind.name == "missing")
         status = f"missing: {missing}" if missing else "graded"
         rows.append([student, *map(str, [*points, sum(points)]), status])

@@ -3,6 +3,7 @@
 import fcntl
 import hashlib
 import io
+import json
 import os
 import secrets
 import sys
@@ -41,9 +42,14 @@ def write_whole(path: Path, content: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def decode_text(content: bytes) -> str:
-    """The same with or without a byte-order mark, and however its lines end."""
-    return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", errors="replace").read()
+def decode_text(content: bytes, errors: str = "replace") -> str:
+    """The same in any form of Unicode, and however its lines end."""
+    return io.TextIOWrapper(io.BytesIO(content), json.detect_encoding(content), errors).read()
+
+
+def as_utf8(content: bytes) -> bytes:
+    """For a compiler, which cannot read the UTF-16 that PowerShell and Notepad may write."""
+    return decode_text(content).encode() if b"\0" in content else content
 
 
 def text_of(path: Path) -> str:

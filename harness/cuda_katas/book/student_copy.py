@@ -5,9 +5,9 @@ import tarfile
 from pathlib import Path
 
 from cuda_katas.book.contents import course_path
-from cuda_katas.files import files_under
-from cuda_katas.lessons import all_lessons
-from cuda_katas.paths import COURSE, PACKAGE
+from cuda_katas.files import files_under, text_of
+from cuda_katas.lessons import Lesson, all_lessons, load_lesson
+from cuda_katas.paths import COURSE, PACKAGE, private_course
 
 FOLDER = "cuda-katas"
 ARCHIVE = f"{FOLDER}.tar.gz"
@@ -15,11 +15,40 @@ ARCHIVE = f"{FOLDER}.tar.gz"
 WITHHELD = ("solutions", "harness/tests", "harness/benchmarks")
 FILES = ("kata", "kata-nvcc", "CMakeLists.txt", "pyproject.toml", "LICENSE")
 FOLDERS = ("cmake", "docs", "harness")
+CONTRACT = "exercise.hpp"
 README = COURSE / "docs" / "site" / "student-readme.md"
 
 
 def is_withheld(path: Path) -> bool:
-    return any(map(course_path(path).is_relative_to, WITHHELD))
+    return any(map(course_path(path).is_relative_to, WITHHELD)) or _is_private_check(path)
+
+
+def _is_private_check(path: Path) -> bool:
+    """What a private lesson is judged by goes out only if its lesson.toml says so."""
+    private = private_course()
+    if not private or not path.is_relative_to(private / "lessons"):
+        return False
+    lesson = next((it for it in all_lessons() if path.is_relative_to(it.folder)), None)
+    if not lesson or lesson.publish_check:
+        return False
+    # With its backups, such as check.cpp~, and what it may include from a folder of its own.
+    return (
+        ".cpp" in path.name
+        or path.name == "baseline.cu"
+        or (path.parent != lesson.folder and path in lesson.check_files)
+    )
+
+
+def _lesson_files(lesson: Lesson) -> dict[str, Path]:
+    files = {str(course_path(it)): it for it in files_under(lesson.folder) if not is_withheld(it)}
+    # A private copy of one of the course's lessons goes out with the course's check, if that fits.
+    public = COURSE / "lessons" / lesson.name
+    if public.is_dir() and text_of(public / CONTRACT) == text_of(lesson.folder / CONTRACT):
+        files = {str(course_path(it)): it for it in load_lesson(public).check_files} | files
+    # The instructor may have answered the lesson in place.
+    return files | {
+        f"lessons/{lesson.name}/{it}": lesson.original for it in (lesson.stub.name, ".stub.cu")
+    }
 
 
 def write_archive(path: Path) -> None:
@@ -32,10 +61,7 @@ def write_archive(path: Path) -> None:
     for file in files_under(PACKAGE, skip=["course"]):
         members[f"harness/{file.relative_to(PACKAGE.parent)}"] = file
     for lesson in all_lessons():
-        members |= {str(course_path(file)): file for file in files_under(lesson.folder)}
-        # The instructor may have answered the lesson in place.
-        for name in (lesson.stub.name, ".stub.cu"):
-            members[f"lessons/{lesson.name}/{name}"] = lesson.original
+        members |= _lesson_files(lesson)
     members["README.md"] = README
 
     with tarfile.open(path, "w:gz") as archive:

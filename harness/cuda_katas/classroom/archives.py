@@ -15,9 +15,10 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
+from cuda_katas.classroom.kinds import DOCUMENT_SUFFIXES, Kind, kind_of
+from cuda_katas.files import as_utf8
 from cuda_katas.judge.process import MIB
 from cuda_katas.judge.source import MAX_BYTES
-from cuda_katas.lessons import HEADER_SUFFIXES
 
 #: The limits on one student's submission.
 MAX_DEPTH, MAX_FILES, MAX_UNPACKED_BYTES = 3, 20_000, 256 * MIB
@@ -31,8 +32,7 @@ DAMAGE = (
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
     *(EOFError, OSError, RuntimeError, ValueError),
 )
-SOURCE_SUFFIXES = (".cu", ".cu.txt")
-LITTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
+LITTER = ("__MACOSX", "__pycache__", "CMakeFiles", "Thumbs.db", "desktop.ini")
 
 
 class RefusedError(Exception):
@@ -54,7 +54,7 @@ class Entry:
 
 @dataclass
 class Contents:
-    """The sources and headers in one submission, and what could not be read of it."""
+    """The files of one submission that may bear on an answer, and what could not be read."""
 
     sources: dict[tuple[str, ...], list[bytes]] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
@@ -88,16 +88,20 @@ class Contents:
         self._spend(files=1, size=entry.size if depth else 0)
         if is_litter(entry.path):
             return
-        if is_archive(entry):
+        name = entry.path[-1]
+        if is_archive(entry) and not name.lower().endswith(DOCUMENT_SUFFIXES):
             if depth == MAX_DEPTH:
                 raise RefusedError(f"archives are nested more than {MAX_DEPTH} deep")
             self._spend(size=0 if depth else entry.size)
             self.add(members(io.BytesIO(entry.read(entry.size)), entry.path), depth + 1)
-        elif entry.path[-1].lower().endswith(SOURCE_SUFFIXES + HEADER_SUFFIXES):
-            if entry.size > MAX_BYTES:
+            return
+        is_huge = entry.size > MAX_BYTES
+        content = b"" if is_huge else as_utf8(entry.read(MAX_BYTES))
+        if kind := kind_of(name, content):
+            if is_huge and kind is not Kind.DOCUMENT:
                 raise RefusedError(f"it is larger than {MAX_BYTES // MIB} MiB, the limit")
-            self._spend(size=0 if depth else entry.size)
-            self.sources.setdefault(entry.path, []).append(entry.read(MAX_BYTES))
+            self._spend(size=0 if depth else len(content))
+            self.sources.setdefault(entry.path, []).append(content)
 
 
 def is_litter(path: Iterable[str]) -> bool:

@@ -4,8 +4,8 @@ import csv
 import io
 from dataclasses import dataclass
 
-from cuda_katas.classroom.answers import Answer
-from cuda_katas.classroom.intake import Submission
+from cuda_katas.classroom.answers import Answer, Submission
+from cuda_katas.classroom.hidden import for_students
 from cuda_katas.classroom.policy import Policy
 from cuda_katas.classroom.scoring import Score, Timing, score
 from cuda_katas.lessons import Lesson
@@ -15,7 +15,7 @@ from cuda_katas.result import Result
 #: A spreadsheet takes a cell that begins with one of these for a formula.
 FORMULA_SIGNS = ("=", "+", "-", "@", "\t", "\r")
 #: What a mark's state can be besides "graded", the most pressing first.
-REMARKABLE_STATES = ("review", "pending", "speed pending", "missing", "overridden")
+REMARKABLE_STATES = ("review", "pending", "speed pending", "missing", "overridden", "kept")
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,9 @@ class Mark:
         """Why the instructor must decide, if so."""
         if self.override is not None:
             return ""
-        return self.answer.problem or (self.score.review if self.score else "")
+        if (self.answer.kept or 0) > self.possible:
+            return f"an earlier run gave it {self.answer.kept:g}, more than the lesson is worth"
+        return self.answer.review(self.score)
 
     @property
     def state(self) -> str:
@@ -45,6 +47,8 @@ class Mark:
             return "overridden"
         if self.review:
             return "review"
+        if self.answer.kept is not None:
+            return "kept"
         if self.score is None:
             return "missing" if self.answer.is_missing else "pending"
         return "speed pending" if self.score.awaits_timing else "graded"
@@ -54,9 +58,20 @@ class Mark:
         """None is not zero: nobody knows yet."""
         if self.override is not None:
             return self.override
-        if self.state in ("review", "pending"):
+        if self.state in ("review", "pending", "speed pending"):
             return None
-        return self.score.after_penalty(self.penalty_percent) if self.score else 0.0
+        if self.score is None:
+            return self.answer.kept or 0.0
+        return self.score.after_penalty(self.penalty_percent)
+
+    @property
+    def reasons(self) -> list[str]:
+        """In a few words each, where the points went."""
+        if self.state in ("overridden", "missing"):
+            return ["not handed in" if self.state == "missing" else "set by your instructor"]
+        errors = for_students(self.result).errors if self.result else []
+        late = f"{plural(self.days_late, 'day')} late, {format_points(self.penalty_percent)}% off"
+        return [error.message for error in errors[:1]] + [late] * bool(self.penalty_percent)
 
 
 @dataclass(frozen=True)
@@ -70,7 +85,16 @@ class Grade:
         return round(sum(known), 2) if len(known) == len(self.marks) else None
 
     @property
+    def is_kept(self) -> bool:
+        """Whether it is just as an earlier version of kata left it."""
+        return bool(self.submission.kept_status) and all(
+            it.override is None and not (it.answer.kept and it.review) for it in self.marks
+        )
+
+    @property
     def status(self) -> str:
+        if self.is_kept:
+            return self.submission.kept_status
         remarks = [
             f"{state}: {' '.join(names)}"
             for state in REMARKABLE_STATES
@@ -113,17 +137,23 @@ def mark_answer(
     lesson: Lesson,
     result: Result | None,
     timing: Timing | None = None,
+    stub: Result | None = None,
+    is_timed: bool = False,
 ) -> Mark:
     rubric, given = policy.rubric(lesson), submission.arrangement
     answer = submission.answers[lesson.name]
-    days = 0 if answer.is_missing else policy.late.days_late(answer.time, answer.marked_late, given)
+    days = 0
+    if not answer.is_missing and answer.kept is None:
+        days = policy.late.days_late(answer.time, answer.marked_late, given, answer.late_by)
     return Mark(
         lesson=lesson,
         possible=rubric.possible,
         answer=answer,
         result=result,
         timing=timing,
-        score=score(result, rubric, timing) if result else None,
+        score=score(result, rubric, result if answer.is_stub else stub, timing, is_timed)
+        if result
+        else None,
         days_late=days,
         penalty_percent=policy.late.percent(days),
         override=given.overrides.get(lesson.name),

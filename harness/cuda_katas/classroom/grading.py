@@ -6,19 +6,19 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from cuda_katas.classroom.answers import Submission
+from cuda_katas.classroom.enrolment import Intake
 from cuda_katas.classroom.grades import ClassGrades, Grade, mark_answer
-from cuda_katas.classroom.intake import Intake, Submission
+from cuda_katas.classroom.layout import ANSWERS, RESULTS
 from cuda_katas.classroom.lms import Student
 from cuda_katas.classroom.policy import Policy
-from cuda_katas.classroom.scoring import Timing, passed_parts
+from cuda_katas.classroom.scoring import Timing, passed_parts, reason_for_review
 from cuda_katas.classroom.task import Executor, Task, scoring_options
 from cuda_katas.errors import KataError
 from cuda_katas.evaluate import Options
-from cuda_katas.files import write_whole
+from cuda_katas.files import decode_text, digest, write_whole
 from cuda_katas.judge.process import Sandbox
 from cuda_katas.lessons import Lesson
-
-ANSWERS, RESULTS = "answers", "results"
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Grading:
     out: Path  #: Absolute.
     sandbox: Sandbox
     isolation: str
-    #: Judge these students alone. The rest keep what is stored. Empty means everyone.
+    #: Judge these students, and of the rest only what is stored and out of date. Empty means all.
     only: Collection[Student] = ()
 
     def forget_results(self) -> None:
@@ -61,20 +61,47 @@ class Grading:
                     f"with these limits and this sandbox ({self.isolation}): {cause}"
                 )
 
-    def grades(self) -> ClassGrades:
-        """From the stored results alone."""
-        grades, isolations = [], set[str]()
-        for submission in self.intake.submissions:
+    def judge_stubs(self, executor: Executor) -> None:
+        """Points count from what a lesson's stub already does."""
+        lessons = {task.lesson.name: task.lesson for task in self._simulations.values()}
+        tasks = [task for task in map(self._stub_task, lessons.values()) if not task.is_done()]
+        for task in executor(tasks) if tasks else ():
+            stored = task.stored()
+            if cause := reason_for_review(stored.result) if stored else "no result":
+                task.record.unlink(missing_ok=True)
+                raise KataError(
+                    f"nobody was graded, since the stub of {task.lesson.name} cannot be judged: "
+                    f"{cause}"
+                )
+
+    def grades(self, on_gpu: bool = False) -> ClassGrades:
+        """From the stored results alone. `on_gpu` says that this run has done the timing."""
+        columns, isolations, untimed = [], set[str](), []
+        for lesson in self.policy.lessons:
+            stub = self._stub_task(lesson).stored()
+            tasks = [
+                self._simulations.get((it.student, lesson.name)) for it in self.intake.submissions
+            ]
+            timings = [self._timing(task) if task else None for task in tasks]
+            is_timed = on_gpu or any(timings)
+            if self.policy.rubric(lesson).points.get("speed") and not is_timed:
+                untimed.append(lesson.name)
             marks = []
-            for lesson in self.policy.lessons:
-                task = self._simulations.get((submission.student, lesson.name))
+            for submission, task, timing in zip(
+                self.intake.submissions, tasks, timings, strict=True
+            ):
                 stored = task.stored() if task else None
-                result = stored.result if stored else None
-                timing = self._timing(task) if task else None
-                marks.append(mark_answer(self.policy, submission, lesson, result, timing))
+                result, given = (it.result if it else None for it in (stored, stub))
+                marks.append(
+                    mark_answer(self.policy, submission, lesson, result, timing, given, is_timed)
+                )
                 isolations |= {stored.isolation} if stored else set()
-            grades.append(Grade(submission, marks))
+            columns.append(marks)
+        rows = zip(self.intake.submissions, *columns, strict=True)
+        grades = [Grade(submission, marks) for submission, *marks in rows]
         notes = [*self.intake.notes, *self._doubts_on_lateness()]
+        if untimed:
+            notes.append(f"Not timed on a GPU, and so marked on the rest: {', '.join(untimed)}.")
         return ClassGrades(self.policy, grades, sorted(isolations), notes)
 
     def _doubts_on_lateness(self) -> Iterator[str]:
@@ -86,7 +113,12 @@ class Grading:
             for it in self.intake.submissions
             if it.arrangement.submitted is None and it.arrangement.days_late is None
         ]
-        answers = [(it.student.key, one) for it in undated for one in it.answers.values()]
+        answers = [
+            (it.student.key, one)
+            for it in undated
+            for one in it.answers.values()
+            if one.content is not None and one.late_by is None
+        ]
         dated = any(answer.time for _, answer in answers)
         if marked := dict.fromkeys(key for key, answer in answers if answer.marked_late):
             yield (
@@ -96,7 +128,11 @@ class Grading:
         elif dated and not self.policy.late.due:
             yield "No late penalty was applied, since [late] has no `due`."
         elif answers and not dated:
-            yield "The submissions carry no times: only `days_late` or `submitted` makes one late."
+            keys = dict.fromkeys(key for key, _ in answers)
+            yield (
+                f"{len(keys)} of the submissions carry no times: only `days_late`, `submitted` "
+                "or an up-to-date Moodle worksheet in English makes one late."
+            )
 
     @cached_property
     def _seed(self) -> int:
@@ -123,16 +159,27 @@ class Grading:
             if (answer := submission.answers[lesson.name]).content is not None:
                 path = answer.stage(self.out / ANSWERS / submission.slug / lesson.name)
                 record = self.out / RESULTS / submission.slug / f"{lesson.name}.json"
-                yield self._task(lesson, path, record)
+                yield self._task(lesson, path, record, *answer.headers.values())
 
     def _chosen(self) -> list[Task]:
         tasks = self._simulations.items()
-        return [task for (student, _), task in tasks if not self.only or student in self.only]
+        return [
+            task
+            for (student, _), task in tasks
+            if not self.only or student in self.only or (task.record.exists() and not task.stored())
+        ]
 
-    def _task(self, lesson: Lesson, answer: Path, record: Path) -> Task:
+    def _stub_task(self, lesson: Lesson) -> Task:
+        record = self.out / RESULTS / ".reference" / f"{lesson.name}.stub.json"
+        return self._task(lesson, lesson.original, record)
+
+    def _task(self, lesson: Lesson, answer: Path, record: Path, *headers: bytes) -> Task:
+        """Other code gets other inputs, so feedback on one answer gives away none of the next's."""
         policy = self.policy
+        code = [decode_text(content) for content in (answer.read_bytes(), *headers)]
+        seed = int(digest(self._seed, code), 16) % (1 << 62)
         options = scoring_options(policy.time_limit, policy.instruction_limit, self.sandbox)
-        return Task(lesson, answer, record, self._seed, options, self.isolation)
+        return Task(lesson.for_grading(), answer, record, seed, options, self.isolation)
 
     def _timing_task(self, simulation: Task) -> Task | None:
         lesson = simulation.lesson

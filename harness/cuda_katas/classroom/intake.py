@@ -2,39 +2,45 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
 from cuda_katas.classroom import archives, lms
-from cuda_katas.classroom.answers import Answer, Sorter
+from cuda_katas.classroom.answers import Answer
 from cuda_katas.classroom.archives import Contents, Entry
+from cuda_katas.classroom.kinds import Kind, kind_of
 from cuda_katas.classroom.lms import Student, Upload
-from cuda_katas.classroom.policy import Arrangement
+from cuda_katas.classroom.sorter import Sorter
 from cuda_katas.errors import KataError
-from cuda_katas.files import digest
+from cuda_katas.files import as_utf8
+from cuda_katas.judge.source import MAX_BYTES
 from cuda_katas.lessons import Lesson, lesson_folders
 
-
-@dataclass(frozen=True)
-class Submission:
-    student: Student
-    answers: dict[str, Answer]  #: For every lesson being graded, by its name.
-    arrangement: Arrangement = field(default_factory=Arrangement)
-
-    @property
-    def slug(self) -> str:
-        """A file name for the student, as unique as the key."""
-        key = self.student.key
-        safe = re.sub(r"[^\w@ .-]|^[ .-]|[ .]$", "_", key)[:50]
-        return key if safe == key else f"{safe}-{digest(key)[:8]}"
+#: One student's files, grouped by the attempt that they came in.
+Attempts = dict[tuple[datetime | None, bool], list[Entry]]
 
 
 @dataclass(frozen=True)
-class Intake:
-    submissions: list[Submission]
-    notes: list[str]  #: What the instructor should know, and no grade shows.
+class Download:
+    """Its files can be read while it is open."""
+
+    uploads: dict[Student, Attempts]
+    sorter: Sorter
+    notes: list[str]
+
+    def answers(self, student: Student, chosen: Mapping[str, str]) -> dict[str, Answer]:
+        """Each lesson's answer comes from the last attempt that has one."""
+        attempts, answers = self.uploads.get(student, {}), self.sorter.sort(Contents(), chosen)
+        for time, marked_late in sorted(attempts, key=lambda it: (it[0] or datetime.min, it[1])):
+            contents = Contents()
+            contents.add(attempts[time, marked_late])
+            for name, answer in self.sorter.sort(contents, chosen).items():
+                chosen_earlier = name in chosen and answer.problem and answers[name].origin
+                if answer.replaces(answers[name]) and not chosen_earlier:
+                    answers[name] = replace(answer, time=time, marked_late=marked_late)
+        return answers
 
 
 def find_answers(folder: Path, lessons: Sequence[Lesson]) -> dict[str, Answer]:
@@ -44,9 +50,8 @@ def find_answers(folder: Path, lessons: Sequence[Lesson]) -> dict[str, Answer]:
     return Sorter(lessons).sort(contents, {})
 
 
-def read_class(
-    source: Path, lessons: Sequence[Lesson], arrangements: Mapping[str, Arrangement]
-) -> Intake:
+@contextmanager
+def open_download(source: Path, lessons: Sequence[Lesson]) -> Iterator[Download]:
     sorter, notes = Sorter(lessons), list[str]()
     with ExitStack() as stack:
         try:
@@ -57,30 +62,7 @@ def read_class(
         if not uploads:
             raise KataError(f"there is no submission in {source}.")
         _refuse_one_workspace(source, uploads, lessons)
-        given: dict[Student, Arrangement] = {}
-        for name, arrangement in arrangements.items():
-            if (student := find_student(name, uploads)) is None:
-                notes.append(f"The course file names {name!r}, who is not among the submissions.")
-            elif given.setdefault(student, arrangement) is not arrangement:
-                raise KataError(f"the course file has two tables for {student.key!r}.")
-        submissions = [
-            _submission(student, uploads[student], sorter, given.get(student, Arrangement()))
-            for student in sorted(uploads, key=lambda it: (it.key.casefold(), it.key))
-        ]
-    return Intake(submissions, notes)
-
-
-def find_student(name: str, students: Iterable[Student]) -> Student | None:
-    """By key, name or id."""
-    found = [student for student in students if name.casefold() in student.aliases]
-    found = [student for student in found if student.key == name] or found
-    if len(found) > 1:
-        raise KataError(f"{name!r} could be {' or '.join(repr(it.key) for it in found)}.")
-    return found[0] if found else None
-
-
-#: One student's files, grouped by the attempt that they came in.
-Attempts = dict[tuple[datetime | None, bool], list[Entry]]
+        yield Download(uploads, sorter, notes)
 
 
 def _top_entries(source: Path, sorter: Sorter, stack: ExitStack) -> list[Entry]:
@@ -138,9 +120,11 @@ def _upload(entry: Entry, receipts: dict[str, Student]) -> Upload | None:
     if is_folder:
         return Upload(Student(name, name), "")
     stem, count = archives.ARCHIVE_SUFFIX.subn("", name)
-    if not count and not name.endswith(".cu"):
-        return None
-    stem = stem.removesuffix(".cu")
+    if not count:
+        kind = kind_of(name, as_utf8(entry.read(MAX_BYTES)))
+        if kind in (None, Kind.HEADER, Kind.DOCUMENT) and not name.endswith(".ipynb"):
+            return None
+    stem = re.sub(r"\.cu(\.txt)?$" if count else r"(\.cu)?\.\w+$", "", stem, flags=re.IGNORECASE)
     for lesson in lesson_folders():  # As in "ada_01_naive_matmul.cu".
         stem = re.sub(rf"(?<=.)[-_ ]{re.escape(lesson.name)}$", "", stem)
     return Upload(Student(stem, stem), name)
@@ -165,18 +149,3 @@ def _refuse_one_workspace(
             f"{source} holds {stray!r}, so it looks like one student's work. "
             "Give the folder that has a folder or a zip for each student."
         )
-
-
-def _submission(
-    student: Student, attempts: Attempts, sorter: Sorter, arrangement: Arrangement
-) -> Submission:
-    """Each lesson's answer comes from the last attempt that has one."""
-    answers = sorter.sort(Contents(), arrangement.files)
-    for time, marked_late in sorted(attempts, key=lambda it: (it[0] or datetime.min, it[1])):
-        contents = Contents()
-        contents.add(attempts[time, marked_late])
-        for name, answer in sorter.sort(contents, arrangement.files).items():
-            chosen_earlier = name in arrangement.files and answer.problem and answers[name].origin
-            if not answer.is_missing and not chosen_earlier:
-                answers[name] = replace(answer, time=time, marked_late=marked_late)
-    return Submission(student, answers, arrangement)

@@ -1,7 +1,7 @@
 """Whose a file is, from the names that Canvas, Moodle and Blackboard give in a download."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from cuda_katas.classroom.archives import Entry
@@ -9,22 +9,27 @@ from cuda_katas.classroom.archives import Entry
 BLACKBOARD = re.compile(
     r"(?P<title>.+?)_(?P<user>.+?)_attempt_(?P<time>\d{4}(-\d\d){5})(_(?P<file>.+)|\.txt)"
 )
-MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)")
-CANVAS_ANONYMOUS = re.compile(r"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[^\W_]+)_\d+_(?P<file>.+)")
+#: The number is a participant's or a group's. The default group has none.
+MOODLE = re.compile(r"(?P<name>.+?)(_(?P<id>\d+))?_assignsubmission_[a-z]+_?(?P<file>.*)")
+CANVAS_ANONYMOUS = re.compile(
+    r"(?P<late>LATE_)?(?P<name>anon)_(?P<id>[^\W_]+)_(\d+_|(?=(text|link)\.html$))(?P<file>.+)"
+)
+#: A name keeps what Ruby counts as word characters: unlike Python's, combining marks too.
 CANVAS = re.compile(
-    r"(?P<name>[\w-]*?)(?P<late>_LATE|_late)?_(?P<id>\d+)_(\d+_(?P<file>.+)|(text|link)\.html)"
+    r"(?P<name>(?:[-0-9A-Za-z_]|[^\0-\x7f])*?)(?P<late>_LATE|_late)?_(?P<id>\d+)_"
+    r"(\d+_|(?=(text|link)\.html$))(?P<file>.+)"
 )
 
 
 @dataclass(frozen=True)
 class Student:
     key: str  #: Unique in the class; the `student` column of grades.csv.
-    name: str
-    lms_id: str = ""
+    name: str = field(compare=False)
+    lms_id: str = field(default="", compare=False)
 
     @property
     def aliases(self) -> set[str]:
-        return {alias.casefold() for alias in (self.key, self.name, self.lms_id) if alias}
+        return {self.key, self.name, self.lms_id} - {""}
 
 
 @dataclass(frozen=True)
@@ -32,7 +37,7 @@ class Upload:
     """What the name of one file or folder in a download says."""
 
     student: Student
-    file: str  #: What the student called it; "" for a folder or a note that the LMS made.
+    file: str  #: What the student called it; "" for a folder.
     time: datetime | None = None
     marked_late: bool = False
 
@@ -42,13 +47,14 @@ def parse_name(name: str, receipts: dict[str, Student]) -> Upload | None:
         user = match["user"]
         student = receipts.get(f"{match['title']}_{user}", Student(user, user, user))
         try:
-            return Upload(student, match["file"] or "", _blackboard_time(match["time"]))
+            return Upload(student, match["file"] or "receipt.txt", _blackboard_time(match["time"]))
         except ValueError:
             return None
     match = MOODLE.fullmatch(name) or CANVAS_ANONYMOUS.fullmatch(name) or CANVAS.fullmatch(name)
     if not match:
         return None
-    student = Student(f"{match['name']}_{match['id']}", match["name"], match["id"])
+    key = "_".join(filter(None, (match["name"], match["id"])))
+    student = Student(key, match["name"], match["id"] or "")
     return Upload(student, match["file"] or "", marked_late=bool(match.groupdict().get("late")))
 
 

@@ -6,17 +6,16 @@ import subprocess
 from dataclasses import replace
 from pathlib import Path
 
-from cuda_katas.classroom.gradebook import Gradebook
+from cuda_katas.classroom.gradebook import filled
 from cuda_katas.classroom.grades import ClassGrades, Mark
-from cuda_katas.classroom.grading import ANSWERS, RESULTS
-from cuda_katas.classroom.pages import FEEDBACK, write_pages
+from cuda_katas.classroom.layout import ANSWERS, FEEDBACK, GRADEBOOK, GRADES, RESULTS, SIMILARITY
+from cuda_katas.classroom.pages import write_pages
+from cuda_katas.classroom.roster import Roster
 from cuda_katas.errors import KataError
 from cuda_katas.files import write_whole
 from cuda_katas.paths import PACKAGE
 from cuda_katas.render.junit import Case, junit_xml
 from cuda_katas.setup import packages
-
-GRADES, GRADEBOOK, SIMILARITY = "grades.csv", "gradebook.csv", "similarity.html"
 
 
 def refuse_overlap(out: Path, submissions: Path, gradebook: Path | None) -> None:
@@ -30,13 +29,16 @@ def refuse_overlap(out: Path, submissions: Path, gradebook: Path | None) -> None
             raise KataError(f"grading would write over {given}. Move it, or choose another --out.")
 
 
-def write_outputs(grades: ClassGrades, out: Path, gradebook: Gradebook | None) -> None:
+def write_outputs(grades: ClassGrades, out: Path, roster: Roster | None) -> None:
     """What the gradebook gives cause to say is added to the notes of `grades`."""
     write_whole(out / GRADES, grades.to_csv().encode())
-    if gradebook:
-        content, notes = gradebook.filled(grades)
+    if roster:
+        content, notes = filled(roster, grades)
         write_whole(out / GRADEBOOK, content)
         grades.notes.extend(notes)
+    elif (out / GRADEBOOK).exists():
+        (out / GRADEBOOK).replace(aside := out / RESULTS / f"out-of-date-{GRADEBOOK}")
+        grades.notes.append(f"{GRADEBOOK} was out of date, and is now {aside}. Give --gradebook.")
     write_pages(grades, out)
 
 

@@ -7,17 +7,18 @@ from jinja2 import Environment
 
 from cuda_katas.classroom import summary
 from cuda_katas.classroom.grades import ClassGrades, format_points
+from cuda_katas.classroom.hidden import for_students
+from cuda_katas.classroom.layout import CLASS_PAGE, FEEDBACK
 from cuda_katas.files import write_whole
 from cuda_katas.render.findings import source_line
 from cuda_katas.report.templating import templates
-
-FEEDBACK, CLASS_PAGE = "feedback", "class.html"
 
 
 def write_pages(grades: ClassGrades, out: Path) -> None:
     for grade in grades.grades:
         page = out / FEEDBACK / f"{grade.submission.slug}.html"
-        write_page(page, "feedback.html", grades=grades, grade=grade)
+        if not (grade.is_kept and page.exists()):
+            write_page(page, "feedback.html", grades=grades, grade=grade)
     write_page(out / CLASS_PAGE, "class.html", grades=grades, summary=summary)
 
 
@@ -29,5 +30,7 @@ def write_page(path: Path, template: str, **values: object) -> None:
 @functools.cache
 def _environment() -> Environment:
     environment = templates("cuda_katas.classroom")
-    environment.filters.update(points=format_points, source_line=source_line)
+    environment.filters.update(
+        points=format_points, source_line=source_line, for_students=for_students
+    )
     return environment

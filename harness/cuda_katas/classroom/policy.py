@@ -25,6 +25,17 @@ class Arrangement:
     files: Mapping[str, str] = field(default_factory=dict)
     note: str = ""
 
+    def on_top_of(self, team: "Arrangement") -> "Arrangement":
+        """For one member of a team that has an arrangement too."""
+        return replace(
+            team,
+            extension_days=max(self.extension_days, team.extension_days),
+            submitted=self.submitted or team.submitted,
+            days_late=team.days_late if self.days_late is None else self.days_late,
+            overrides={**team.overrides, **self.overrides},
+            note=self.note or team.note,
+        )
+
 
 @dataclass(frozen=True)
 class LateRule:
@@ -33,13 +44,20 @@ class LateRule:
     percent_per_day: float = 0
     most_percent: float = 100
 
-    def days_late(self, submitted: datetime | None, marked_late: bool, given: Arrangement) -> int:
+    def days_late(
+        self,
+        submitted: datetime | None,
+        marked_late: bool,
+        given: Arrangement,
+        late_by: timedelta | None = None,
+    ) -> int:
         """Days begun after the extension. A mark with no time proves one day, and no more."""
-        submitted = given.submitted or submitted
+        if (submitted := given.submitted or submitted) and self.due:
+            late_by = submitted - self.due
         if given.days_late is not None:
             days = given.days_late
-        elif submitted and self.due:
-            days = (submitted - self.due - timedelta(minutes=self.grace_minutes)) / timedelta(1)
+        elif late_by is not None:
+            days = (late_by - timedelta(minutes=self.grace_minutes)) / timedelta(1)
         else:
             days = int(marked_late)
         return max(0, math.ceil(days - given.extension_days))
@@ -113,8 +131,7 @@ def load_policy(path: Path | None) -> Policy:
         speed.refuse("reference", 'must be "solution" or "fast"')
     lessons, students = top.table("lesson"), top.table("student")
     own = [(_lesson(lessons, name), lessons.table(name)) for name in lessons.names]
-    late = _late_rule(top.table("late"))
-    return Policy(
+    policy = Policy(
         title=top.text("title") or Policy.title,
         lessons=choose_lessons(top.words("lessons")),
         seed=top.whole_number("seed", least=0),
@@ -124,9 +141,10 @@ def load_policy(path: Path | None) -> Policy:
         lesson_points={lesson.name: _lesson_points(table) for lesson, table in own},
         lesson_parts={lesson.name: _parts(table, lesson) for lesson, table in own},
         against_fastest=speed.text("reference") == "fast",
-        late=late,
-        students={name: _arrangement(students.table(name), late) for name in students.names},
+        late=_late_rule(top.table("late")),
     )
+    tables = {name: _arrangement(students.table(name), policy) for name in students.names}
+    return replace(policy, students=tables)
 
 
 def _lesson(table: Table, name: str) -> Lesson:
@@ -170,11 +188,14 @@ def _late_rule(table: Table) -> LateRule:
     )
 
 
-def _arrangement(table: Table, late: LateRule) -> Arrangement:
+def _arrangement(table: Table, policy: Policy) -> Arrangement:
     table.only("extension_days", "submitted", "days_late", "override", "files", "note")
-    if table.moment("submitted") and not late.due:
+    if table.moment("submitted") and not policy.late.due:
         table.refuse("submitted", "needs `due` in the table [late]")
     overrides, files = table.table("override"), table.table("files")
+    for name in overrides.names:
+        if overrides.number(name) > (possible := policy.rubric(_lesson(overrides, name)).possible):
+            overrides.refuse(name, f"must be at most {possible:g}, the lesson's points")
     return Arrangement(
         extension_days=table.number("extension_days"),
         submitted=table.moment("submitted"),

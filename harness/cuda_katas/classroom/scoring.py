@@ -1,16 +1,15 @@
 """From a result to points. Nothing here reads a file or a clock."""
 
 import signal
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
+from cuda_katas.classroom.credit import Item, credit, shares
 from cuda_katas.result import Finding, Outcome, Result
 
 SIMULATED_ASPECTS = ("correct", "clean", "budget")
 ASPECTS = (*SIMULATED_ASPECTS, "speed")
-#: The findings that bear on `correct` and `budget`. Any other error is unclean.
-VERDICT_KINDS = ("wrong-result", "not-allowed", "over-budget")
 
 
 @dataclass(frozen=True)
@@ -48,22 +47,14 @@ class Timing:
 
 
 @dataclass(frozen=True)
-class Item:
-    """One aspect of one part."""
-
-    part: str  #: "" in a lesson of one part.
-    aspect: str
-    earned: float
-    possible: float
-
-
-@dataclass(frozen=True)
 class Score:
     items: list[Item]
     #: Why a person must decide. The items then hold only what is certain so far.
     review: str = ""
-    #: It may yet earn speed points, once a GPU has timed it.
+    #: Others have been timed on a GPU, and this answer has yet to be.
     awaits_timing: bool = False
+    #: For the student: why the points are less than the cases that passed would suggest.
+    remarks: Sequence[str] = ()
 
     @property
     def earned(self) -> float:
@@ -73,43 +64,41 @@ class Score:
         return round(self.earned * (1 - percent / 100), 2)
 
 
-def score(result: Result, rubric: Rubric, timing: Timing | None = None) -> Score:
-    """`result` is the simulator's, judged with `keep_going`."""
+def score(
+    result: Result,
+    rubric: Rubric,
+    stub: Result | None = None,
+    timing: Timing | None = None,
+    is_timed: bool = False,
+) -> Score:
+    """`result` and `stub` are the simulator's, judged with `keep_going`.
+
+    Unless the lesson `is_timed`, what the simulator can judge makes up all of its points.
+    """
+    points = {aspect: rubric.points.get(aspect, 0) for aspect in SIMULATED_ASPECTS}
+    speed = rubric.points.get("speed", 0)
+    if not (is_timed or timing) and (simulated := sum(points.values())):
+        points, speed = {it: points[it] * rubric.possible / simulated for it in points}, 0
     weights = rubric.parts or {part["name"]: 1.0 for part in result.parts} or {"": 1.0}
-    items = [
-        Item(part, aspect, possible * (aspect in aspects_met(result, part)), possible)
-        for part, weight in weights.items()
-        for aspect in SIMULATED_ASPECTS
-        if (possible := rubric.points.get(aspect, 0) * weight / sum(weights.values()))
-    ]
+    items, remarks = credit(result, stub, points, weights)
     review = reason_for_review(result)
-    if not (speed := rubric.points.get("speed", 0)):
-        return Score(items, review)
+    if not speed:
+        return Score(items, review, remarks=remarks)
 
     passed = passed_parts(result)
-    credit = _speed_credit(timing, passed, rubric) if timing and passed else 0
-    items.append(Item("", "speed", speed * credit, speed))
+    share = _speed_credit(timing, passed, rubric) if timing and passed else 0
+    items.append(Item("", "speed", speed * share, speed))
     if timing and passed:
         review = review or _reason_to_doubt(timing)
-    return Score(items, review, awaits_timing=bool(passed) and timing is None)
-
-
-def aspects_met(result: Result, name: str) -> set[str]:
-    """Wrong output earns nothing, since an empty function is clean and within any budget."""
-    part = next((part for part in result.parts if part["name"] == name), None)
-    if not part or not part["correct"]:
-        return set()
-    met = {aspect for aspect in SIMULATED_ASPECTS if part[aspect]}
-    # The check's verdict on a part cannot know what is found after it, as the program ends.
-    if any(it.kind not in VERDICT_KINDS and it.facts.get("part") == name for it in result.errors):
-        met.discard("clean")
-    return met
+        if share < 1 and is_noisy(timing.answer):
+            review = review or "its time on the GPU was unsteady; run again on an idle card"
+    return Score(items, review, bool(passed) and timing is None, remarks)
 
 
 def passed_parts(result: Result) -> list[str]:
     """Only these go to a GPU: what the simulator failed could hang the card."""
     names = [part["name"] for part in result.parts]
-    return [name for name in names if aspects_met(result, name) == set(SIMULATED_ASPECTS)]
+    return [name for name in names if min(shares(result, name).by_aspect.values()) == 1]
 
 
 def reason_for_review(result: Result) -> str:
@@ -117,6 +106,8 @@ def reason_for_review(result: Result) -> str:
     for finding in result.errors:
         if finding.kind in ("unsupported", "internal"):
             return finding.message
+        if finding.kind == "compile-error" and "No such file" in finding.message:
+            return f"it includes a file that was not handed in ({finding.message})"
         if _is_outside_kill(finding):
             return "something else killed the program, perhaps for lack of memory"
     return ""
@@ -125,6 +116,10 @@ def reason_for_review(result: Result) -> str:
 def is_settled(result: Result) -> bool:
     """False where the machine was at fault, so that another try may do better."""
     return result.outcome is not Outcome.ERROR and not any(map(_is_outside_kill, result.errors))
+
+
+def is_noisy(result: Result) -> bool:
+    return any(benchmark.get("noisy") for benchmark in result.benchmarks)
 
 
 def _is_outside_kill(finding: Finding) -> bool:

@@ -1,7 +1,6 @@
 """One run of `kata grade`, from its arguments to what it says in the terminal."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -9,13 +8,11 @@ from rich import progress
 
 from cuda_katas import gpu
 from cuda_katas.classroom import outputs, slurm
-from cuda_katas.classroom.gradebook import Gradebook
 from cuda_katas.classroom.grades import ClassGrades, format_points
-from cuda_katas.classroom.grading import RESULTS, Grading
-from cuda_katas.classroom.intake import Intake, find_student, read_class
-from cuda_katas.classroom.lms import Student
-from cuda_katas.classroom.pages import CLASS_PAGE, FEEDBACK
-from cuda_katas.classroom.policy import chosen_policy
+from cuda_katas.classroom.grading import Grading
+from cuda_katas.classroom.layout import CLASS_PAGE, FEEDBACK, GRADEBOOK, GRADES, RESULTS, SIMILARITY
+from cuda_katas.classroom.plan import Plan, Request
+from cuda_katas.classroom.policy import Policy
 from cuda_katas.classroom.summary import spread
 from cuda_katas.classroom.task import Executor, Task, run_here
 from cuda_katas.errors import KataError
@@ -29,35 +26,42 @@ from cuda_katas.sandbox import choose
 LISTED_REVIEWS = 20
 
 
-@dataclass(frozen=True)
-class Request:
-    """The command's arguments."""
-
-    submissions: Path
-    out: Path
-    lessons: str | None
-    course: Path | None
-    gradebook: Path | None
-    column: str | None
-    regrade: Sequence[str]
-    speed: bool | None
-    similarity: bool
-    jobs: int | None
-    no_sandbox: bool
-    slurm: bool = False
-    sbatch: Sequence[str] = ()
-    junit: Path | None = None
-
-
 def grade_class(request: Request) -> ClassGrades:
-    """All that can be refused is refused before any answer is judged."""
-    out, policy = request.out, chosen_policy(request.course, request.lessons)
+    """All that can be refused is refused before anything is written."""
+    out = request.out
     outputs.refuse_overlap(out, request.submissions, request.gradebook)
-    if request.column and not request.gradebook:
-        raise KataError("--column goes with --gradebook.")
-    gradebook = Gradebook.read(request.gradebook, request.column) if request.gradebook else None
-    intake = read_class(request.submissions, policy.lessons, policy.students)
-    only = [_student(name, intake) for name in request.regrade]
+    _will_time(request, Plan.of(request).policy)
+    private = [request.submissions, out, request.course, request.gradebook]
+    hidden = [path.absolute() for path in private if path]
+    executor = _executor(request, hidden)
+    sandbox, isolation = choose(request.no_sandbox, hidden)
+
+    with locked(out / RESULTS / ".lock", f"grading into {out}"):
+        plan = Plan.of(request)  # Anew, since another run may have added students meanwhile.
+        plan.remember()
+        grading = Grading(plan.policy, plan.intake, out, sandbox, isolation, plan.regrade)
+        grading.forget_results()
+        if tasks := grading.simulations_to_do():
+            prepare(_lessons_of(tasks))
+            grading.check_references(_lessons_of(tasks), executor)
+        grading.judge_stubs(executor)
+        if tasks:
+            _work_through("Judging", tasks, executor)
+        on_gpu = _will_time(request, plan.policy)
+        if on_gpu and (tasks := grading.timings_to_do()):
+            prepare(_lessons_of(tasks), for_gpu=True)
+            _work_through("Timing", tasks, executor)
+        grades = grading.grades(on_gpu)
+        outputs.write_outputs(grades, out, plan.roster)
+        if request.junit:
+            outputs.write_junit(grades, request.junit)
+        if request.similarity:
+            outputs.write_similarity(grades, out)
+    _summarise(grades, request)
+    return grades
+
+
+def _will_time(request: Request, policy: Policy) -> bool:
     # A cluster's GPUs cost its users something, and so are used only on request.
     has_gpu = bool(request.speed) if request.slurm else gpu.find_card() is not None
     timing = policy.has_speed_points and request.speed is not False and has_gpu
@@ -67,29 +71,7 @@ def grade_class(request: Request) -> ClassGrades:
             if policy.has_speed_points
             else "these lessons have no speed points. A course file can give them some."
         )
-    private = [request.submissions, out, request.course, request.gradebook]
-    hidden = [path.absolute() for path in private if path]
-    executor = _executor(request, hidden)
-    sandbox, isolation = choose(request.no_sandbox, hidden)
-
-    with locked(out / RESULTS / ".lock", f"grading into {out}"):
-        grading = Grading(policy, intake, out, sandbox, isolation, only)
-        grading.forget_results()
-        if tasks := grading.simulations_to_do():
-            prepare(_lessons_of(tasks))
-            grading.check_references(_lessons_of(tasks), executor)
-            _work_through("Judging", tasks, executor)
-        if timing and (tasks := grading.timings_to_do()):
-            prepare(_lessons_of(tasks), for_gpu=True)
-            _work_through("Timing", tasks, executor)
-        grades = grading.grades()
-        outputs.write_outputs(grades, out, gradebook)
-        if request.junit:
-            outputs.write_junit(grades, request.junit)
-        if request.similarity:
-            outputs.write_similarity(grades, out)
-    _summarise(grades, request)
-    return grades
+    return timing
 
 
 def _executor(request: Request, hidden: Sequence[Path]) -> Executor:
@@ -99,12 +81,6 @@ def _executor(request: Request, hidden: Sequence[Path]) -> Executor:
     if request.sbatch:
         raise KataError("--sbatch goes with --slurm.")
     return partial(run_here, jobs=request.jobs)
-
-
-def _student(name: str, intake: Intake) -> Student:
-    if student := find_student(name, (it.student for it in intake.submissions)):
-        return student
-    raise KataError(f"no submission is from {name!r}. Use a name from {outputs.GRADES}.")
 
 
 def _lessons_of(tasks: Sequence[Task]) -> list[Lesson]:
@@ -144,12 +120,13 @@ def _summarise(grades: ClassGrades, request: Request) -> None:
         "missing": "not handed in",
         "review": f"left blank for your review, and listed in {CLASS_PAGE}",
         "pending": "not judged yet: run again without --regrade",
-        "speed pending": "without speed points so far: run again where there is a GPU",
+        "speed pending": "left blank until timed like the rest: run again where there is a GPU",
+        "kept": "with the points of an earlier kata: give their files to grade them again",
     }
     for state, words in advice.items():
         if marks := grades.in_state(state):
             screen.print(f"  {plural(len(marks), 'answer')} {words}")
-    written = [outputs.GRADES, CLASS_PAGE, f"{FEEDBACK}/"]
-    written += [outputs.GRADEBOOK] * bool(request.gradebook)
-    written += [outputs.SIMILARITY] * request.similarity
+    written = [GRADES, CLASS_PAGE, f"{FEEDBACK}/"]
+    written += [GRADEBOOK] * (request.out / GRADEBOOK).exists()
+    written += [SIMILARITY] * request.similarity
     screen.print(plain(f"In {short_path(str(request.out))}: {', '.join(written)}"))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NoReturn, Self
 
 from cuda_katas.errors import KataError
+from cuda_katas.files import decode_text
 
 
 class Table:
@@ -17,7 +18,7 @@ class Table:
     @classmethod
     def read(cls, file: Path) -> Self:
         try:
-            return cls(tomllib.loads(file.read_text("utf-8-sig")), file)
+            return cls(tomllib.loads(decode_text(file.read_bytes(), errors="strict")), file)
         except UnicodeDecodeError as error:
             raise KataError(f"{file} is not UTF-8 text. Save it again as UTF-8.") from error
         except tomllib.TOMLDecodeError as error:

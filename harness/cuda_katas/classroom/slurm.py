@@ -13,6 +13,7 @@ from pathlib import Path
 
 from cuda_katas.classroom.task import Task, judge
 from cuda_katas.errors import KataError
+from cuda_katas.judge.leftovers import if_killed
 from cuda_katas.paths import PACKAGE
 from cuda_katas.sandbox import choose
 from cuda_katas.setup import packages
@@ -22,8 +23,12 @@ BATCH_SIZE, MOST_JOBS = 20, 1000
 MINUTES_FOR_EACH_ANSWER, JOBS_AT_ONCE = 3, 64
 CPU_NEEDS = {"cpus-per-task": "1", "mem": "6G"}
 GPU_NEEDS = {"cpus-per-task": "2", "mem": "20G", "gres": "gpu:1"}
-#: Options that sbatch takes in place of one of ours, and refuses beside it.
-REPLACES = {"mem-per-cpu": "mem", "mem-per-gpu": "mem", "gpus": "gres", "gpus-per-node": "gres"}
+#: Of each of these sets, a job can have only one option.
+RIVALS = (
+    {"mem", "mem-per-cpu", "mem-per-gpu"},
+    {"cpus-per-task", "cpus-per-gpu"},
+    {"gres", "gpus", "gpus-per-node", "gpus-per-socket", "gpus-per-task"},
+)
 LONGEST_PAUSE_SECONDS = 15
 
 
@@ -34,12 +39,15 @@ def parse_options(options: Sequence[str]) -> tuple[dict[str, str], dict[str, str
         if not (match := re.fullmatch(r"(gpu:)?(?:--)?([a-z][a-z-]+)=(.+)", option)):
             raise KataError(f"--sbatch takes NAME=VALUE, as in partition=short, not {option!r}.")
         (for_gpu if match[1] else general)[match[2]] = match[3]
-    return _with_needs(CPU_NEEDS, general), _with_needs(GPU_NEEDS, general | for_gpu)
+    for_cpu = general
+    if RIVALS[2].isdisjoint(general):  # These jobs have no GPU to count by.
+        for_cpu = {name: it for name, it in general.items() if not name.endswith("-per-gpu")}
+    return _overlaid(CPU_NEEDS, for_cpu), _overlaid(_overlaid(GPU_NEEDS, general), for_gpu)
 
 
-def _with_needs(needs: Mapping[str, str], given: Mapping[str, str]) -> dict[str, str]:
-    replaced = {REPLACES.get(name) for name in given}
-    return {name: value for name, value in needs.items() if name not in replaced} | dict(given)
+def _overlaid(below: Mapping[str, str], above: Mapping[str, str]) -> dict[str, str]:
+    replaced = {name for rivals in RIVALS if not rivals.isdisjoint(above) for name in rivals}
+    return {name: value for name, value in below.items() if name not in replaced} | dict(above)
 
 
 @dataclass(frozen=True)
@@ -95,17 +103,20 @@ class Cluster:
 
         waiting = {job.job_id: (job, batch) for job, batch in zip(jobs, batches, strict=True)}
         failures, pause = [], 0.5
+        ours = _our_jobs(options)
+        cancel = [*_unfiltered(), "scancel", *ours]
         try:
-            while waiting:
-                time.sleep(pause := min(1.5 * pause, LONGEST_PAUSE_SECONDS))
-                for name in sorted(_ended(set(waiting))):
-                    job, batch = waiting.pop(name)
-                    judged = [task for task in batch if task.stored()]
-                    failures += [job.paths.stdout] * (len(judged) < len(batch))
-                    yield from judged
+            with if_killed('exec "$@"', *cancel, *waiting):
+                while waiting:
+                    time.sleep(pause := min(1.5 * pause, LONGEST_PAUSE_SECONDS))
+                    for name in sorted(_ended(set(waiting), ours)):
+                        job, batch = waiting.pop(name)
+                        judged = [task for task in batch if task.stored()]
+                        failures += [job.paths.stdout] * (len(judged) < len(batch))
+                        yield from judged
         finally:
             if waiting:
-                subprocess.run(["scancel", *waiting], check=False)
+                subprocess.run([*cancel, *waiting], check=False)
         if failures:
             raise KataError(
                 f"{len(failures)} of {len(jobs)} Slurm jobs ended early: see {failures[0]}. "
@@ -113,9 +124,23 @@ class Cluster:
             )
 
 
-def _ended(jobs: set[str]) -> set[str]:
+def _our_jobs(options: Mapping[str, str]) -> list[str]:
+    """Options for squeue and scancel. A job's number means something only on its own cluster."""
+    clusters = options.get("clusters") or options.get("cluster") or os.getenv("SBATCH_CLUSTERS")
+    return [f"--user={os.getuid()}", *[f"--clusters={clusters}"] * bool(clusters)]
+
+
+def _unfiltered() -> list[str]:
+    """Starts a command without the user's defaults, such as SQUEUE_PARTITION, that hide jobs."""
+    return [
+        "env",
+        *(f"--unset={it}" for it in os.environ if it.startswith(("SQUEUE_", "SCANCEL_"))),
+    ]
+
+
+def _ended(jobs: set[str], ours: Sequence[str]) -> set[str]:
     """submitit would ask sacct, and without accounting wait for ever for a job that was killed."""
-    query = ["squeue", "--noheader", "--array", "--all", "--format=%i", f"--user={os.getuid()}"]
+    query = [*_unfiltered(), "squeue", "--noheader", "--array", "--all", "--format=%i", *ours]
     done = subprocess.run(query, capture_output=True, text=True, check=False)
     # A busy controller may not answer this time.
     return jobs - set(done.stdout.split()) if done.returncode == 0 else set()

@@ -5,19 +5,20 @@ import platform
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from cuda_katas import gpu
 from cuda_katas.classroom import store
-from cuda_katas.classroom.scoring import is_settled
+from cuda_katas.classroom.scoring import is_noisy, is_settled
 from cuda_katas.errors import KataError
-from cuda_katas.evaluate import Backend, Options, evaluate
-from cuda_katas.files import digest
+from cuda_katas.evaluate import DEFAULT_SEED, Backend, Options, evaluate
+from cuda_katas.files import digest, files_under, fingerprint
 from cuda_katas.judge.process import Sandbox
-from cuda_katas.lessons import HEADER_SUFFIXES, Lesson
-from cuda_katas.paths import core_count
+from cuda_katas.lessons import Lesson
+from cuda_katas.paths import PACKAGE, core_count
 from cuda_katas.result import Result
+from cuda_katas.setup import harness
 from cuda_katas.wording import word
 
 
@@ -41,22 +42,29 @@ class Task:
     @cached_property
     def key(self) -> str:
         """Names no path and no machine, so that the results can move to one with a GPU."""
-        beside = sorted(self.answer.parent.iterdir())
-        headers = [file for file in beside if file.suffix.lower() in HEADER_SUFFIXES]
-        files = [self.answer, *headers, *self.lesson.check_files, *filter(None, [self.reference])]
+        is_ours = self.answer.parent in (self.lesson.folder, self.lesson.solutions)
+        beside = self.answer.parent.glob("*.cuh") if is_ours else files_under(self.answer.parent)
+        files = [self.answer, *sorted(beside), *self.lesson.check_files]
+        files += filter(None, [self.reference])
         contents = [(file.name, file.read_bytes()) for file in files if file.name != "lesson.toml"]
         options = self.options
         limits = (options.parts, options.time_limit, options.instruction_budget)
-        return digest(contents, self.lesson.libraries, self.seed, limits)
+        return digest(contents, self.lesson.libraries, self.seed, limits, _version())
 
     def stored(self) -> store.Stored | None:
         return store.load(self.record, self.key)
 
     def is_done(self) -> bool:
         stored = self.stored()
-        if stored is None or not is_settled(stored.result):
+        if stored is None or not is_settled(stored.result) or is_noisy(stored.result):
             return False
         return stored.reference is None or stored.reference.passed
+
+
+@cache
+def _version() -> str:
+    """Changes when kata does, since any change may change a verdict."""
+    return digest(harness.sources_stamp(), fingerprint(files_under(PACKAGE, skip=["course"])))
 
 
 #: Calls `judge` on each task, and yields each as it ends. The tasks of one call all need a GPU,
@@ -111,8 +119,9 @@ def _time_reference(task: Task, solution: Path) -> Result:
     """Once for each card. The time is kept beside the folders of the students' results."""
     card = digest(platform.node(), os.environ.get("CUDA_VISIBLE_DEVICES"), gpu.find_card())
     record = task.record.parents[1] / ".reference" / f"{task.lesson.name}.{card[:8]}.json"
-    own = replace(task, answer=solution, record=record, options=replace(task.options, parts=()))
-    if (stored := own.stored()) and stored.result.passed:
+    options = replace(task.options, parts=())
+    own = replace(task, answer=solution, record=record, seed=DEFAULT_SEED, options=options)
+    if (stored := own.stored()) and stored.result.passed and not is_noisy(stored.result):
         return stored.result
     result = _evaluate(own)
     result.sources = {}  # The time is copied into every student's record; the solution is not.

@@ -43,6 +43,8 @@ def gradescope(
     screen = console()
     if policy.has_speed_points:
         screen.print("note: Gradescope has no GPU, so the speed points are left out.")
+    if policy.seed is not None:
+        screen.print("note: `seed` is left out, since each submission gets inputs of its own.")
     if policy.students or policy.late.due:
         screen.print("note: set the due date, extensions and overrides in Gradescope itself.")
     points = format_points(assignment.possible)

@@ -32,6 +32,10 @@ def grade(
         list[str] | None,
         typer.Option(metavar="STUDENT", help="Judge this student afresh, and nobody else."),
     ] = None,
+    forget: Annotated[
+        list[str] | None,
+        typer.Option(metavar="STUDENT", help="Drop what earlier runs took in from this student."),
+    ] = None,
     speed: Annotated[
         bool | None,
         typer.Option(help="Time answers for their speed points. By default, if there is a GPU."),
@@ -55,12 +59,13 @@ def grade(
         bool, typer.Option("--no-sandbox", help="Run students' code with all your own rights.")
     ] = False,
 ) -> None:
-    """Grade a class. Run it again to resume, or after a change to a file or to the policy.
+    """Grade a class. Run it again to resume, to add a late batch, or after any change.
 
     Example: `kata grade submissions.zip --lessons 1-3 --out graded`.
     """
     # A student's commands should not wait for all this to load.
-    from cuda_katas.classroom.session import Request, grade_class
+    from cuda_katas.classroom.plan import Request
+    from cuda_katas.classroom.session import grade_class
 
     grade_class(
         Request(
@@ -71,6 +76,7 @@ def grade(
             gradebook=gradebook,
             column=column,
             regrade=regrade or [],
+            forget=forget or [],
             speed=speed,
             similarity=similarity,
             jobs=jobs,

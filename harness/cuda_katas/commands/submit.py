@@ -48,7 +48,11 @@ def submit(
     submission.pack(workspace, chosen, out)
     screen.print(plain(f"Wrote {out}, with:"))
 
-    state = progress.load(workspace)
+    try:
+        state = progress.load(workspace)
+    except (KataError, OSError) as error:  # The zip is whole without it.
+        state = progress.Progress()
+        console(stderr=True).print(plain("note:", "bold"), plain(str(error)))
     for lesson, answer in zip(chosen, answers, strict=True):
         standing = state.of(lesson)
         if not workspace.is_started(lesson):

@@ -14,7 +14,7 @@ FILE_NAME = "assignment.json"
 @dataclass(frozen=True)
 class Assignment:
     rubrics: dict[str, Rubric]  #: By lesson. Gradescope has no GPU, so there are no speed points.
-    seed: int
+    seed: int  #: For the stubs alone. Each submission draws its own.
     time_limit: int | None
     instruction_limit: int | None
     late: LateRule  #: Without a date: Gradescope's own holds.
@@ -24,7 +24,7 @@ class Assignment:
         rubrics = {lesson.name: policy.rubric(lesson) for lesson in policy.lessons}
         return cls(
             {name: replace(it, points={**it.points, "speed": 0}) for name, it in rubrics.items()},
-            secrets.randbits(62) if policy.seed is None else policy.seed,
+            secrets.randbits(62),
             policy.time_limit,
             policy.instruction_limit,
             replace(policy.late, due=None),

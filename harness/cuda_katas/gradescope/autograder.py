@@ -2,6 +2,7 @@
 
 import json
 import multiprocessing
+import secrets
 import tempfile
 import time
 from dataclasses import dataclass, replace
@@ -9,14 +10,15 @@ from pathlib import Path
 
 from cuda_katas import evaluate
 from cuda_katas.classroom.intake import find_answers
+from cuda_katas.classroom.scoring import reason_for_review
 from cuda_katas.classroom.task import Task, judge, scoring_options
 from cuda_katas.errors import KataError
 from cuda_katas.files import write_whole
 from cuda_katas.gradescope.assignment import FILE_NAME, Assignment
 from cuda_katas.gradescope.results import days_late, results_json
-from cuda_katas.judge.process import MIB, Command
-from cuda_katas.lessons import find_lesson
-from cuda_katas.result import Outcome, Result
+from cuda_katas.judge.process import MIB, Command, unconfined
+from cuda_katas.lessons import Lesson, find_lesson
+from cuda_katas.result import Result
 from cuda_katas.sandbox import MECHANISMS, build_launcher, choose
 from cuda_katas.sandbox.mechanisms import Confinement, OtherUser
 from cuda_katas.wording import word
@@ -43,24 +45,28 @@ class _Frugal:
 
 def prepare(root: Path) -> None:
     """Build everything, and fail now, while the instructor watches, if a check does not work."""
-    lessons = [find_lesson(name) for name in _assignment(root).rubrics]
+    assignment = _assignment(root)
+    lessons = [find_lesson(name).for_grading() for name in assignment.rubrics]
     evaluate.prepare(lessons)
     build_launcher()
     for lesson in lessons:
-        result = evaluate.evaluate(lesson, lesson.stub, evaluate.Backend.SIM)
-        if result.outcome not in (Outcome.FAILED, Outcome.PASSED):
-            raise KataError(f"the stub of {lesson.name} cannot be judged: {result.errors[0]}")
+        if cause := reason_for_review(_stub_result(root, assignment, lesson)):
+            raise KataError(f"the stub of {lesson.name} cannot be judged: {cause}")
 
 
 def grade(root: Path) -> None:
     """`root` has Gradescope's layout: source/, submission/, results/ and the metadata."""
     started, assignment = time.monotonic(), _assignment(root)
-    lessons = [find_lesson(name) for name in assignment.rubrics]
+    lessons = [find_lesson(name).for_grading() for name in assignment.rubrics]
     answers = find_answers(root / "submission", lessons)
     sandbox, isolation = choose(hidden=[root], mechanisms=[*MECHANISMS, OtherUser])
     assert isinstance(sandbox, Confinement)
     options = scoring_options(assignment.time_limit, assignment.instruction_limit, _Frugal(sandbox))
     waiting = [lesson for lesson in lessons if answers[lesson.name].content is not None]
+    stubs = {lesson.name: _stub_result(root, assignment, lesson) for lesson in waiting}
+    # What this submission's feedback shows of its inputs says nothing of the next one's.
+    seed = secrets.randbits(62)
+    print(f"The seed is {seed}.")  # Only the staff see this.
     results = {}
     with tempfile.TemporaryDirectory(prefix="kata-") as scratch:
         Path(scratch).chmod(0o711)  # The compiler may run as another user.
@@ -70,14 +76,26 @@ def grade(root: Path) -> None:
             record = Path(scratch, f"{lesson.name}.json")
             left = WALL_SECONDS - (time.monotonic() - started)
             seconds = max(left - RESERVED_SECONDS * len(waiting), left / (len(waiting) + 1))
-            task = Task(lesson, answer, record, assignment.seed, options, isolation)
+            task = Task(lesson, answer, record, seed, options, isolation)
             results[lesson.name] = _judge_within(seconds, task)
 
     metadata = json.loads((root / "submission_metadata.json").read_bytes())
-    report = results_json(assignment, answers, results, days_late(assignment.late, metadata))
+    report = results_json(assignment, answers, results, stubs, days_late(assignment.late, metadata))
     report["execution_time"] = round(time.monotonic() - started)
     report["extra_data"] = {"isolation": isolation}
     write_whole(root / "results" / "results.json", json.dumps(report, indent=1).encode())
+
+
+def _stub_result(root: Path, assignment: Assignment, lesson: Lesson) -> Result:
+    """It is stored as the image is built."""
+    options = scoring_options(assignment.time_limit, assignment.instruction_limit, unconfined)
+    record = root / "source" / "stubs" / f"{lesson.name}.json"
+    task = Task(lesson, lesson.original, record, assignment.seed, options, "none")
+    if not task.is_done():
+        judge(task)
+    stored = task.stored()
+    assert stored
+    return stored.result
 
 
 def _assignment(root: Path) -> Assignment:

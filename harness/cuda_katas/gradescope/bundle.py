@@ -43,3 +43,5 @@ def _course_files() -> Iterator[tuple[Path, Path]]:
         yield home / lesson.stub.name, lesson.original
         for file in sorted({*lesson.check_files, *lesson.headers}):
             yield home / file.relative_to(lesson.folder), file
+        if hidden := lesson.for_grading().hidden_cases:
+            yield Path("solutions", lesson.name, hidden.name), hidden

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from cuda_katas.classroom.answers import Answer
 from cuda_katas.classroom.grades import format_points
+from cuda_katas.classroom.hidden import for_students
 from cuda_katas.classroom.policy import Arrangement, LateRule
 from cuda_katas.classroom.scoring import Rubric, score
 from cuda_katas.gradescope.assignment import Assignment
@@ -23,11 +24,15 @@ def days_late(rule: LateRule, metadata: Record) -> int:
 
 
 def results_json(
-    assignment: Assignment, answers: Mapping[str, Answer], results: Mapping[str, Result], days: int
+    assignment: Assignment,
+    answers: Mapping[str, Answer],
+    results: Mapping[str, Result],
+    stubs: Mapping[str, Result],
+    days: int,
 ) -> Record:
     penalty = assignment.late.percent(days)
     tests = [
-        _test(name, rubric, answers[name], results.get(name), penalty)
+        _test(name, rubric, answers[name], results.get(name), stubs.get(name), penalty)
         for name, rubric in assignment.rubrics.items()
     ]
     remarks = [f"{plural(days, 'day')} late: {format_points(penalty)}% off."] if penalty else []
@@ -46,11 +51,16 @@ def results_json(
 
 
 def _test(
-    name: str, rubric: Rubric, answer: Answer, result: Result | None, penalty: float
+    name: str,
+    rubric: Rubric,
+    answer: Answer,
+    result: Result | None,
+    stub: Result | None,
+    penalty: float,
 ) -> Record:
-    marked = score(result, rubric) if result else None
-    details = transcript(result) if result else ""
-    if review := answer.problem or (marked.review if marked else ""):
+    marked = score(result, rubric, result if answer.is_stub else stub) if result else None
+    details = transcript(for_students(result)) if result else ""
+    if review := answer.review(marked):
         return {
             "name": f"{name} (needs review)",
             "status": "failed",
@@ -61,7 +71,7 @@ def _test(
         f"{item.part} {item.aspect}: {format_points(item.earned)} of {format_points(item.possible)}"
         for item in (marked.items if marked else [])
     ]
-    points = "\n".join(line.strip() for line in lines)
+    points = "\n".join(line.strip() for line in [*lines, *(marked.remarks if marked else ())])
     return {
         "name": name,
         "score": marked.after_penalty(penalty) if marked else 0,

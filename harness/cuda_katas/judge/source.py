@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Self
 
 from cuda_katas.errors import KataError
-from cuda_katas.files import decode_text, digest
+from cuda_katas.files import as_utf8, decode_text, digest
 from cuda_katas.judge import cache
 from cuda_katas.result import Location
 
@@ -110,9 +110,9 @@ def _read(path: Path) -> bytes:
         raise KataError(
             f"{path} is larger than {MAX_BYTES >> 20} MiB, the limit for a source file."
         )
-    content = path.read_bytes()
+    content = as_utf8(path.read_bytes())
     if b"\0" in content:
-        raise KataError(f"{path} is not UTF-8 text. If it is UTF-16, save it again as UTF-8.")
+        raise KataError(f"{path} is not a text file.")
     return content
 
 

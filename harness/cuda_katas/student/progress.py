@@ -11,7 +11,7 @@ from cuda_katas.errors import KataError
 from cuda_katas.files import digest, locked, text_of, write_whole
 from cuda_katas.lessons import Lesson
 from cuda_katas.report.speed import Timing, comparisons
-from cuda_katas.result import Record, Result
+from cuda_katas.result import Outcome, Record, Result
 from cuda_katas.student.workspace import Workspace
 
 FORMAT = 1
@@ -45,7 +45,8 @@ class Standing:
     def from_record(cls, record: Record) -> Self:
         fault = record["fault"] and Fault(**record["fault"])
         bests = [Timing(**best) for best in record["bests"]]
-        return replace(cls(**record), fault=fault, bests=bests)
+        outcome = record["outcome"] and Outcome(record["outcome"]).value
+        return replace(cls(**record), outcome=outcome, fault=fault, bests=bests)
 
     def is_about(self, answer: Path) -> bool:
         """Whether the last check judged the file as it is now."""

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Self
 
 from cuda_katas.errors import KataError
-from cuda_katas.files import text_of, write_whole
+from cuda_katas.files import as_utf8, text_of, write_whole
 from cuda_katas.lessons import HEADER_SUFFIXES, Lesson
 from cuda_katas.paths import COURSE, INSTALLED
+from cuda_katas.student.includes import INCLUDE, included_name
 
 #: Of a lesson's files, those that serve the harness and would give the answer away.
 NOT_HANDED_OUT = (".cpp", ".toml")
@@ -51,13 +52,20 @@ class Workspace:
         return answer
 
     def own_files(self, lesson: Lesson) -> list[Path]:
-        """The answer, and any headers that the student has put beside it."""
-        headers = [
+        """The answer, the headers beside it, and all else of the workspace that they include."""
+        found = [self.answer(lesson)] + [
             path
             for path in sorted(self.folder(lesson).glob("[!.]*"))
             if path.suffix in HEADER_SUFFIXES and path.stem != lesson.stub.stem and path.is_file()
         ]
-        return [self.answer(lesson), *headers]
+        for file in found:  # It grows meanwhile.
+            for name in map(included_name, INCLUDE.finditer(as_utf8(file.read_bytes()))):
+                for folder in (file.parent, self.folder(lesson)):
+                    path = Path(os.path.normpath(folder / name))
+                    is_own = path.is_relative_to(self.root) and path.name != "exercise.hpp"
+                    if is_own and path not in found and os.path.isfile(path):
+                        found.append(path)
+        return found
 
     def is_started(self, lesson: Lesson) -> bool:
         answer = self.answer(lesson)

@@ -3,13 +3,14 @@
 import json
 import pickle
 import shutil
+from dataclasses import replace
 
 import pytest
 
 from cuda_katas import gpu
 from cuda_katas.classroom import store, task
+from cuda_katas.classroom.enrolment import read_class
 from cuda_katas.classroom.grading import Grading
-from cuda_katas.classroom.intake import read_class
 from cuda_katas.classroom.policy import LateRule, Policy
 from cuda_katas.classroom.scoring import Rubric
 from cuda_katas.errors import KataError
@@ -24,10 +25,11 @@ GRADE = ("grade", "class", "--lessons", "1", "--out", "out")
 
 def test_class_is_graded_resumed_and_regraded(kata, write, tmp_path):
     split = RIGHT.index(b"void matmul(")
-    write(f"class/ada/{LESSON.name}/kernel.cuh", RIGHT[:split])
-    write(f"class/ada/{LESSON.name}/exercise.cu", b'#include "kernel.cuh"\n' + RIGHT[split:])
+    write(f"class/ada/{LESSON.name}/src/kernel.cuh", b'#include "../../shared.h"\n' + RIGHT[:split])
+    write(f"class/ada/{LESSON.name}/exercise.cu", b'#include "src/kernel.cuh"\n' + RIGHT[split:])
+    write("class/ada/shared.h", "#pragma once")
     write(
-        "class/ben/lesson1.cu", (LESSON.solutions / "mistakes/warp_down_a_column.cu").read_bytes()
+        "class/ben/lesson1.cpp", (LESSON.solutions / "mistakes/warp_down_a_column.cu").read_bytes()
     )
     write("class/cy/notes.txt", "no time")
     write("course.toml", "[points]\nspeed = 2\n[student.ben]\nextension_days = 1")
@@ -40,14 +42,14 @@ def test_class_is_graded_resumed_and_regraded(kata, write, tmp_path):
         assert done.status == 0, done.stderr
         assert (out / "grades.csv").read_text().splitlines() == [
             f"student,{LESSON.name},total,status",
-            f"ada,10,10,speed pending: {LESSON.name}",
-            "ben,7,7,graded",
+            "ada,12,12,graded",
+            "ben,10.8,10.8,graded",
             f"cy,0,0,missing: {LESSON.name}",
         ]
         return done.stderr
 
     assert "Judging 2 answers" in run()
-    assert (out / "gradebook.csv").read_text().endswith("Ada,1,ada,10\n")
+    assert (out / "gradebook.csv").read_text().endswith("Ada,1,ada,12\n")
     assert "over-budget" in (out / "feedback" / "ben.html").read_text()
     (out / "results" / "ben" / f"{LESSON.name}.json").write_text('{"format": 1, "ke')
     assert "Judging 1 answer." in run()
@@ -119,6 +121,7 @@ def test_only_what_has_changed_is_judged_again(grading, evaluated, write):
 
 @pytest.mark.parametrize("header", ["tile.cuh", "TILE.H"])
 def test_changed_header_is_judged_again(grading, evaluated, write, header):
+    write("class/ada/lesson1.cu", f'#include "{header}"')
     write(f"class/ada/{header}", "first")
     work(grading().simulations_to_do())
     write(f"class/ada/{header}", "second")
@@ -136,6 +139,29 @@ def test_lateness_that_the_download_cannot_show_gets_a_note(grading, write):
 def test_each_folder_has_its_own_private_seed(grading):
     first, again, other = (grading(out).simulations_to_do()[0].seed for out in ("a", "a", "b"))
     assert first == again != other
+
+
+def test_other_code_gets_other_inputs(grading, write):
+    before = grading().simulations_to_do()[0].seed
+    write("class/ada/lesson1.cu", "ada, after her feedback")
+    assert grading().simulations_to_do()[0].seed != before
+
+
+def test_upgrade_of_kata_judges_everyone_again(grading, evaluated, monkeypatch):
+    work(grading().simulations_to_do())
+    monkeypatch.setattr(task, "_version", lambda: "the next")
+    upgraded = grading()
+    assert len(upgraded.simulations_to_do()) == 2
+    only_ada = replace(upgraded, only=[upgraded.intake.submissions[0].student])
+    assert len(only_ada.simulations_to_do()) == 2
+
+
+def test_answer_is_blank_until_it_is_timed_like_the_rest(grading, evaluated):
+    timed = grading(general=Rubric({"speed": 2}, full_speed_at=1))
+    work(timed.simulations_to_do())
+    assert [it.total for it in timed.grades().grades] == [12, 12]
+    work(timed.timings_to_do()[:1])
+    assert [it.total for it in timed.grades().grades] == [11, None]
 
 
 def test_fault_of_ours_costs_nobody_and_is_tried_again(grading, evaluated, write):

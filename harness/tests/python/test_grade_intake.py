@@ -9,11 +9,15 @@ from datetime import datetime
 import pytest
 
 from cuda_katas.classroom import archives
-from cuda_katas.classroom.intake import read_class
+from cuda_katas.classroom.enrolment import read_class
 from cuda_katas.classroom.policy import Arrangement, choose_lessons
 from cuda_katas.errors import KataError
+from cuda_katas.files import files_under
+from cuda_katas.lessons import all_lessons, find_lesson
+from cuda_katas.paths import COURSE
 
 ONE, TWO, THREE = "01_naive_matmul", "02_dot_product", "03_tiled_matmul"
+STUB, RIGHT = find_lesson(ONE).original.read_bytes(), find_lesson(ONE).solution.read_bytes()
 
 
 def zipped(files):
@@ -104,17 +108,19 @@ def test_canvas(intake):
             "lovelaceada_4821_990174_exercise-2.cu": "// Lesson 2: mine",
             "muñozjosé_LATE_77_990200_work.tar-1.gz": tarred({f"{ONE}/exercise.cu": b"j1"}),
             "LATE_anon_x7Qb2_990300_kata-submission-1.zip": zipped({f"{TWO}/exercise.cu": "x"}),
-            "wordywill_9_text.html": "<p>sorry</p>",
+            "शर्माप्रिया_LATE_5_990400_lesson1.cu": "p1",
+            "สมศักดิ์_LATE_6_990500_lesson1.cu": "s1",
         }
     )
     assert {key: contents(it) for key, it in found.items()} == {
         "anon_x7Qb2": [None, b"x", None],
         "lovelaceada_4821": [b"a1", b"// Lesson 2: mine", None],
         "muñozjosé_77": [b"j1", None, None],
-        "wordywill_9": [None, None, None],
+        "शर्माप्रिया_5": [b"p1", None, None],
+        "สมศักดิ์_6": [b"s1", None, None],
     }
     late = [key for key, it in found.items() if any(one.marked_late for one in it.values())]
-    assert late == ["anon_x7Qb2", "muñozjosé_77"]
+    assert late == ["anon_x7Qb2", "muñozjosé_77", "शर्माप्रिया_5", "สมศักดิ์_6"]
 
 
 def test_moodle_with_accents_in_either_form(intake):
@@ -178,7 +184,8 @@ def test_the_instructor_settles_a_doubt(one):
 
 
 def test_headers_beside_an_answer_come_with_it(one, tmp_path):
-    answers = one({f"{ONE}/exercise.cu": "x", f"{ONE}/tile.cuh": "t", f"{TWO}/other.h": "o"})
+    answer = '#include "tile.cuh"'
+    answers = one({f"{ONE}/exercise.cu": answer, f"{ONE}/tile.cuh": "t", f"{TWO}/other.h": "o"})
     path = answers[ONE].stage(tmp_path / "stage")
     assert sorted(file.name for file in path.parent.iterdir()) == ["exercise.cu", "tile.cuh"]
 
@@ -209,7 +216,7 @@ def nested(depth):
         ("a.zip", zipped({f"{ONE}.cu": " " * (archives.MAX_BYTES + 1)}), "larger than 4 MiB"),
         ("a.zip", zipped({f"{n}.txt": "" for n in range(11)}), "past the limits"),
         ("a.tgz", tarred({"zeros": bytes(6 << 20)}), "past the limits"),
-        (f"{ONE}.cu", "int x;".encode("utf-16"), "UTF-16"),
+        (f"{ONE}.cu", b"\x7fELF\0\0\0\0", "not plain text"),
     ],
     ids=range(8),
 )
@@ -247,3 +254,97 @@ def test_what_is_no_class_is_refused(write, tmp_path, file, source, message):
     write(file, "x")
     with pytest.raises(KataError, match=message):
         read_class(tmp_path / source, choose_lessons("1"), {})
+
+
+@pytest.mark.parametrize(
+    ("files", "lessons"),
+    [
+        ({"lesson1.cpp": RIGHT}, "1-3"),
+        ({"Naive Matmul.TXT": RIGHT}, "1-3"),
+        ({"final.txt": RIGHT, "notes.txt": "It was hard."}, "1"),
+        ({f"{ONE}/exercise": RIGHT}, "1-3"),
+        ({f"{ONE}/exercise.cu": STUB, f"{ONE}/my_answer.cu": RIGHT}, "1-3"),
+        ({"exercise.cu": STUB.replace(b"\n", b"\r\n") + b"// Ada", "my_answer.cu": RIGHT}, "1"),
+        ({f"{ONE}/exercise.cu": STUB, f"{ONE}/exercise (1).cu": RIGHT}, "1-3"),
+        ({"lesson1.cu": RIGHT.decode().encode("utf-16")}, "1-3"),
+        ({"lesson1.cu": RIGHT, "lesson1.txt": RIGHT + b"x", "lesson1.pdf": "%PDF"}, "1-3"),
+    ],
+    ids=range(9),
+)
+def test_answer_is_found_however_it_was_saved(one, files, lessons):
+    assert one(files, lessons)[ONE].content == RIGHT
+
+
+def test_loose_file_of_any_suffix_is_a_student(intake):
+    found = intake({"ada.cpp": RIGHT, "ben.txt": RIGHT, "cy.ipynb": "{}", "readme.txt": "Hi"}, "1")
+    assert {key: it[ONE].content for key, it in found.items()} == {
+        "ada": RIGHT,
+        "ben": RIGHT,
+        "cy": None,
+    }
+    assert "cy.ipynb" in found["cy"][ONE].problem
+
+
+@pytest.mark.parametrize("beside", [{}, {f"{ONE}/exercise.cu": STUB}], ids=["alone", "stub"])
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("work.ipynb", "{}"),
+        ("answer.pdf", "%PDF"),
+        ("answer.docx", zipped({"word/document.xml": "x"})),
+        ("answer.md", RIGHT),
+        (f"{ONE}/mine.cuh", RIGHT),
+        ("lesson1.cu", b"{\\rtf1 " + RIGHT),
+        ("work.rar", b"Rar!\x1a\x07"),
+        ("my_answer.cu", "__global__ void mine() {}"),
+    ],
+    ids=range(8),
+)
+def test_what_may_hold_the_answer_goes_to_review(one, beside, name, content):
+    assert name in one({**beside, name: content})[ONE].problem
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("Zoë Ng_7_assignsubmission_onlinetext/onlinetext.html", "<p>See my site</p>"),
+        ("Zoë Ng_7_assignsubmission_onlinetext_onlinetext.html", "<p>See my site</p>"),
+        ("ngzoë_LATE_7_text.html", "<p>See my site</p>"),
+        ("ngzoë_7_link.html", "<a href=x>"),
+        ("anon_x7Q_text.html", "<p>See my site</p>"),
+    ],
+)
+def test_text_typed_into_the_lms_goes_to_review(intake, name, content):
+    (answers,) = intake({name: content}).values()
+    assert all(".html" in answer.problem for answer in answers.values())
+
+
+def test_rival_of_the_chosen_file_is_a_doubt(one):
+    answer = one({f"{ONE}/exercise.cu": STUB + b"int x;", f"{ONE}/mine.cu": RIGHT})[ONE]
+    assert (answer.origin, answer.doubt) == (f"{ONE}/exercise.cu", f"there is also {ONE}/mine.cu")
+
+
+def test_untouched_checkout_is_all_stubs_and_no_doubt(one):
+    folders = ("lessons", "solutions", "docs", "notebooks", "harness/tests/scenarios")
+    paths = [COURSE / "README.md", *(it for name in folders for it in files_under(COURSE / name))]
+    files = {f"repo/{path.relative_to(COURSE)}": path.read_bytes() for path in paths}
+    answers = one(files, f"0-{all_lessons()[-1].number}")
+    assert {(it.is_stub, it.problem, it.doubt) for it in answers.values()} == {(True, "", "")}
+
+
+@pytest.mark.parametrize(
+    ("asked", "path", "staged"),
+    [
+        ("inc/tile.cuh", f"{ONE}/inc/tile.cuh", "inc/tile.cuh"),
+        ("inc/tile.cuh", f"{ONE}/tile-1.cuh", "inc/tile.cuh"),
+        ("Tile.CUH", f"{ONE}/tile.cuh", "Tile.CUH"),
+        ("inc\\tile.inl", f"{ONE}/inc/tile.inl", "inc/tile.inl"),
+        ("../common/tile.cuh", "common/tile.cuh", "kata-header-1.cuh"),
+        ("/home/ada/tile.cuh", "tile.cuh", "kata-header-1.cuh"),
+    ],
+)
+def test_header_is_staged_where_the_answer_will_find_it(one, tmp_path, asked, path, staged):
+    answer = one({f"{ONE}/exercise.cu": f'#include "{asked}"\n', path: "tile"})[ONE]
+    file = answer.stage(tmp_path / "stage")
+    assert file.read_text() == f'#include "{staged}"\n'
+    assert (file.parent / staged).read_text() == "tile"

@@ -1,38 +1,18 @@
-"""From results and a course file to points, grades.csv, gradebooks and pages. No nvcc runs."""
+"""From results and a course file to points, grades.csv and pages. No nvcc runs."""
 
-import csv
-import io
 import signal
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import pytest
+from marks import LESSON, POINTS, POLICY, grade, judged, of_class, part
 
 from cuda_katas.classroom.answers import Answer
-from cuda_katas.classroom.gradebook import Gradebook
-from cuda_katas.classroom.grades import ClassGrades, Grade, mark_answer
-from cuda_katas.classroom.intake import Submission
-from cuda_katas.classroom.lms import Student
 from cuda_katas.classroom.pages import write_pages
-from cuda_katas.classroom.policy import Arrangement, LateRule, Policy, choose_lessons, load_policy
+from cuda_katas.classroom.policy import Arrangement, LateRule, load_policy
 from cuda_katas.classroom.scoring import Rubric, Timing, score
 from cuda_katas.errors import KataError
-from cuda_katas.result import Finding, Location, Result
-
-POINTS = {"correct": 5, "clean": 2, "budget": 3}
-(LESSON,) = choose_lessons("1")
-POLICY = Policy(lessons=[LESSON], general=Rubric(POINTS))
-HANDED_IN = Answer(b"x")
-
-
-def part(name="", correct=True, clean=True, budget=True):
-    return {"name": name, "correct": correct, "clean": clean, "budget": budget}
-
-
-def judged(*parts, kind=None, **facts):
-    result = Result(parts=list(parts), sources={"exercise.cu": "x"})
-    result.add([Finding(kind, "", "error", f"a {kind}", facts=facts)] if kind else [])
-    return result
+from cuda_katas.result import Finding, Location
 
 
 def timed(*parts, **times):
@@ -43,13 +23,20 @@ def timed(*parts, **times):
     return result
 
 
-def grade(key, result, policy=POLICY, lms_id="", answer=HANDED_IN, timing=None, **given):
-    submission = Submission(Student(key, key, lms_id), {LESSON.name: answer}, Arrangement(**given))
-    return Grade(submission, [mark_answer(policy, submission, LESSON, result, timing)])
+def with_cases(correct, budgets, finished=True, kind="wrong-result"):
+    """`budgets` are each met, attempted or missed. The last case measures them."""
+    result = judged(part(correct=all(correct), budget=False), kind=kind, part="")
+    result.cases = [
+        {"part": "", "correct": it, "finished": it, "has_budget": False} for it in correct
+    ]
+    result.cases[-1] |= {"finished": finished, "has_budget": True}
+    result.budgets = [
+        {"part": "", "met": it == "met", "attempted": it != "missed"} for it in budgets
+    ]
+    return result
 
 
-def of_class(*grades, policy=POLICY):
-    return ClassGrades(policy, list(grades), ["bubblewrap"], [])
+NO_ATTEMPT = with_cases([1, 1], ["met", "missed", "missed"], kind="over-budget")
 
 
 @pytest.mark.parametrize(
@@ -57,12 +44,18 @@ def of_class(*grades, policy=POLICY):
     [
         (judged(part()), 10),
         (judged(part(clean=False), kind="race"), 8),
-        (judged(part(budget=False), kind="over-budget", part=""), 7),
-        (judged(part(correct=False), kind="wrong-result"), 0),
+        (judged(part(), kind="api-misuse", part=""), 8),
+        (with_cases([1, 1], ["met", "met", "attempted"], kind="over-budget"), 9),
+        (with_cases([1, 0], ["met"]), 6.5),
+        (with_cases([1, 0], ["met"], kind="race"), 5.5),
+        (with_cases([0, 0], ["met"]), 3),
+        (with_cases([1, 0], [], finished=False), 1.5),
+        (with_cases([1, 0], ["met"], finished=False), 1.5),
+        (NO_ATTEMPT, 1),
+        (with_cases([1, 0], ["met"], kind="not-allowed"), 0),
         (judged(part(correct=None, clean=None, budget=None), kind="hang"), 0),
         (judged(kind="compile-error"), 0),
-        (judged(part(), kind="api-misuse", part=""), 8),
-        (judged(part("a"), part("b", correct=False), kind="wrong-result"), 5),
+        (judged(part("a"), part("b", False, budget=None), kind="wrong-result"), 5),
     ],
 )
 def test_points(result, points):
@@ -71,22 +64,63 @@ def test_points(result, points):
     assert sum(item.possible for item in scored.items) == 10
 
 
+def test_points_count_from_the_stub():
+    results = [
+        NO_ATTEMPT,
+        judged(kind="compile-error"),
+        with_cases([1, 0], ["met"]),
+        judged(part()),
+    ]
+    assert [score(it, Rubric(POINTS), NO_ATTEMPT).earned for it in results] == [0, 0, 6.11, 10]
+
+
+def test_part_that_is_handed_out_complete_earns_nothing():
+    stub = judged(part("given"), part("task", False, budget=None))
+    done = judged(part("given"), part("task"))
+    assert [score(it, Rubric(POINTS), stub).earned for it in (stub, done)] == [0, 10]
+
+
+def test_course_without_budget_points_asks_for_no_technique():
+    assert score(NO_ATTEMPT, Rubric({"correct": 5, "clean": 2})).earned == 7
+
+
+def test_lesson_that_nobody_was_timed_in_is_marked_on_the_rest():
+    rubric = Rubric({"correct": 4, "clean": 2, "budget": 2, "speed": 2})
+    assert score(judged(part()), rubric).earned == 10
+    assert score(judged(part(clean=False), kind="race"), rubric).earned == 7.5
+
+
+def test_zero_for_a_doubtful_choice_of_file_needs_review():
+    answer = Answer(b"x", "a.cu", doubt="there is also b.cu")
+    wrong, right = (grade("a", it, answer=answer) for it in (judged(kind="hang"), judged(part())))
+    assert (wrong.total, right.total) == (None, 10)
+    assert wrong.marks[0].review == "a.cu earns nothing, and there is also b.cu"
+
+
 @pytest.mark.parametrize(
     ("ms", "speed"), [(0.5, 2), (1.0, 2), (2.0, 2 * 0.3 / 0.6), (5.0, 0), (None, 0)]
 )
 def test_speed_rises_in_a_line_between_two_shares_of_the_reference(ms, speed):
     rubric = Rubric(POINTS | {"speed": 2}, no_speed_at=0.2, full_speed_at=0.8)
     timing = Timing(timed(a=ms) if ms else timed(), timed(a=1.0))
-    assert score(judged(part()), rubric, timing).earned == 10 + speed
+    assert score(judged(part()), rubric, timing=timing).earned == 10 + speed
+
+
+def test_noisy_time_that_loses_points_needs_review():
+    rubric, slow, fast = Rubric({"speed": 2}), timed(a=2.0), timed(a=1.0)
+    for result in (slow, fast):
+        result.benchmarks[0]["noisy"] = True
+    assert "unsteady" in score(judged(part()), rubric, timing=Timing(slow, timed(a=1.0))).review
+    assert not score(judged(part()), rubric, timing=Timing(fast, timed(a=1.0))).review
 
 
 def test_only_parts_that_pass_on_both_backends_earn_speed():
     rubric, reference = Rubric({"speed": 3}), timed(*map(part, "abc"), a=1, b=1, c=1)
     simulated = judged(part("a"), part("b"), part("c", budget=False))
     on_gpu = timed(part("a"), part("b", correct=False), part("c"), a=1, b=1, c=1)
-    assert score(simulated, rubric, Timing(on_gpu, reference)).earned == 1
-    assert score(simulated, rubric).awaits_timing
-    assert not score(judged(kind="compile-error"), rubric).awaits_timing
+    assert score(simulated, rubric, timing=Timing(on_gpu, reference)).earned == 1
+    assert score(simulated, rubric, is_timed=True).awaits_timing
+    assert not score(judged(kind="compile-error"), rubric, is_timed=True).awaits_timing
 
 
 def test_what_says_nothing_of_the_answer_is_blank_until_overridden():
@@ -120,6 +154,9 @@ def test_what_says_nothing_of_the_answer_is_blank_until_overridden():
         ({"time": datetime(2026, 4, 1)}, {}, 5),
         ({"time": datetime(2026, 4, 1)}, {"days_late": 0}, 10),
         ({"time": datetime(2026, 4, 1)}, {"overrides": {LESSON.name: 8}}, 8),
+        ({"late_by": timedelta(minutes=14)}, {}, 10),
+        ({"late_by": timedelta(days=2, hours=3)}, {}, 7),
+        ({"late_by": timedelta(days=2, hours=3)}, {"extension_days": 2}, 9),
         ({"marked_late": True}, {}, 9),
         ({"marked_late": True}, {"extension_days": 1}, 10),
         ({"marked_late": True}, {"submitted": datetime(2026, 3, 16)}, 8),
@@ -148,6 +185,8 @@ override = { 1 = 8 }
 def test_course_file_as_notepad_saves_it(write):
     policy = load_policy(write("a.toml", COURSE_FILE))
     assert policy == load_policy(write("b.toml", "\ufeff" + COURSE_FILE.replace("\n", "\r\n\r\n")))
+    assert policy == load_policy(write("c.toml", COURSE_FILE.encode("utf-16")))
+    assert policy == load_policy(write("d.toml", COURSE_FILE.replace("\n", "\r")))
     first, _, gemv = policy.lessons
     assert policy.rubric(first).points == first.points | {"speed": 4}
     assert policy.rubric(gemv).points == gemv.points | {"speed": 4, "correct": 9}
@@ -172,99 +211,14 @@ def test_course_file_as_notepad_saves_it(write):
         ("[student.a]\nsubmitted = 2026-03-14", "needs `due`"),
         ("[speed]\nfull_points_at = 0", "must be above"),
         ("lessons = '3-1'", "runs backwards"),
-        ("seed = 1".encode("utf-16"), "not UTF-8"),
+        ("title = 'é'".encode("cp1252"), "not UTF-8"),
+        ("[student.a]\noverride = { 1 = 85 }", "`student.a.override.1` must be at most 10,"),
+        ("[points]\ncorrect = 1\n[student.a]\noverride = { 1 = 7 }", "must be at most 6,"),
     ],
 )
 def test_slip_in_a_course_file_is_named(write, text, message):
     with pytest.raises(KataError, match=message):
         load_policy(write("course.toml", text))
-
-
-CANVAS = [
-    ["Student", "ID", "SIS Login ID", "Quiz (7)", "Kata 3 (12345)", "Final Score"],
-    ["", "", "", "", "Manual Posting", ""],
-    ["    Points Possible", "", "", "5", "10", "(read only)"],
-    ["Muñoz, José", "77", "jm", "4", "", "=1+1"],
-    [],
-    ["Lee, Ann", "78", "alee", "3", "", ""],
-    ["Ng, Zoë", "79", "zng", "", "EX", ""],
-    ["Roy, Al", "80", "aroy", "", "6", ""],
-    ["Away, Ed", "81", "ed", "", "", ""],
-]
-SEVEN_AND_A_HALF = {"overrides": {LESSON.name: 7.5}}
-
-
-def saved(rows, encoding="utf-8", **dialect):
-    text = io.StringIO()
-    csv.writer(text, **dialect).writerows(rows)
-    return text.getvalue().encode(encoding)
-
-
-@pytest.mark.parametrize(
-    "form",
-    [
-        {"lineterminator": "\n"},
-        {"encoding": "utf-8-sig", "delimiter": ";"},
-        {"encoding": "cp1252"},
-        {"delimiter": "\t", "quoting": csv.QUOTE_ALL},
-    ],
-)
-def test_canvas_gradebook_changes_in_the_totals_alone(write, form):
-    grades = of_class(
-        grade("muñozjosé_77", None, lms_id="77", **SEVEN_AND_A_HALF),
-        grade("alee", judged(part())),
-        grade("ngzoë_79", judged(part()), lms_id="79"),
-        grade("royal_80", judged(kind="unsupported"), lms_id="80"),
-        grade("visitor", judged(part())),
-    )
-    content, notes = Gradebook.read(write("a.csv", saved(CANVAS, **form)), "kata 3").filled(grades)
-    expected = [list(row) for row in CANVAS]
-    expected[3][4], expected[5][4] = "7.5", "10"
-    assert content == saved(expected, **form)
-    assert [note.split()[-1] for note in notes] == ["so.", "gradebook.", "Ed."]
-
-
-@pytest.mark.parametrize(
-    ("text", "lms_id", "column", "cell"),
-    [
-        (
-            "Identifier,Full name,Grade,Maximum Grade\nParticipant 7,Zoë,{},20.00\n",
-            "7",
-            None,
-            "7.5",
-        ),
-        ("ID;Name;Bewertung;Bestwertung\nTeilnehmer/in7;Zoë;{};10,00\n", "7", "Bewertung", "7,5"),
-        (
-            '"Last Name","Username","K [Total Pts: 10 Score] |12"\n"Ng","zng","{}"\n',
-            "zng",
-            None,
-            "7.5",
-        ),
-    ],
-    ids=["Moodle", "Moodle in German", "Blackboard"],
-)
-def test_other_gradebooks(write, text, lms_id, column, cell):
-    book = Gradebook.read(write("a.csv", text.format("")), column)
-    content, notes = book.filled(of_class(grade("z", None, lms_id=lms_id, **SEVEN_AND_A_HALF)))
-    assert content.decode() == text.format(cell)
-    assert ["out of 20" in note for note in notes] == [True] * ("20.00" in text)
-
-
-@pytest.mark.parametrize(
-    ("content", "column", "message"),
-    [
-        (saved(CANVAS), None, r"--column one of 'Quiz \(7\)', 'Kata 3 \(12345\)'"),
-        (saved(CANVAS), "Kata 4", "no single column 'Kata 4'"),
-        (saved(CANVAS, "utf-16"), None, "UTF-16"),
-        (b"Name,Grade\nAda,\n", None, "no students' ids"),
-        (b'Student,ID\n"Ada,1\n', None, "not valid CSV"),
-        (b"\r\n,,\r\n", None, "is empty"),
-    ],
-    ids=range(6),
-)
-def test_unusable_gradebook_is_refused_with_the_cause(write, content, column, message):
-    with pytest.raises(KataError, match=message):
-        Gradebook.read(write("a.csv", content), column)
 
 
 def test_pages_keep_text_as_text_and_secrets_secret(tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import tempfile
 import zipfile
 from pathlib import Path
@@ -23,12 +24,19 @@ from cuda_katas.wording import word
 
 COURSE_FILE = """
 lessons = "0-2"
+seed = 7
 [points]
 speed = 4
 [late]
 percent_per_day = 10
 [student."Ada Lovelace"]
 extension_days = 2
+"""
+PRINTS_ITS_INPUT = """
+#include <cstdio>
+#include "exercise.hpp"
+__global__ void show(const float* a) { printf("a[0] = %a\\n", a[0]); }
+void matmul(const float* a, const float*, float*, int, int, int) { show<<<1, 1>>>(a); }
 """
 METADATA = {
     "created_at": "2026-03-15T09:00:00.000000-07:00",
@@ -79,6 +87,15 @@ def test_submission_is_scored_without_speed_and_with_its_lateness(root):
     assert missing == "There is no 02_dot_product/exercise.cu."
 
 
+def test_each_submission_gets_inputs_of_its_own(root, write):
+    write("submission/00_first_kernel/exercise.cu", find_lesson("0").original.read_bytes())
+    write("submission/01_naive_matmul/exercise.cu", PRINTS_ITS_INPUT)
+    runs = [graded(root)["tests"] for _ in range(2)]
+    first, second = (re.search(r"a\[0\] = \S+", tests[1]["output"])[0] for tests in runs)
+    assert first != second
+    assert [test["score"] for test in runs[0]] == [0, 0, 0]
+
+
 def test_results_are_written_when_the_time_runs_out(root, monkeypatch):
     monkeypatch.setattr(autograder, "WALL_SECONDS", 0)
     results = graded(root)
@@ -90,7 +107,7 @@ def test_what_could_not_be_judged_gets_no_score():
     result = Result(lesson=lesson.name)
     result.add([word("unsupported", "architecture", text="wgmma")])
     assignment = Assignment.of(Policy(lessons=[lesson]))
-    results = results_json(assignment, {lesson.name: Answer(b"")}, {lesson.name: result}, 0)
+    results = results_json(assignment, {lesson.name: Answer(b"")}, {lesson.name: result}, {}, 0)
     assert "score" not in results["tests"][0]
     assert "not final" in results["output"]
 

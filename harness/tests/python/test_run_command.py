@@ -277,8 +277,12 @@ def test_event_times_get_one_note_and_no_finding(kata, write, endings):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(None, "does not exist"), ("int x;".encode("utf-16"), "UTF-8"), (b" " * (5 << 20), "4 MiB")],
-    ids=["absent", "utf-16", "huge"],
+    [
+        (None, "does not exist"),
+        (b"\x7fELF\0\0\0\0", "not a text file"),
+        (b" " * (5 << 20), "4 MiB"),
+    ],
+    ids=["absent", "binary", "huge"],
 )
 def test_unreadable_source_is_refused_with_the_cause(kata, write, content, cause):
     done = kata("run", write("a.cu", content) if content else "a.cu")

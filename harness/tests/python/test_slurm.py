@@ -7,8 +7,11 @@ import sys
 
 import pytest
 
+from cuda_katas.classroom import slurm
 from cuda_katas.classroom.slurm import parse_options
+from cuda_katas.classroom.task import Task
 from cuda_katas.errors import KataError
+from cuda_katas.evaluate import Options
 from cuda_katas.lessons import find_lesson
 from cuda_katas.paths import COURSE
 
@@ -19,6 +22,61 @@ def test_options_go_to_both_kinds_of_job_unless_marked():
     cpu, gpu = parse_options(["gpu:partition=a100", "--partition=short", "mem-per-cpu=8G"])
     assert cpu == {"cpus-per-task": "1", "partition": "short", "mem-per-cpu": "8G"}
     assert gpu == {"cpus-per-task": "2", "gres": "gpu:1", "partition": "a100", "mem-per-cpu": "8G"}
+
+
+@pytest.mark.parametrize(
+    ("options", "for_cpu", "for_gpu"),
+    [
+        (["gpu:cpus-per-gpu=4"], {"cpus-per-task", "mem"}, {"cpus-per-gpu", "mem", "gres"}),
+        (["cpus-per-gpu=4"], {"cpus-per-task", "mem"}, {"cpus-per-gpu", "mem", "gres"}),
+        (
+            ["cpus-per-task=2", "mem=9G", "gpu:cpus-per-gpu=4", "gpu:mem-per-gpu=9G", "gpu:gpus=1"],
+            {"cpus-per-task", "mem"},
+            {"cpus-per-gpu", "mem-per-gpu", "gpus"},
+        ),
+    ],
+)
+def test_no_job_gets_options_that_exclude_each_other(options, for_cpu, for_gpu):
+    assert [*map(set, parse_options(options))] == [for_cpu, for_gpu]
+
+
+@pytest.fixture
+def far_cluster(write, monkeypatch, tmp_path):
+    """Stands in for a Slurm whose job 7 is on the cluster `far`, and ends at the second look."""
+    scripts = {
+        "sbatch": "echo Submitted batch job 7 on cluster far",
+        "srun": "",
+        "squeue": '[ -z "$SQUEUE_STATES" ] && case "$*" in *--clusters=far*) '
+        "if [ -e seen ]; then touch ended; else touch seen; echo 7; fi;; esac; true",
+        "scancel": 'echo "$@" > cancelled',
+    }
+    for name, script in scripts.items():
+        write(f"bin/{name}", f"#!/bin/sh\n{script}\n").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}:{os.environ['PATH']}")
+    monkeypatch.setenv("SQUEUE_STATES", "running")
+    monkeypatch.chdir(tmp_path)
+    lesson = find_lesson("0")
+    task = Task(lesson, lesson.solution, tmp_path / "a.json", 1, Options(), "none")
+    cluster = slurm.Cluster(
+        slurm.Node(True, []), tmp_path / "logs", *parse_options(["clusters=far"])
+    )
+    return lambda: list(cluster([task]))
+
+
+def test_job_on_another_cluster_is_waited_for(far_cluster, tmp_path):
+    with pytest.raises(KataError, match="ended early"):
+        far_cluster()
+    assert (tmp_path / "ended").exists()
+
+
+def test_job_on_another_cluster_is_cancelled_there(far_cluster, tmp_path, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(slurm, "_ended", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        far_cluster()
+    assert (tmp_path / "cancelled").read_text().split()[1:] == ["--clusters=far", "7"]
 
 
 @pytest.mark.parametrize("option", ["short", "=x", "partition=", "partition=a\nid"])

@@ -186,6 +186,28 @@ def test_submit_packs_what_was_started_and_says_how_it_stands(workspace):
         assert archive.read(answers[0]) == MINE
 
 
+def test_submit_packs_what_an_answer_includes_from_other_folders(workspace):
+    workspace.answer(LESSON).write_text('#include "exercise.hpp"\n#include "src/a.cuh"\n')
+    (workspace.folder(LESSON) / "src").mkdir()
+    (workspace.folder(LESSON) / "src" / "a.cuh").write_text('#include "../../shared.inl"')
+    (workspace.root / "lessons" / "shared.inl").write_text("")
+    kata("submit")
+    with zipfile.ZipFile("kata-submission.zip") as archive:
+        assert archive.namelist()[1:-1] == [f"{LESSON.name}/src/a.cuh", "shared.inl"]
+
+
+@pytest.mark.parametrize("damage", [('"lessons"', ""), ('"passed",', '"odd",')])
+def test_submit_needs_no_progress_file(workspace, damage):
+    workspace.answer(LESSON).write_bytes(MINE)
+    checked(workspace)
+    file = workspace.root / ".progress" / "progress.json"
+    file.write_text(file.read_text().replace(*damage))
+    done = kata("submit")
+    assert (done.exit_code, "is damaged" in done.stderr) == (0, True)
+    with zipfile.ZipFile("kata-submission.zip") as archive:
+        assert archive.read(f"{LESSON.name}/exercise.cu") == MINE
+
+
 def test_submit_will_not_write_over_an_answer(workspace):
     with pytest.raises(KataError, match=r"\.zip"):
         kata("submit", "3", "--out", str(workspace.answer(LESSON)))

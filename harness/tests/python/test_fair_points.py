@@ -1,0 +1,86 @@
+"""What the course's own stubs, solutions and mistakes earn."""
+
+import csv
+import functools
+
+import pytest
+
+from cuda_katas.classroom.scoring import Rubric, score
+from cuda_katas.classroom.task import scoring_options
+from cuda_katas.evaluate import Backend, evaluate
+from cuda_katas.judge.process import unconfined
+from cuda_katas.lessons import all_lessons, find_lesson
+
+#: By lesson: the mistakes that dodge its technique. The others there are honest attempts.
+NO_ATTEMPT = {
+    "03_tiled_matmul": ["naive", "decoy_tiles"],
+    "04_bank_conflicts": ["no_tiles", "padded_the_wrong_side"],
+    "07_kmeans_assign": ["point_reloaded"],
+    "08_float_error": ["float_tree"],
+    "09_cublas_row_major": ["transposing_copy"],
+    "10_batched_matmul": ["loop_in_one_block"],
+    "13_gram_triangle": ["whole_square"],
+}
+
+
+@functools.cache
+def verdict(name, path):
+    options = scoring_options(None, None, unconfined)
+    return evaluate(find_lesson(name).for_grading(), path, Backend.SIM, options=options)
+
+
+def points(lesson, path):
+    stub = verdict(lesson.name, lesson.original)
+    scored = score(verdict(lesson.name, path), Rubric(lesson.points), stub)
+    assert not scored.review
+    return scored.earned
+
+
+@pytest.mark.parametrize("lesson", all_lessons(), ids=lambda lesson: lesson.name)
+def test_stub_earns_nothing_the_solution_all_and_a_mistake_less(lesson):
+    full = sum(lesson.points.values())
+    assert (points(lesson, lesson.original), points(lesson, lesson.solution)) == (0, full)
+    earned = {path.stem: points(lesson, path) for path in lesson.solutions.glob("mistakes/*.cu")}
+    assert max(earned.values()) < full
+    dodges = [earned.pop(name) for name in NO_ATTEMPT.get(lesson.name, [])]
+    assert max(dodges, default=0) <= min(earned.values())
+
+
+@pytest.mark.parametrize(
+    ("lesson", "file", "expected"),
+    [
+        ("3", "../01_naive_matmul/solution.cu", 0),
+        ("3", "mistakes/no_second_barrier.cu", 4.67),
+        ("3", "mistakes/dynamic_size_in_floats.cu", 3),
+        ("3", "mistakes/unguarded_loads.cu", 8),
+        ("1", "mistakes/warp_down_a_column.cu", 9),
+        ("2", "mistakes/atomic_for_each_term.cu", 2),
+        ("2", "mistakes/result_not_cleared.cu", 3),
+        ("2", "mistakes/sums_on_the_host.cu", 0),
+        ("4", "mistakes/padded_one_tile.cu", 8.24),
+    ],
+)
+def test_attempt_earns_what_it_meets(lesson, file, expected):
+    lesson = find_lesson(lesson)
+    assert points(lesson, (lesson.solutions / file).resolve()) == expected
+
+
+def test_kernel_that_does_nothing_is_within_no_budget(write):
+    answer = """#include "exercise.hpp"
+    __global__ void nothing(const float* in, float* out) { out[0] = in[0]; }
+    void transpose(const float* in, float* out, int, int) { nothing<<<1, 1>>>(in, out); }"""
+    assert points(find_lesson("14"), write("nothing.cu", answer)) == 0
+
+
+@pytest.mark.parametrize("lessons", ["4,10", pytest.param("0-16", marks=pytest.mark.slow)])
+def test_stubs_total_zero_and_solutions_full_marks_with_no_gpu(kata, write, tmp_path, lessons):
+    for lesson in all_lessons():
+        for student, file in [("idle", lesson.original), ("keen", lesson.solution)]:
+            write(f"class/{student}/lessons/{lesson.name}/exercise.cu", file.read_bytes())
+    write("book.csv", "Student,ID,K (1)\nPoints Possible,,100\nidle,1,\nkeen,2,\n")
+    options = ("--lessons", lessons, "--gradebook", "book.csv", "--no-speed", "--out", "out")
+    done = kata("grade", "class", *options, judged=False)
+    assert done.status == 0, done.stderr
+    _, idle, keen = csv.reader((tmp_path / "out" / "grades.csv").read_text().splitlines())
+    assert (set(idle[1:]), set(keen[1:-2]), keen[-1]) == ({"0", "graded"}, {"10"}, "graded")
+    assert (tmp_path / "out" / "gradebook.csv").read_text().endswith("idle,1,0\nkeen,2,100\n")

@@ -1,0 +1,166 @@
+"""Filling the gradebooks of Canvas, Moodle and Blackboard, however they were saved."""
+
+import csv
+import io
+from datetime import timedelta
+
+import pytest
+from marks import LESSON, grade, judged, of_class, part
+
+from cuda_katas.classroom.gradebook import filled
+from cuda_katas.classroom.roster import Roster
+from cuda_katas.errors import KataError
+
+CANVAS = [
+    ["Student", "ID", "SIS Login ID", "Quiz (7)", "Kata 3 (12345)", "Final Score"],
+    ["", "", "", "", "Manual Posting", ""],
+    ["    Points Possible", "", "", "5", "10", "(read only)"],
+    ["Muñoz, José", "77", "jm", "4", "", "=1+1"],
+    [],
+    ["Lee, Ann", "78", "alee", "3", "", ""],
+    ["Ng, Zoë", "79", "zng", "", "EX", ""],
+    ["Roy, Al", "80", "aroy", "", "6", ""],
+    ["Away, Ed", "81", "ed", "", "", ""],
+]
+MOODLE = """\
+Identifier,Full name,Status,Group,Grade,Maximum grade,Last modified (grade),Feedback comments
+Participant 5,Ada Lovelace,Submitted for grading - 2 days 3 hours late,Équipe R&D,,100.00,-,
+Participant 6,Al Roy,Submitted for grading - 5 mins 2 secs late - Graded,Équipe R&D,,100.00,-,Hi.
+Participant 7,Ann Lee,No submission - Assignment is overdue by: 4 days,Team Blue,,100.00,-,
+Participant 8,Ed Away,Submitted for grading,Default group,,100.00,-,
+"""
+GERMAN = """\
+ID;Name;Status;Gruppe;Bewertung;Bestwertung;Änderbar;Geändert (Abgabe);Geändert;Kommentar
+Teilnehmer/in5;Ada Lovelace;Abgegeben;Équipe R&D;;100,00;Ja;-;-;
+Teilnehmer/in7;Ann Lee;Abgegeben;Team Blue;;100,00;Ja;-;-;
+"""
+#: As Moodle names the folder of the group "Équipe R&D", whose id is 7.
+TEAM = "Équipe Ramp;D_7"
+
+
+def scoring(points, key, lms_id="", **given):
+    return grade(key, None, lms_id=lms_id, overrides={LESSON.name: points}, **given)
+
+
+def saved(rows, encoding="utf-8", **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue().encode(encoding)
+
+
+@pytest.fixture
+def fill(write):
+    def fill_in(content, *grades, column=None):
+        return filled(Roster.read(write("a.csv", content), column), of_class(*grades))
+
+    return fill_in
+
+
+def column_of(content, index, delimiter=","):
+    rows = csv.reader(content.decode(errors="replace").splitlines()[1:], delimiter=delimiter)
+    return [row[index] for row in rows]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        {"lineterminator": "\n"},
+        {"encoding": "utf-8-sig", "delimiter": ";"},
+        {"encoding": "cp1252"},
+        {"encoding": "utf-16", "delimiter": "\t", "quoting": csv.QUOTE_ALL},
+    ],
+)
+def test_canvas_gradebook_changes_in_the_totals_alone(fill, form):
+    grades = (
+        scoring(7.5, "muñozjosé_77", "77"),
+        grade("alee", judged(part())),
+        grade("ngzoë_79", judged(part()), lms_id="79"),
+        grade("royal_80", judged(kind="unsupported"), lms_id="80"),
+        grade("visitor", judged(part())),
+    )
+    content, notes = fill(saved(CANVAS, **form), *grades, column="kata 3")
+    expected = [list(row) for row in CANVAS]
+    expected[3][4], expected[5][4] = "7.5", "10"
+    assert content == saved(expected, **form)
+    assert [note.split()[-1] for note in notes] == ["gradebook.", "so.", "Ed."]
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "cell"),
+    [
+        ("Identifier,Full name,Grade,Maximum Grade\nParticipant 7,Zoë,{},20.00\n", None, "15"),
+        ("IDENTIFIER,FULL NAME,GRADE,MAXIMUM GRADE\nParticipant 7,Zoë,{},100\n", None, "75"),
+        (
+            'Identifier,Full name,Grade,Maximum grade\nParticipant 7,Zoë,{},"1,000.00"\n',
+            None,
+            "750",
+        ),
+        ("ID;Name;Bewertung;Bestwertung\nTeilnehmer/in7;Zoë;{};5,00\n", "Bewertung", "3,75"),
+        ("student,id,K (1)\nPoints Possible,,100.00\nZoë,7,{}\n", None, "75"),
+        ("Student,ID,K (1)\nPuntos posibles,,1.0E+02\nZoë,7,{}\n", None, "75"),
+        ("ID,K (1),Final Score\n,100,\n7,{},12\n", None, "75"),
+        ("Student,ID,K (1)\nPoints Possible,,0\nZoë,7,{}\n", None, "7.5"),
+        ('"Last Name","Username","K [Total Pts: 40 Score] |12"\n"Ng","7","{}"\n', None, "30"),
+    ],
+    ids=range(9),
+)
+@pytest.mark.parametrize("above", ["", "sep=;\r\n", "GPU course, week 3\n\n", "Grades,,,\n,,,\n"])
+def test_total_is_scaled_to_the_columns_maximum(fill, above, text, column, cell):
+    content, notes = fill(above + text.format(""), scoring(7.5, "Zoë_7", "7"), column=column)
+    assert (content.decode().replace("\r", ""), notes) == (text.format(cell), [])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_teams_mark_goes_to_its_members_and_not_to_its_number(fill, encoding):
+    grades = scoring(8, TEAM, "7"), scoring(3, "Default group")
+    assert column_of(fill(MOODLE.encode(encoding), *grades)[0], 4) == ["80", "80", "", "30"]
+
+
+def test_team_and_feedback_are_found_in_another_language(fill):
+    content, _ = fill(GERMAN, scoring(8, TEAM, "7"), column="Bewertung")
+    assert column_of(content, 4, ";") == ["80", ""]
+    assert column_of(content, -1, ";")[0].startswith("Autograder: Lesson 1: 8 of 10")
+
+
+def test_team_that_the_worksheet_does_not_show_marks_nobody(fill):
+    worksheet = "Identifier,Full name,Grade\nParticipant 7,Ann Lee,\n"
+    content, notes = fill(worksheet, scoring(8, "Team Red_7", "7"))
+    assert (content.decode(), notes[0]) == (worksheet, "Team Red_7 has no rows in the gradebook.")
+
+
+def test_blind_marking_matches_by_number(fill):
+    worksheet = "Identifier,Status,Grade\nParticipant 7,Submitted for grading,\n"
+    assert column_of(fill(worksheet, scoring(8, "Participant_7", "7"))[0], 2) == ["8"]
+
+
+def test_worksheet_says_how_late_each_answer_is(write):
+    members = Roster.read(write("a.csv", MOODLE), None).members
+    late = [timedelta(days=2, hours=3), timedelta(minutes=5, seconds=2), None, timedelta()]
+    assert [member.late_by for member in members] == late
+
+
+def test_feedback_is_text_and_spares_the_instructors_own(fill):
+    racy = grade(TEAM, judged(part(clean=False), kind="race"), lms_id="7", note="<b>é")
+    once, _ = fill(MOODLE, racy)
+    ours = "Autograder: &lt;b&gt;&#233; Lesson 1: 8 of 10 (a race)."
+    assert column_of(once, -1) == [ours, f"Hi. {ours}", "", ""]
+    assert fill(once, racy)[0] == once
+
+
+@pytest.mark.parametrize(
+    ("content", "column", "message"),
+    [
+        (saved(CANVAS), None, r"--column one of 'Quiz \(7\)', 'Kata 3 \(12345\)'"),
+        (saved(CANVAS), "Kata 4", "no single column 'Kata 4'"),
+        (b"PK\x03\x04\x14\0\0\0", None, "is a workbook"),
+        (b"Name,Grade\nAda,\n", None, "no students' ids"),
+        (b'Student,ID\n"Ada,1\n', None, "not valid CSV"),
+        (b"\r\n,,\r\n", None, "is empty"),
+        (b"Identifier,Grade,Scale\nParticipant 1,,Pass Fail\n", None, "maximum as 'Pass Fail'"),
+        (b'Identifier,Grade,Maximum grade\nParticipant 1,,"1,000"\n', None, "maximum as '1,000'"),
+    ],
+    ids=range(8),
+)
+def test_unusable_gradebook_is_refused_with_the_cause(write, content, column, message):
+    with pytest.raises(KataError, match=message):
+        Roster.read(write("a.csv", content), column)
