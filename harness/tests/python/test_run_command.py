@@ -279,7 +279,7 @@ def test_event_times_get_one_note_and_no_finding(kata, write, endings):
     ("content", "cause"),
     [
         (None, "does not exist"),
-        (b"\x7fELF\0\0\0\0", "not a text file"),
+        (b"\x89PNG\0\0\0\0", "not a text file"),
         (b" " * (5 << 20), "4 MiB"),
     ],
     ids=["absent", "binary", "huge"],
