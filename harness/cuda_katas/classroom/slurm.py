@@ -103,13 +103,13 @@ class Cluster:
 
         waiting = {job.job_id: (job, batch) for job, batch in zip(jobs, batches, strict=True)}
         failures, pause = [], 0.5
-        ours = _our_jobs(options)
-        cancel = [*_unfiltered(), "scancel", *ours]
+        where = _cluster_option(options)
+        cancel = [*_unfiltered(), "scancel", *where]
         try:
             with if_killed('exec "$@"', *cancel, *waiting):
                 while waiting:
                     time.sleep(pause := min(1.5 * pause, LONGEST_PAUSE_SECONDS))
-                    for name in sorted(_ended(set(waiting), ours)):
+                    for name in sorted(_ended(set(waiting), where)):
                         job, batch = waiting.pop(name)
                         judged = [task for task in batch if task.stored()]
                         failures += [job.paths.stdout] * (len(judged) < len(batch))
@@ -124,10 +124,10 @@ class Cluster:
             )
 
 
-def _our_jobs(options: Mapping[str, str]) -> list[str]:
-    """Options for squeue and scancel. A job's number means something only on its own cluster."""
+def _cluster_option(options: Mapping[str, str]) -> list[str]:
+    """For squeue and scancel. A job's number means something only on its own cluster."""
     clusters = options.get("clusters") or options.get("cluster") or os.getenv("SBATCH_CLUSTERS")
-    return [f"--user={os.getuid()}", *[f"--clusters={clusters}"] * bool(clusters)]
+    return [f"--clusters={clusters}"] if clusters else []
 
 
 def _unfiltered() -> list[str]:
@@ -138,9 +138,10 @@ def _unfiltered() -> list[str]:
     ]
 
 
-def _ended(jobs: set[str], ours: Sequence[str]) -> set[str]:
+def _ended(jobs: set[str], where: Sequence[str]) -> set[str]:
     """submitit would ask sacct, and without accounting wait for ever for a job that was killed."""
-    query = [*_unfiltered(), "squeue", "--noheader", "--array", "--all", "--format=%i", *ours]
+    query = [*_unfiltered(), "squeue", "--noheader", "--array", "--all", "--format=%i", *where]
+    query.append(f"--user={os.getuid()}")
     done = subprocess.run(query, capture_output=True, text=True, check=False)
     # A busy controller may not answer this time.
     return jobs - set(done.stdout.split()) if done.returncode == 0 else set()

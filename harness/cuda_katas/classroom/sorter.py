@@ -76,7 +76,23 @@ class Sorter:
             if unread := name not in picked and "; ".join(contents.problems[:LISTED_FILES]):
                 answer = replace(answer, doubt=unread) if answer.is_work else Answer(problem=unread)
             answers[name] = answer
-        return answers
+        return self._with_spares(answers, [file for files in placed.values() for file in files])
+
+    def _with_spares(self, answers: dict[str, Answer], files: list[_File]) -> dict[str, Answer]:
+        """An answer that began as a copy of another lesson's may still have that one's heading."""
+        used = {file.code for file in files for it in answers.values() if it.origin == file.origin}
+        spares = [
+            file
+            for file in files
+            if HEADING.match(file.content)
+            and not any(map(self.lesson_named, file.path))
+            and file.code not in {*used, *self._stubs.values()}
+        ]
+        doubt = Answer(problem=f"no file is named for this lesson, but there is {_listed(spares)}")
+        return {
+            name: doubt if spares and (answer.is_missing or answer.is_stub) else answer
+            for name, answer in answers.items()
+        }
 
     def lesson_named(self, name: str) -> str | None:
         """The lesson that a file or folder is named for, by the lesson's name or its number."""

@@ -56,6 +56,18 @@ def test_class_is_graded_resumed_and_regraded(kata, write, tmp_path):
     assert "Judging 1 answer." in run("--regrade", "ADA")
 
 
+def test_answer_that_may_have_been_misread_is_no_zero(kata, write, tmp_path):
+    write("class/ada/lesson1.cu", b'#include "forgotten.cuh"\n' + RIGHT)
+    write("class/ben/lesson1.txt", b"Dear professor,\n" + RIGHT)
+    write("class/cy/lesson1.txt", RIGHT.decode().replace("\n", "\r\n").encode("utf-16"))
+    done = kata(*GRADE, judged=False)
+    assert "a file that was not handed in (forgotten.cuh" in done.stdout
+    assert "lesson1.txt earns nothing, and it may hold more than code" in done.stdout
+    rows = (tmp_path / "out" / "grades.csv").read_text().replace(LESSON.name, "L").splitlines()
+    assert rows[1:] == ["ada,,,review: L", "ben,,,review: L", "cy,10,10,graded"]
+    assert kata("check", "1", "--file", "class/cy/lesson1.txt", "--backend", "sim").status == 0
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -319,6 +319,12 @@ def test_text_typed_into_the_lms_goes_to_review(intake, name, content):
     assert all(".html" in answer.problem for answer in answers.values())
 
 
+def test_answer_under_another_lessons_heading_is_no_zero(one):
+    assert "tiled.cu" in one({"tiled.cu": RIGHT + b"int tiles;"}, "3")[THREE].problem
+    answers = one({"exercise.cu": RIGHT})
+    assert (answers[ONE].content, "tiled.cu" in answers[THREE].problem) == (RIGHT, True)
+
+
 def test_rival_of_the_chosen_file_is_a_doubt(one):
     answer = one({f"{ONE}/exercise.cu": STUB + b"int x;", f"{ONE}/mine.cu": RIGHT})[ONE]
     assert (answer.origin, answer.doubt) == (f"{ONE}/exercise.cu", f"there is also {ONE}/mine.cu")

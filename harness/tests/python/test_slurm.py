@@ -76,7 +76,7 @@ def test_job_on_another_cluster_is_cancelled_there(far_cluster, tmp_path, monkey
     monkeypatch.setattr(slurm, "_ended", interrupt)
     with pytest.raises(KeyboardInterrupt):
         far_cluster()
-    assert (tmp_path / "cancelled").read_text().split()[1:] == ["--clusters=far", "7"]
+    assert (tmp_path / "cancelled").read_text().split() == ["--clusters=far", "7"]
 
 
 @pytest.mark.parametrize("option", ["short", "=x", "partition=", "partition=a\nid"])
