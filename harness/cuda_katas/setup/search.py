@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from cuda_katas.judge.leftovers import scratch_folder
 from cuda_katas.setup import toolkits, tools
 from cuda_katas.setup.choice import Compilers
 
+FAULT_CHARACTERS = 140
 CXX_PROOF = """\
 #if !defined(__clang__) && __GNUC__ < 12
 #error it is older than GCC 12
@@ -92,4 +94,6 @@ def _fault_of(argv: Sequence[str | Path], folder: Path) -> str | None:
     if done.returncode == 0:
         return None
     line = re.search(r".*\b(error|fatal)\b.*", done.stdout) or re.search(r"\S.*", done.stdout)
-    return line[0].strip() if line else f"it exited with {done.returncode}"
+    if not line:
+        return f"it exited with {done.returncode}"
+    return textwrap.shorten(re.sub(r"^/\S*/", "", line[0]), FAULT_CHARACTERS)
