@@ -1,7 +1,7 @@
 """One run of `kata grade`, from its arguments to what it says in the terminal."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from rich import progress
@@ -22,6 +22,7 @@ from cuda_katas.lessons import Lesson
 from cuda_katas.render.console import console, plain, short_path
 from cuda_katas.report.wording import plural
 from cuda_katas.sandbox import choose
+from cuda_katas.setup import proof
 
 LISTED_REVIEWS = 20
 
@@ -62,9 +63,9 @@ def grade_class(request: Request) -> ClassGrades:
 
 
 def _will_time(request: Request, policy: Policy) -> bool:
+    wanted = policy.has_speed_points and request.speed is not False
     # A cluster's GPUs cost its users something, and so are used only on request.
-    has_gpu = bool(request.speed) if request.slurm else gpu.find_card() is not None
-    timing = policy.has_speed_points and request.speed is not False and has_gpu
+    timing = wanted and (bool(request.speed) if request.slurm else _has_usable_gpu())
     if request.speed and not timing:
         raise KataError(
             "--speed needs a GPU, and none was found. `kata doctor` says more."
@@ -72,6 +73,17 @@ def _will_time(request: Request, policy: Policy) -> bool:
             else "these lessons have no speed points. A course file can give them some."
         )
     return timing
+
+
+@cache
+def _has_usable_gpu() -> bool:
+    """A card that runs nothing is as good as none, so that the simulator's marks stand."""
+    if (card := gpu.find_card()) is None:
+        return False
+    if obstacle := proof.obstacle_to(card, prepare([])):
+        note = f"the {card.name} is not usable, so nothing is timed: {obstacle}"
+        console(stderr=True).print(plain("note:", "bold"), plain(note))
+    return not obstacle
 
 
 def _executor(request: Request, hidden: Sequence[Path]) -> Executor:

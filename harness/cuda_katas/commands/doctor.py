@@ -104,7 +104,6 @@ def _examine_gpu(toolchain: Toolchain | None) -> Row:
     name = f"{card.name} ({card.architecture})"
     if toolchain is None:
         return GPU, FOUND, f"{name}. After the first check, this tries a kernel on it."
-    obstacle = card.obstacle(toolchain.cuda_version)
-    if obstacle := obstacle or proof.fault_on_card(toolchain, card.target(toolchain.nvcc)):
+    if obstacle := proof.obstacle_to(card, toolchain):
         return GPU, ABSENT, f"{name} is not usable: {obstacle}. The simulator judges every lesson."
     return GPU, FOUND, name

@@ -3,6 +3,7 @@
 import secrets
 
 from cuda_katas.errors import KataError
+from cuda_katas.gpu import Card
 from cuda_katas.judge.compiler import Compiler
 from cuda_katas.judge.leftovers import scratch_folder
 from cuda_katas.judge.linker import Linker
@@ -25,6 +26,12 @@ def fault_on_simulator(toolchain: Toolchain) -> str | None:
 def fault_on_card(toolchain: Toolchain, architecture: str) -> str | None:
     source = Source.of_program(SMALL_KERNEL, [], [])
     return _fault(source, Compiler(toolchain, architecture), Linker(toolchain, for_gpu=True))
+
+
+def obstacle_to(card: Card, toolchain: Toolchain) -> str | None:
+    """Why this toolchain's kernels do not run on the card, if they do not."""
+    obstacle = card.obstacle(toolchain.cuda_version)
+    return obstacle or fault_on_card(toolchain, card.target(toolchain.nvcc))
 
 
 def _fault(source: Source, compiler: Compiler, linker: Linker) -> str | None:

@@ -61,6 +61,16 @@ def test_right_answer_passes_beside_a_newer_card_that_runs_nothing(driver, kata)
     assert "not usable" in " ".join(kata("doctor", judged=False).stdout.split())
 
 
+def test_class_is_graded_beside_a_card_that_runs_nothing(driver, kata, write):
+    driver()
+    timed = find_lesson("batched_matmul")
+    write(f"class/ada/{timed.name}/exercise.cu", timed.solution.read_bytes())
+    done = kata("grade", "class", "--lessons", timed.name, "--out", "out", judged=False)
+    assert done.status == 0, done.stderr
+    assert "Mock 9090 is not usable" in done.stderr
+    assert "the median is 10 of 10" in done.stdout
+
+
 @pytest.mark.parametrize("on_init", ["return 803", "raise(SIGSEGV)"])
 def test_right_answer_passes_beside_a_driver_that_fails(driver, kata, on_init):
     driver(on_init)
