@@ -33,5 +33,7 @@ inline constexpr Stage on_gpu{"gpu"};              ///< Too large for the simula
 inline constexpr Stage budget{"budget"};           ///< Calls kata::count. Simulator only.
 inline constexpr Stage estimated{"estimate"};      ///< Counts for kata::estimate alone, unshown.
 inline constexpr Stage benchmark{"benchmark"};     ///< Calls kata::measure. GPU only.
+/// The same, for work beyond the lesson's task. Grading leaves it out.
+inline constexpr Stage ungraded_benchmark{"ungraded benchmark"};
 
 }  // namespace kata

@@ -54,6 +54,7 @@ Config read_config() {
   config.large_cases = fields.value("large_cases", config.large_cases);
   config.estimates = fields.value("estimates", config.estimates);
   config.benchmarks = fields.value("benchmarks", config.benchmarks);
+  config.ungraded_benchmarks = fields.value("ungraded_benchmarks", config.ungraded_benchmarks);
   config.keep_going = fields.value("keep_going", config.keep_going);
   config.host_seconds = fields.value("host_seconds", config.host_seconds);
   config.parts = fields.value("parts", config.parts);
@@ -93,7 +94,8 @@ void plan(bool simulator, const std::vector<std::string>& parts,
           const std::vector<PlannedCase>& cases) {
   json benchmarks = json::array();
   for (const PlannedCase& test : cases)
-    if (test.stage == "benchmark") benchmarks.push_back({{"name", test.name}, {"part", test.part}});
+    if (test.stage.ends_with("benchmark"))
+      benchmarks.push_back({{"name", test.name}, {"part", test.part}});
   report::emit(
       "plan",
       {{"backend", simulator ? "sim" : "gpu"}, {"parts", parts}, {"benchmarks", benchmarks}});
@@ -111,12 +113,12 @@ void device(const Card& card, const Peak& peak) {
 }
 
 void begin_case(const std::string& name) {
-  const std::string& stage = session().test.stage;
-  emit_in_part(
-      "case",
-      {{"name", session().test.hidden ? "hidden" : name},
-       {"hidden", session().test.hidden},
-       {"stage", stage.empty() || stage == "simulator" || stage == "gpu" ? "case" : stage}});
+  std::string stage = session().test.stage;
+  if (stage.empty() || stage == "simulator" || stage == "gpu") stage = "case";
+  if (stage == "ungraded benchmark") stage = "benchmark";
+  emit_in_part("case", {{"name", session().test.hidden ? "hidden" : name},
+                        {"hidden", session().test.hidden},
+                        {"stage", stage}});
 }
 
 void error_map(const std::string& array, const ErrorMap& map) {

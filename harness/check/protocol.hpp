@@ -53,6 +53,8 @@ struct Config {
   bool large_cases = true;  ///< Among them, those that only a GPU runs.
   bool estimates = true;    ///< And those that only feed an estimate of speed.
   bool benchmarks = true;   ///< On a GPU, run the benchmarks.
+  /// Among them, those that earn no points.
+  bool ungraded_benchmarks = true;
   /// For scoring: go on after a simulator finding, measure the budget of a wrong output too, and
   /// last of all run the cases that a failure left out.
   bool keep_going = false;

@@ -43,6 +43,7 @@ class Options:
     #: Skip the simulator, and so the budgets: for timing an answer that has already passed.
     gpu_only: bool = False
     estimates: bool = True  #: Run the cases that only feed an estimate of speed.
+    ungraded_benchmarks: bool = True  #: Run the benchmarks that earn no points too.
     time_limit: int | None = None  #: Seconds of processor time for each backend.
     instruction_budget: int | None = None
     sandbox: Sandbox = unconfined
@@ -179,6 +180,7 @@ class _Job:
         seconds = options.time_limit or seconds
         config = {"seed": self.seed, "keep_going": options.keep_going, "parts": options.parts}
         config |= {"estimates": options.estimates, "host_seconds": host_seconds(seconds)}
+        config |= {"ungraded_benchmarks": options.ungraded_benchmarks}
         budget = options.instruction_budget
         return Launch(
             Limits(seconds, WALL_FACTOR * seconds, memory_bytes=memory_bytes),

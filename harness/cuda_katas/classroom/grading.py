@@ -189,7 +189,9 @@ class Grading:
         return replace(
             simulation,
             record=simulation.record.with_suffix(".gpu.json"),
-            options=Options(gpu_only=True, parts=tuple(parts), sandbox=self.sandbox),
+            options=Options(
+                gpu_only=True, ungraded_benchmarks=False, parts=tuple(parts), sandbox=self.sandbox
+            ),
             reference=self.policy.speed_reference(lesson),
         )
 

@@ -110,6 +110,8 @@ def evaluated(monkeypatch):
         result = Result(parts=[{"name": "", "correct": True, "clean": True, "budget": True}])
         ms = 1.0 if path == lesson.solution else 2.0
         result.benchmarks = [{"name": "big", "part": "", "ms": ms}] * options.gpu_only
+        if options.gpu_only and options.ungraded_benchmarks:  # It would lower the points.
+            result.benchmarks.append({"name": "ungraded", "part": "", "ms": ms**4})
         return result
 
     monkeypatch.setattr(task, "evaluate", evaluate)
