@@ -1,42 +1,242 @@
-// Lesson 16, tuned: pack the operands so that the main loop is almost nothing but multiply-adds,
-// and share the last wave of tiles among all the multiprocessors.
+// Lesson 16, tuned: keep the main loop almost nothing but multiply-adds, and keep every
+// multiprocessor in it, whatever the shape. README.md explains each step.
+//
+// Read it in this order: `Tiling` and `Plan` say who computes what; `compute_piece` is the main
+// loop; two kernels feed it; and `matmul` chooses among them.
 
 #include <cuda_pipeline.h>
 
+#include <algorithm>
+#include <array>
+#include <cmath>
 #include <cstdint>
 
 #include "exercise.hpp"
 
-constexpr int tile_m = 128, tile_n = 128;  // The outputs of a block,
-constexpr int patch_m = 16, patch_n = 8;   // and of a thread.
-constexpr int lanes_down = 4, lanes_across = 32 / lanes_down;
-constexpr int warps_across = tile_n / (lanes_across * patch_n);
-constexpr int threads = tile_m / patch_m * (tile_n / patch_n), blocks_per_sm = 256 / threads;
-constexpr int depth = 8, stages = 4;
-constexpr int copy_step = 5;    // Well away from the barrier, after which every warp wants to read.
-constexpr int pack_depth = 64;  // The packing kernel turns squares of this side.
-
 __host__ __device__ constexpr int ceil_div(int a, int b) { return (a + b - 1) / b; }
 
+// ---- Who computes what ----
+
+constexpr int threads_per_sm = 256;  // No more fit, when each has over 200 registers.
+constexpr int patch_n = 8, steps = 8, stages = 3;
+
+/// A block computes tile_m x tile_n outputs, and a thread patch_m x patch_n. A small tile has too
+/// few patches to occupy a block, so several teams each compute all of it, from their own `steps`
+/// values of k in every slice. Which steps start the copies of a and b was chosen by timing.
+template <int rows, int cols, int patch_rows, int team_count, int copy_a_at, int copy_b_at>
+struct Tiling {
+  static constexpr int tile_m = rows, tile_n = cols, patch_m = patch_rows;
+  static constexpr int teams = team_count, team_size = tile_m / patch_m * (tile_n / patch_n);
+  static constexpr int threads = teams * team_size, blocks_per_sm = threads_per_sm / threads;
+  static constexpr int lanes_across = std::min(8, tile_n / patch_n), lanes_down = 32 / lanes_across;
+  static constexpr int depth = teams * steps, a_step = copy_a_at, b_step = copy_b_at;
+};
+
+using Packed = Tiling<128, 128, 16, 1, 2, 5>;
+
+/// `depth` rows of each, one for each value of k.
+template <typename T, int spare_columns>
 struct alignas(16) Slice {
-  float a[depth][tile_m];
-  float b[depth][tile_n];
+  static constexpr int a_pitch = T::tile_m + spare_columns;
+  float a[T::depth * a_pitch];
+  float b[T::depth * T::tile_n];
 };
 
-/// Who computes what. The first `whole` tiles get a block each. Each of the `split` tiles after
-/// them is cut along k into `pieces`, of `piece_slices` or what is left, with a block for each.
+/// The first `whole` tiles get a block each. Each of the `split` tiles after them is cut along k
+/// into `pieces`, of `piece_slices` or what is left, with a block for each.
 struct Plan {
-  int m, n, slices;
+  int m, k, n, slices;
   int whole, split, pieces, piece_slices;
-
-  __device__ int top(int tile) const { return tile / ceil_div(n, tile_n) * tile_m; }
-  __device__ int left(int tile) const { return tile % ceil_div(n, tile_n) * tile_n; }
 };
+
+/// A block's work: `slices` slices from `first` on, for the tile at (top, left). Unless `partial`
+/// is negative, that is a piece of a split tile, and this is its place in the workspace.
+struct Piece {
+  int top, left, first, slices, partial;
+};
+
+template <typename T>
+__device__ Piece find_piece(const Plan& plan) {
+  int tile = blockIdx.x, first = 0, slices = plan.slices;
+  const int partial = tile - plan.whole, across = ceil_div(plan.n, T::tile_n);
+  if (partial >= 0) {
+    tile = plan.whole + partial % plan.split;
+    first = partial / plan.split * plan.piece_slices;
+    slices = min(plan.piece_slices, slices - first);
+  }
+  return {tile / across * T::tile_m, tile % across * T::tile_n, first, slices, partial};
+}
+
+// ---- The main loop ----
+
+/// Reads a thread's values for one step: runs of four, `4 * lanes` apart.
+template <int lanes, int count>
+__device__ void read_part(float (&part)[count], const float* from) {
+#pragma unroll
+  for (int i = 0; i < count; i += 4) {
+    const float4 run = *reinterpret_cast<const float4*>(from + i * lanes);
+    part[i] = run.x, part[i + 1] = run.y, part[i + 2] = run.z, part[i + 3] = run.w;
+  }
+}
+
+/// Goes back and forth, so that each multiply-add shares an operand with the one before it.
+template <int patch_m>
+__device__ void add_products(float (&sums)[patch_m][patch_n], const float (&a_part)[patch_m],
+                             const float (&b_part)[patch_n]) {
+#pragma unroll
+  for (int i = 0; i < patch_m; ++i)
+#pragma unroll
+    for (int turn = 0; turn < patch_n; ++turn) {
+      const int j = i % 2 == 0 ? turn : patch_n - 1 - turn;
+      sums[i][j] = fmaf(a_part[i], b_part[j], sums[i][j]);
+    }
+}
+
+__device__ void add_run(float4& sum, float4 run) {
+  sum.x += run.x, sum.y += run.y, sum.z += run.z, sum.w += run.w;
+}
+
+/// Stores what fits of four elements, from (row, col) on, in a rows x cols matrix.
+__device__ void store_run(float4 run, float* matrix, int rows, int cols, int row, int col) {
+  if (row >= rows || col >= cols) return;
+  float* to = &matrix[row * cols + col];
+  if (cols % 4 == 0) {
+    *reinterpret_cast<float4*>(to) = run;
+  } else {
+    to[0] = run.x;
+    if (col + 1 < cols) to[1] = run.y;
+    if (col + 2 < cols) to[2] = run.z;
+    if (col + 3 < cols) to[3] = run.w;
+  }
+}
+
+/// Adds up the teams' patches, and stores the one whose first element is (top, left) of a
+/// rows x cols matrix. `exchange` is shared memory, with room for eight runs of every thread.
+template <typename T>
+__device__ void store_patch(const float (&sums)[T::patch_m][patch_n], float4* exchange,
+                            float* matrix, int rows, int cols, int top, int left) {
+  constexpr int runs = T::patch_m * 2, batch = 8;  // A row of a patch is two runs of four.
+  // A vector store needs four neighbouring registers. Adding zero copies the sums there, and
+  // leaves the compiler free to keep them in whichever register banks suit the main loop.
+  const auto run = [&](int r) {
+    const float* four = &sums[r / 2][r % 2 * 4];
+    return float4{four[0] + 0.0f, four[1] + 0.0f, four[2] + 0.0f, four[3] + 0.0f};
+  };
+  const auto store = [&](int r, float4 values) {
+    const int i = r / 2, j = r % 2 * 4;
+    store_run(values, matrix, rows, cols, top + i / 4 * (4 * T::lanes_down) + i % 4,
+              left + j * T::lanes_across);
+  };
+
+  if constexpr (T::teams == 1) {
+#pragma unroll
+    for (int r = 0; r < runs; ++r) store(r, run(r));
+  } else {
+    const int team = threadIdx.x / T::team_size, member = threadIdx.x % T::team_size;
+#pragma unroll
+    for (int done = 0; done < runs; done += batch) {
+      __syncthreads();  // Nobody still uses the slices, or the batch before.
+#pragma unroll
+      for (int r = 0; r < batch; ++r) exchange[r * T::threads + threadIdx.x] = run(done + r);
+      __syncthreads();  // Each team adds up its share of the runs, from every team.
+#pragma unroll
+      for (int turn = 0; turn < batch; turn += T::teams) {
+        const float4* from = &exchange[(turn + team) * T::threads + member];
+        float4 total = from[0];
+#pragma unroll
+        for (int other = 1; other < T::teams; ++other) add_run(total, from[other * T::team_size]);
+        store(done + turn + team, total);
+      }
+    }
+  }
+}
+
+/// Multiplies the slices that `copy_a` and `copy_b` bring into the ring, one after another. Each is
+/// called as (slice, is_first, advance), and then moves that far along k. At the end it stays, and
+/// copies the last slice again: that costs less than a test on every copy. A whole tile goes to c,
+/// and a piece to its own tile of `partials`.
+template <typename T, int spare_columns, typename CopyA, typename CopyB>
+__device__ void compute_piece(Slice<T, spare_columns>* ring, CopyA copy_a, CopyB copy_b, float* c,
+                              float* partials, const Plan& plan, const Piece& piece) {
+  constexpr int down = T::lanes_down, across = T::lanes_across;
+  constexpr int warps_across = T::tile_n / (across * patch_n);
+  const int thread = threadIdx.x, team = T::teams > 1 ? thread / T::team_size : 0;
+  const int warp = (thread - team * T::team_size) / 32, lane = thread % 32;
+
+  // Lanes L and L ^ 2 share their rows, and lanes L and L ^ 1 their columns.
+  const int y =
+      warp / warps_across * (down * T::patch_m) + 4 * (lane / (2 * across) * 2 + lane % 2);
+  const int x = warp % warps_across * (across * patch_n) + 4 * (lane / 2 % across);
+  const int in_a = team * steps * ring->a_pitch + y, in_b = team * steps * T::tile_n + x;
+  float sums[T::patch_m][patch_n] = {}, a_parts[2][T::patch_m], b_parts[2][patch_n];
+  const auto read_step = [&](const auto& slice, int step) {
+    read_part<across>(b_parts[step % 2], &slice.b[in_b] + step * T::tile_n);
+    read_part<down>(a_parts[step % 2], &slice.a[in_a] + step * slice.a_pitch);
+  };
+
+#pragma unroll
+  for (int s = 0; s < stages - 1; ++s) {
+    const int advance = s + 1 < piece.slices ? T::depth : 0;
+    copy_a(ring[s], s == 0, advance);
+    copy_b(ring[s], s == 0, advance);
+    __pipeline_commit();
+  }
+  __pipeline_wait_prior(stages - 2);
+  __syncthreads();  // The first slice has arrived.
+  read_step(ring[0], 0);
+
+  // Each step reads the next one's values before it multiplies its own.
+#pragma unroll 1
+  for (unsigned s = 0; s < piece.slices; ++s) {
+    auto& spent = ring[(s + stages - 1) % stages];
+    const int advance = s + stages < piece.slices ? T::depth : 0;
+#pragma unroll
+    for (int step = 0; step < steps; ++step) {
+      if (step == T::a_step) copy_a(spent, false, advance);
+      if (step == T::b_step) copy_b(spent, false, advance);
+      if (step == steps - 1) {
+        __pipeline_commit();
+        __pipeline_wait_prior(stages - 2);
+        __syncthreads();  // The next slice has arrived, and nobody will read this one again.
+      }
+      read_step(ring[(s + (step + 1) / steps) % stages], (step + 1) % steps);
+      add_products(sums, a_parts[step % 2], b_parts[step % 2]);
+    }
+  }
+  __pipeline_wait_prior(0);
+
+  const bool whole = piece.partial < 0;
+  store_patch<T>(sums, reinterpret_cast<float4*>(ring),
+                 whole ? c : partials + piece.partial * T::tile_m * T::tile_n,
+                 whole ? plan.m : T::tile_m, whole ? plan.n : T::tile_n, whole ? piece.top + y : y,
+                 whole ? piece.left + x : x);
+}
+
+/// Adds up the pieces of split tile blockIdx.y, always in the same order. A thread takes four
+/// elements.
+__global__ void add_pieces(const float4* __restrict__ partials, float* __restrict__ c, Plan plan,
+                           int tile_m, int tile_n) {
+  const int quad = blockIdx.x * blockDim.x + threadIdx.x, tile = plan.whole + blockIdx.y;
+  const int across = ceil_div(plan.n, tile_n);
+  const int row = tile / across * tile_m + 4 * quad / tile_n;
+  const int col = tile % across * tile_n + 4 * quad % tile_n;
+  if (row >= plan.m) return;
+  float4 total = {};
+#pragma unroll 16  // Many loads in flight, since there may be few threads and many pieces.
+  for (int piece = 0; piece < plan.pieces; ++piece)
+    add_run(total, partials[(piece * plan.split + blockIdx.y) * (tile_m * tile_n / 4) + quad]);
+  store_run(total, c, plan.m, plan.n, row, col);
+}
+
+// ---- Large products: pack the operands first ----
+
+constexpr int pack_depth = 64;  // The packing kernel turns squares of this side.
 
 /// Rewrites a (m x k) as panels[tile row][k][tile_m], with zeros out to `padded_k` and to a whole
 /// tile, so that a slice is one run of memory. Launch with 32 x 8 threads for each square.
 __global__ void pack_a(const float* __restrict__ a, float* __restrict__ panels, int m, int k,
                        int padded_k) {
+  constexpr int tile_m = Packed::tile_m;
   __shared__ float square[pack_depth][pack_depth + 1];
   const int first = blockIdx.x * pack_depth, top = blockIdx.y * pack_depth;
 #pragma unroll
@@ -53,6 +253,9 @@ __global__ void pack_a(const float* __restrict__ a, float* __restrict__ panels, 
   }
 }
 
+/// Whether b can be copied as it lies: whole slices, 16 bytes at a time.
+bool b_fits(int k, int n) { return k % Packed::depth == 0 && n % 4 == 0; }
+
 /// Copies b (k x n) into rows of `pitch` floats, with zeros round it. A block copies 256 columns
 /// of one slice.
 __global__ void pad_b(const float* __restrict__ b, float* __restrict__ padded, int k, int n,
@@ -60,189 +263,251 @@ __global__ void pad_b(const float* __restrict__ b, float* __restrict__ padded, i
   const int col = blockIdx.x * blockDim.x + threadIdx.x;
   if (col >= pitch) return;
 #pragma unroll
-  for (int step = 0; step < depth; ++step) {
-    const int row = blockIdx.y * depth + step;
+  for (int step = 0; step < Packed::depth; ++step) {
+    const int row = blockIdx.y * Packed::depth + step;
     padded[row * pitch + col] = row < k && col < n ? b[row * n + col] : 0.0f;
   }
 }
 
-/// Reads a thread's values for one step: runs of four, `4 * lanes` apart.
-template <int lanes, int count>
-__device__ void read_part(float (&part)[count], const float* from) {
+/// b has whole slices, in rows of `pitch` floats, a multiple of 4.
+__global__ void __launch_bounds__(Packed::threads, Packed::blocks_per_sm)
+    multiply_packed(const float* panels, const float* b, int pitch, float* c, float* partials,
+                    Plan plan) {
+  constexpr int tile_m = Packed::tile_m, tile_n = Packed::tile_n, depth = Packed::depth;
+  constexpr int at_once = 4 * Packed::threads;  // Floats that the block copies with one call.
+  __shared__ Slice<Packed, 0> ring[stages];
+  const Piece piece = find_piece<Packed>(plan);
+  const int thread = threadIdx.x;
+
+  // Columns past the end of b wrap round to its start. Their sums are never used.
+  const float* from_a =
+      panels + (piece.top * plan.slices + piece.first * tile_m) * depth + 4 * thread;
+  const float* from_b = b + (piece.first * depth + 4 * thread / tile_n) * pitch +
+                        (piece.left + 4 * thread % tile_n) % pitch;
+  const auto copy_a = [&](auto& slice, bool /*is_first*/, int advance) {
 #pragma unroll
-  for (int i = 0; i < count; i += 4) {
-    const float4 run = *reinterpret_cast<const float4*>(from + i * lanes);
-    part[i] = run.x, part[i + 1] = run.y, part[i + 2] = run.z, part[i + 3] = run.w;
-  }
+    for (int at = 0; at < depth * tile_m; at += at_once)
+      __pipeline_memcpy_async(slice.a + 4 * thread + at, from_a + at, 16);
+    from_a += advance * tile_m;
+  };
+  const auto copy_b = [&](auto& slice, bool /*is_first*/, int advance) {
+#pragma unroll
+    for (int row = 0; row < depth; row += at_once / tile_n)
+      __pipeline_memcpy_async(slice.b + 4 * thread + row * tile_n, from_b + row * pitch, 16);
+    from_b += advance * pitch;
+  };
+  compute_piece(ring, copy_a, copy_b, c, partials, plan, piece);
 }
 
-/// Goes back and forth, so that each multiply-add shares an operand with the one before it.
-__device__ void add_products(float (&sums)[patch_m][patch_n], const float (&a_part)[patch_m],
-                             const float (&b_part)[patch_n]) {
-#pragma unroll
-  for (int i = 0; i < patch_m; ++i)
-#pragma unroll
-    for (int turn = 0; turn < patch_n; ++turn) {
-      const int j = i % 2 == 0 ? turn : patch_n - 1 - turn;
-      sums[i][j] = fmaf(a_part[i], b_part[j], sums[i][j]);
-    }
+// ---- All other products: copy the operands as they lie ----
+
+/// The spare columns spread the copies that transpose a.
+template <typename T>
+using DirectSlice = Slice<T, 4>;
+
+/// Starts to copy `width` floats, or stores zeros instead.
+template <int width>
+__device__ void fetch(float* to, const float* from, bool zeros) {
+  if (zeros)
+    for (int i = 0; i < width; ++i) to[i] = 0.0f;
+  else
+    __pipeline_memcpy_async(to, from, width * sizeof(float));
 }
 
-/// Stores a patch whose first element is (top, left) of a rows x cols matrix.
-__device__ void store_patch(const float (&sums)[patch_m][patch_n], float* matrix, int rows,
-                            int cols, int top, int left) {
-#pragma unroll
-  for (int i = 0; i < patch_m; ++i)
-#pragma unroll
-    for (int j = 0; j < patch_n; j += 4) {
-      const int row = top + i / 4 * (4 * lanes_down) + i % 4, col = left + j * lanes_across;
-      if (row >= rows || col >= cols) continue;
-      // A vector store needs four neighbouring registers. Adding zero copies the sums there, and
-      // leaves the compiler free to keep them in whichever register banks suit the main loop.
-      const float4 run = {sums[i][j] + 0.0f, sums[i][j + 1] + 0.0f, sums[i][j + 2] + 0.0f,
-                          sums[i][j + 3] + 0.0f};
-      float* to = &matrix[row * cols + col];
-      if (cols % 4 == 0) {
-        *reinterpret_cast<float4*>(to) = run;
-      } else {
-        to[0] = run.x;
-        if (col + 1 < cols) to[1] = run.y;
-        if (col + 2 < cols) to[2] = run.z;
-        if (col + 3 < cols) to[3] = run.w;
-      }
-    }
-}
+/// As in solution.cu, the short slice comes first. Rows and columns past the edge wrap round:
+/// clamped, many lanes would copy from one address, and such copies take turns.
+/// n is a multiple of `width`. The first piece has two slices or more, so that the one which it
+/// copies again is whole. Launch with shared memory for the ring.
+template <typename T, int width>
+__global__ void __launch_bounds__(T::threads, T::blocks_per_sm)
+    multiply_direct(const float* a, const float* b, float* c, float* partials, Plan plan) {
+  extern __shared__ float4 shared[];
+  const Piece piece = find_piece<T>(plan);
+  const int start = plan.k - (plan.slices - piece.first) * T::depth;
 
-/// b has whole slices, in rows of `pitch` floats, a multiple of 4. A whole tile goes to c, and a
-/// piece of a split one to its own tile of `partials`.
-__global__ void __launch_bounds__(threads, blocks_per_sm)
-    multiply(const float* panels, const float* b, int pitch, float* c, float* partials, Plan plan) {
-  __shared__ Slice ring[stages];
-  const int thread = threadIdx.x, warp = thread / 32, lane = thread % 32;
-
-  int tile = blockIdx.x, first = 0, slices = plan.slices;
-  const int partial = tile - plan.whole;
-  if (partial >= 0) {
-    tile = plan.whole + partial % plan.split;
-    first = partial / plan.split * plan.piece_slices;
-    slices = min(plan.piece_slices, slices - first);
-  }
-  const int top = plan.top(tile), left = plan.left(tile);
-
-  // Columns past the end of b are copied from its last four. Their sums are never used.
-  constexpr int b_rows = 4 * threads / tile_n;
-  const float* from_a = panels + (top * plan.slices + first * tile_m) * depth + 4 * thread;
-  const float* from_b = b + (first * depth + 4 * thread / tile_n) * pitch +
-                        min(left + 4 * thread % tile_n, pitch - 4);
-  // Past the end, the last slice is copied again: that costs less than a test on every copy.
-  const auto start_copy = [&](Slice& slice, bool more) {
+  // A warp takes 8 floats, one sector, from each of 4 rows of a.
+  constexpr int a_rows = T::threads / 8, b_rows = T::threads * width / T::tile_n;
+  const int thread = threadIdx.x, a_row = thread / 8, a_col = thread % 8;
+  const int b_row = thread * width / T::tile_n, b_col = thread * width % T::tile_n;
+  const int in_a = a_col * DirectSlice<T>::a_pitch + a_row, in_b = thread * width;
+  const float* from_a[T::tile_m / a_rows];
 #pragma unroll
-    for (int at = 0; at < depth * tile_m; at += 4 * threads)
-      __pipeline_memcpy_async(slice.a[0] + 4 * thread + at, from_a + at, 16);
+  for (int i = 0; i < T::tile_m / a_rows; ++i)
+    from_a[i] = a + ((piece.top + a_row + i * a_rows) % plan.m * plan.k + start + a_col);
+  const float* from_b = b + ((start + b_row) * plan.n + (piece.left + b_col) % plan.n);
+
+  const auto copy_a = [&](auto& slice, bool is_first, int advance) {
 #pragma unroll
-    for (int row = 0; row < depth; row += b_rows)
-      __pipeline_memcpy_async(slice.b[row] + 4 * thread, from_b + row * pitch, 16);
-    __pipeline_commit();
-    if (more) {
-      from_a += depth * tile_m;
-      from_b += depth * pitch;
+    for (int i = 0; i < T::tile_m / a_rows; ++i) {
+#pragma unroll
+      for (int col = 0; col < T::depth; col += 8)
+        fetch<1>(&slice.a[in_a] + col * slice.a_pitch + i * a_rows, from_a[i] + col,
+                 is_first && start + a_col + col < 0);
+      from_a[i] += advance;
     }
   };
-
-  // Lanes L and L ^ 2 share their rows, and lanes L and L ^ 1 their columns.
-  const int y =
-      warp / warps_across * (lanes_down * patch_m) + 4 * (lane / (2 * lanes_across) * 2 + lane % 2);
-  const int x = warp % warps_across * (lanes_across * patch_n) + 4 * (lane / 2 % lanes_across);
-  float sums[patch_m][patch_n] = {}, a_parts[2][patch_m], b_parts[2][patch_n];
-  const auto read_step = [&](const Slice& slice, int step) {
-    read_part<lanes_down>(a_parts[step % 2], &slice.a[step][y]);
-    read_part<lanes_across>(b_parts[step % 2], &slice.b[step][x]);
+  const auto copy_b = [&](auto& slice, bool is_first, int advance) {
+#pragma unroll
+    for (int row = 0; row < T::depth; row += b_rows)
+      fetch<width>(&slice.b[in_b] + row * T::tile_n, from_b + row * plan.n,
+                   is_first && start + b_row + row < 0);
+    from_b += advance * plan.n;
   };
+  auto* ring = reinterpret_cast<DirectSlice<T>*>(shared);
+  compute_piece(ring, copy_a, copy_b, c, partials, plan, piece);
+}
 
-#pragma unroll
-  for (int s = 0; s < stages - 1; ++s) start_copy(ring[s], s + 1 < slices);
-  __pipeline_wait_prior(stages - 2);
-  __syncthreads();  // The first slice has arrived.
-  read_step(ring[0], 0);
+// ---- The host chooses ----
 
-  // Each step reads the next one's values before it multiplies its own.
-#pragma unroll 1
-  for (unsigned s = 0; s < slices; ++s) {
-#pragma unroll
-    for (int step = 0; step < depth; ++step) {
-      if (step == copy_step) start_copy(ring[(s + stages - 1) % stages], s + stages < slices);
-      if (step == depth - 1) {
-        __pipeline_wait_prior(stages - 2);
-        __syncthreads();  // The next slice has arrived, and nobody will read this one again.
-      }
-      read_step(ring[(s + (step + 1) / depth) % stages], (step + 1) % depth);
-      add_products(sums, a_parts[step % 2], b_parts[step % 2]);
-    }
+/// A tiling as the host sees it, with the kernel that uses it.
+struct Method {
+  using Kernel = void (*)(const float*, const float*, float*, float*, Plan);
+
+  int tile_m, tile_n, patch_m, depth, threads;
+  double pace;              // The share of the FP32 peak that the main loop reaches on an H100.
+  Kernel direct = nullptr;  // None, if the operands are packed.
+  int ring_bytes = 0;
+
+  bool packs() const { return direct == nullptr; }
+};
+
+template <typename T>
+Method describe(double pace, Method::Kernel direct = nullptr, int ring_bytes = 0) {
+  return {T::tile_m, T::tile_n, T::patch_m, T::depth, T::threads, pace, direct, ring_bytes};
+}
+
+/// b is copied 16 bytes at a time if its rows are aligned, and otherwise 4.
+template <typename T>
+Method direct(int n, double aligned_pace, double unaligned_pace) {
+  constexpr int ring_bytes = stages * sizeof(DirectSlice<T>);
+  return n % 4 == 0 ? describe<T>(aligned_pace, multiply_direct<T, 4>, ring_bytes)
+                    : describe<T>(unaligned_pace, multiply_direct<T, 1>, ring_bytes);
+}
+
+/// A smaller tile copies more for each multiply-add, and so is slower, but there are more of them.
+auto methods(int n) {
+  return std::array{
+      describe<Packed>(0.82),
+      direct<Tiling<128, 128, 16, 2, 3, 0>>(n, 0.80, 0.78),
+      direct<Tiling<64, 128, 16, 4, 1, 5>>(n, 0.80, 0.73),
+      direct<Tiling<64, 64, 16, 8, 6, 3>>(n, 0.75, 0.66),
+      direct<Tiling<32, 128, 8, 4, 3, 5>>(n, 0.77, 0.64),
+      direct<Tiling<32, 64, 8, 8, 3, 6>>(n, 0.71, 0.62),
+      direct<Tiling<64, 32, 8, 8, 4, 6>>(n, 0.61, 0.52),
+  };
+}
+
+// What else takes time, in clocks, roughly as on an H100.
+constexpr double start_clocks = 6000;   // For a block to fill its ring, and at last to store.
+constexpr double launch_clocks = 8000;  // For one more kernel,
+constexpr double float_clocks = 0.004;  // and for each float that passes through the workspace.
+
+struct Choice {
+  Method method = {};
+  Plan plan = {};
+  double clocks = INFINITY;
+};
+
+/// The best way to cut up a product with this method, and about how long it would take.
+Choice plan_with(const Method& method, int m, int k, int n, int sms) {
+  const int tile_size = method.tile_m * method.tile_n, slices = ceil_div(k, method.depth);
+  const int tiles = ceil_div(m, method.tile_m) * ceil_div(n, method.tile_n);
+  const int blocks_per_sm = threads_per_sm / method.threads, slots = sms * blocks_per_sm;
+  // At its peak, a multiprocessor does 128 multiply-adds a clock.
+  const double slice_clocks = blocks_per_sm * tile_size * method.depth / (128 * method.pace);
+  const auto block_clocks = [&](int length) { return start_clocks + length * slice_clocks; };
+
+  const int full_waves = tiles / slots, last = tiles % slots;
+  double before = full_waves * block_clocks(slices);  // All but the last wave.
+  if (method.packs()) before += launch_clocks + float_clocks * m * k;
+  if (method.packs() && !b_fits(k, n)) before += launch_clocks + float_clocks * k * n;
+  const Plan unsplit = {m, k, n, slices, tiles, 0, 0, 0};
+  if (last == 0) return {method, unsplit, before};
+  Choice best = {method, unsplit, before + block_clocks(slices)};
+
+  const auto try_pieces_of = [&](int length) {
+    length = std::max(length, 2);  // As multiply_direct needs.
+    const int pieces = ceil_div(slices, length);
+    const double adding = launch_clocks + float_clocks * pieces * last * tile_size;
+    const double clocks = before + block_clocks(length) + adding;
+    if (clocks < best.clocks)
+      best = {method, {m, k, n, slices, tiles - last, last, pieces, length}, clocks};
+  };
+  // Cut each tile of the last wave into as many equal pieces as can all run at once.
+  const int equal = slots / last, spare = slots % last;
+  try_pieces_of(ceil_div(slices, equal));
+  // Or shorten those, and leave the ends to the spare slots, which take `turns` ends each. But not
+  // with small patches: two such blocks fit on a multiprocessor, so the ends would not wait.
+  if (spare > 0 && method.patch_m > 8) {
+    const int turns = ceil_div(last, spare);
+    const double starts = (turns - 1) * start_clocks / slice_clocks;
+    try_pieces_of(std::ceil((turns * slices + starts) / (turns * equal + 1)));  // All end together.
   }
-  __pipeline_wait_prior(0);
-
-  const bool whole = partial < 0;
-  store_patch(sums, whole ? c : partials + partial * tile_m * tile_n, whole ? plan.m : tile_m,
-              whole ? plan.n : tile_n, whole ? top + y : y, whole ? left + x : x);
+  return best;
 }
 
-/// Adds up the pieces of split tile blockIdx.y, always in the same order. A thread takes four
-/// elements.
-__global__ void add_pieces(const float4* __restrict__ partials, float* __restrict__ c, Plan plan) {
-  const int quad = blockIdx.x * blockDim.x + threadIdx.x, tile = plan.whole + blockIdx.y;
-  const int row = plan.top(tile) + 4 * quad / tile_n, col = plan.left(tile) + 4 * quad % tile_n;
-  if (row >= plan.m) return;
-  float sums[4] = {};
-  for (int piece = 0; piece < plan.pieces; ++piece) {
-    const float4 run = partials[(piece * plan.split + blockIdx.y) * (tile_m * tile_n / 4) + quad];
-    sums[0] += run.x, sums[1] += run.y, sums[2] += run.z, sums[3] += run.w;
-  }
-#pragma unroll
-  for (int j = 0; j < 4; ++j)
-    if (col + j < plan.n) c[row * plan.n + col + j] = sums[j];
-}
-
-/// `slots` blocks run at once. Tiles that would leave a last wave part empty are cut into pieces
-/// as long as one slot's fair share; the slots left free work through the short ends.
-Plan make_plan(int m, int k, int n, int slots) {
-  constexpr int overhead = 9;  // Slices added to a share, for what starting an end costs.
-  const int tiles = ceil_div(m, tile_m) * ceil_div(n, tile_n), slices = ceil_div(k, depth);
-  const int piece_slices = slices * (tiles % slots) / slots + overhead;
-  const int split = piece_slices < slices ? tiles % slots : 0;
-  return {m, n, slices, tiles - split, split, ceil_div(slices, piece_slices), piece_slices};
-}
-
-void matmul(const float* a, const float* b, float* c, int m, int k, int n) {
-  int device = 0, sms = 0;
-  cudaGetDevice(&device);
+Choice choose(int m, int k, int n, int device) {
+  int sms = 0, shared_bytes = 0;
   cudaDeviceGetAttribute(&sms, cudaDevAttrMultiProcessorCount, device);
-  const Plan plan = make_plan(m, k, n, sms * blocks_per_sm);
+  cudaDeviceGetAttribute(&shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
+  Choice best;
+  for (const Method& method : methods(n)) {
+    if (!method.packs() && (k <= method.depth || method.ring_bytes > shared_bytes)) continue;
+    const Choice choice = plan_with(method, m, k, n, sms);
+    if (choice.clocks < best.clocks) best = choice;
+  }
+  return best;
+}
 
-  const int padded_m = ceil_div(m, tile_m) * tile_m, padded_k = plan.slices * depth;
-  const bool b_fits = n % 4 == 0 && k == padded_k;
-  const int pitch = b_fits ? n : ceil_div(n, 32) * 32;
-  const int partial_tiles = plan.split * plan.pieces;
-  const size_t a_size = padded_m * padded_k, b_size = b_fits ? 0 : padded_k * pitch;
-
+/// Null if there is not enough memory. As after a failed launch, cudaGetLastError then says why.
+float* allocate(size_t floats, int device) {
   // The pool keeps what is freed, so that only the first call pays for its workspace.
   cudaMemPool_t pool = nullptr;
   std::uint64_t keep = UINT64_MAX;
   cudaDeviceGetDefaultMemPool(&pool, device);
   cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep);
-  float* panels = nullptr;
-  const size_t floats = a_size + b_size + partial_tiles * tile_m * tile_n;
-  if (cudaMallocAsync(&panels, floats * sizeof(float), nullptr) != cudaSuccess)
-    return;  // As after a failed launch, cudaGetLastError says why.
-  float* padded_b = panels + a_size;
-  float* partials = padded_b + b_size;
+  float* memory = nullptr;
+  if (cudaMallocAsync(&memory, floats * sizeof(float), nullptr) != cudaSuccess) return nullptr;
+  return memory;
+}
 
-  pack_a<<<dim3(ceil_div(padded_k, pack_depth), padded_m / pack_depth), dim3(32, 8)>>>(a, panels, m,
-                                                                                       k, padded_k);
-  if (!b_fits) pad_b<<<dim3(ceil_div(pitch, 256), plan.slices), 256>>>(b, padded_b, k, n, pitch);
-  multiply<<<plan.whole + partial_tiles, threads>>>(panels, b_fits ? b : padded_b, pitch, c,
-                                                    partials, plan);
+void launch(const Method& method, const Plan& plan, const float* a, const float* b, float* c,
+            int device) {
+  const int m = plan.m, k = plan.k, n = plan.n, tile_size = method.tile_m * method.tile_n;
+  const int partial_tiles = plan.split * plan.pieces, blocks = plan.whole + partial_tiles;
+  const bool pads = method.packs() && !b_fits(k, n);
+  const int padded_m = ceil_div(m, method.tile_m) * method.tile_m;
+  const int padded_k = plan.slices * method.depth, pitch = pads ? ceil_div(n, 32) * 32 : n;
+
+  // The workspace holds the pieces' tiles, the panels of a and the padded b, if they are needed.
+  const size_t partials_size = partial_tiles * tile_size;
+  const size_t a_size = method.packs() ? padded_m * padded_k : 0;
+  const size_t floats = partials_size + a_size + (pads ? padded_k * pitch : 0);
+  float* partials = floats > 0 ? allocate(floats, device) : nullptr;
+  if (floats > 0 && partials == nullptr) return;
+
+  if (method.packs()) {
+    float* panels = partials + partials_size;
+    float* padded_b = panels + a_size;
+    const dim3 squares(ceil_div(padded_k, pack_depth), padded_m / pack_depth);
+    pack_a<<<squares, dim3(32, 8)>>>(a, panels, m, k, padded_k);
+    if (pads) pad_b<<<dim3(ceil_div(pitch, 256), plan.slices), 256>>>(b, padded_b, k, n, pitch);
+    multiply_packed<<<blocks, method.threads>>>(panels, pads ? padded_b : b, pitch, c, partials,
+                                                plan);
+  } else {
+    cudaFuncSetAttribute(method.direct, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                         method.ring_bytes);
+    method.direct<<<blocks, method.threads, method.ring_bytes>>>(a, b, c, partials, plan);
+  }
   if (plan.split > 0)
-    add_pieces<<<dim3(tile_m * tile_n / 4 / 256, plan.split), 256>>>(
-        reinterpret_cast<const float4*>(partials), c, plan);
-  cudaFreeAsync(panels, nullptr);
+    add_pieces<<<dim3(tile_size / 4 / 128, plan.split), 128>>>(
+        reinterpret_cast<const float4*>(partials), c, plan, method.tile_m, method.tile_n);
+  if (floats > 0) cudaFreeAsync(partials, nullptr);
+}
+
+void matmul(const float* a, const float* b, float* c, int m, int k, int n) {
+  int device = 0;
+  cudaGetDevice(&device);
+  const Choice choice = choose(m, k, n, device);
+  launch(choice.method, choice.plan, a, b, c, device);
 }
