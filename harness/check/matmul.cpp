@@ -76,18 +76,23 @@ void estimate_matmul(const std::string& name, const Usage& used, Sides counted, 
   estimate(name, used, counted.work(), Sides{side, side, side}.work());
 }
 
-void measure_matmul(Matmul matmul, int side, double bar, double goal) {
-  Product product{matmul, {side, side, side}};
+void measure_matmul(Matmul matmul, Sides sides, double bar, double goal) {
+  Product product{matmul, sides};
   const auto with_cublas = [&] {
-    detail::cublas_matmul(product.a.data(), product.b.data(), product.c.data(), side, side, side);
+    detail::cublas_matmul(product.a.data(), product.b.data(), product.c.data(), sides.m, sides.k,
+                          sides.n);
   };
-  measure({.flops = 2 * product.sides.multiply_adds(),
-           .bytes = 3.0 * side * side * sizeof(float),
+  measure({.flops = sides.work().flops,
+           .bytes = sides.work().bytes,
            .baseline = {"cublasSgemm", with_cublas},
            .bar = bar,
            .goal = goal},
           product.call());
   product.verify();
+}
+
+void measure_matmul(Matmul matmul, int side, double bar, double goal) {
+  measure_matmul(matmul, Sides{side, side, side}, bar, goal);
 }
 
 }  // namespace kata

@@ -37,7 +37,10 @@ Usage count_matmul(Matmul matmul, Sides sides);
 /// Estimates the benchmark `name`, a square product, from a counted one.
 void estimate_matmul(const std::string& name, const Usage& used, Sides counted, int side);
 
-/// Times a square product against cublasSgemm, for a kata::benchmark case.
+/// Times a product against cublasSgemm, for a kata::benchmark case.
+void measure_matmul(Matmul matmul, Sides sides, double bar, double goal = 0);
+
+/// The same, for a square product.
 void measure_matmul(Matmul matmul, int side, double bar, double goal = 0);
 
 }  // namespace kata

@@ -130,7 +130,7 @@ TEST_CASE("dot" * kata::benchmark) {
                  .bytes = work(problem.n).bytes,
                  .baseline = {"cublasSdot", with_cublas},
                  .bar = 1.00,
-                 .goal = 1.03},
+                 .goal = 1.06},
                 problem.call());
   kata::expect_close(problem.result, problem.oracle());
 }

@@ -129,8 +129,8 @@ TEST_CASE("convolution" * kata::benchmark) {
   Problem problem = random_problem(benchmark_side, benchmark_side);
   kata::measure({.flops = work(problem.pixels()).flops,
                  .bytes = work(problem.pixels()).bytes,
-                 .bar_ms = 0.30,
-                 .goal_ms = 0.20},
+                 .bar_ms = 0.20,
+                 .goal_ms = 0.18},
                 problem.call());
   kata::expect_close(problem.out, problem.oracle(), {20'000});
 }

@@ -145,8 +145,8 @@ TEST_CASE("nbody" * kata::benchmark) {
   kata::measure({.flops = work(problem.n).flops,
                  .bytes = work(problem.n).bytes,
                  .baseline = {"the stub", problem.call(untiled_gravity)},
-                 .bar_ms = 8.6,
-                 .goal_ms = 7.0},
+                 .bar_ms = 6.0,
+                 .goal_ms = 5.2},
                 problem.call());
   kata::expect_close(problem.accelerations, problem.oracle(), {400});
 }

@@ -212,4 +212,4 @@ TEST_CASE("loads" * kata::budget) {
 
 TEST_CASE("kmeans-small" * kata::benchmark) { measure(small, 0.030, 0.020); }
 
-TEST_CASE("kmeans-large" * kata::benchmark) { measure(large, 1.85, 1.45); }
+TEST_CASE("kmeans-large" * kata::benchmark) { measure(large, 1.50, 1.25); }

@@ -132,6 +132,6 @@ TEST_CASE("one launch" * kata::budget) {
   check_long_batch(used.activity.launches[0].counts, problem.count);
 }
 
-TEST_CASE("batched-4" * kata::benchmark) { measure(4, 1 << 20, 20, 28); }
+TEST_CASE("batched-4" * kata::benchmark) { measure(4, 1 << 20, 26, 30); }
 
-TEST_CASE("batched-16" * kata::benchmark) { measure(16, 1 << 16, 2.0, 2.4); }
+TEST_CASE("batched-16" * kata::benchmark) { measure(16, 1 << 16, 2.3, 2.55); }

@@ -237,8 +237,8 @@ TEST_SUITE("fused") {
   TEST_CASE("large matrices" * kata::on_gpu) { check_large<Part::fused>(); }
   TEST_CASE("one pass over m" * kata::budget) { check_budget<Part::fused>(); }
   TEST_CASE("estimated speed" * kata::estimated) { estimate<Part::fused>("gemv-max"); }
-  TEST_CASE("gemv-max" * kata::benchmark) { measure<Part::fused>(tall, 1.15, 1.3); }
-  TEST_CASE("gemv-max-wide" * kata::benchmark) { measure<Part::fused>(wide, 1.03, 1.1); }
+  TEST_CASE("gemv-max" * kata::benchmark) { measure<Part::fused>(tall, 1.28, 1.4); }
+  TEST_CASE("gemv-max-wide" * kata::benchmark) { measure<Part::fused>(wide, 1.06, 1.13); }
 }
 
 TEST_SUITE("bfloat16") {

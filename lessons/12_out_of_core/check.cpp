@@ -216,6 +216,6 @@ TEST_CASE("sharing between two devices" * kata::budget) {
 // Pinning 2 GiB takes seconds, so the two benchmarks share their matrix.
 TEST_CASE("out of core" * kata::benchmark) {
   const auto m = kata::random_input<float>("m", {1 << 19, 1 << 10}, {}, kata::pinned);
-  measure(m, 1, {.name = "out-of-core", .bar = 0.92, .goal = 0.99});
+  measure(m, 1, {.name = "out-of-core", .bar = 0.96, .goal = 1.00});
   measure(m, 32, {.name = "out-of-core-32-vectors"});
 }

@@ -133,8 +133,8 @@ TEST_CASE("gram" * kata::benchmark) {
   kata::measure({.flops = work(timed_shape).flops,
                  .bytes = work(timed_shape).bytes,
                  .baseline = {"cublasSsyrk", with_cublas},
-                 .bar = 1.00,
-                 .goal = 1.15},
+                 .bar = 1.15,
+                 .goal = 1.30},
                 problem.call());
   kata::expect_close(problem.g, problem.oracle(), {.elements = 4096});
 }

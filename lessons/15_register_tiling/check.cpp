@@ -68,4 +68,4 @@ TEST_CASE("estimated speed" * kata::estimated) {
   kata::estimate_matmul("register-4096", kata::count_matmul(matmul, sides), sides, 4096);
 }
 
-TEST_CASE("register-4096" * kata::benchmark) { kata::measure_matmul(matmul, 4096, 0.70); }
+TEST_CASE("register-4096" * kata::benchmark) { kata::measure_matmul(matmul, 4096, 0.78); }

@@ -20,6 +20,9 @@ TEST_CASE("large matrices" * kata::on_gpu) {
   kata::check_large_matmuls(matmul);
   // More tiles than a GPU runs at once, and not a whole number of waves.
   kata::check_matmul(matmul, {3001, 1003, 2999}, kata::small_integers);
+  // Too few tiles for even one wave: small, deep and narrow.
+  for (const kata::Sides sides : {kata::Sides{500, 515, 509}, {130, 20'001, 250}, {4001, 2002, 60}})
+    kata::check_matmul(matmul, sides, kata::small_integers);
 }
 
 TEST_CASE("copying while computing" * kata::budget) {
@@ -67,6 +70,23 @@ TEST_CASE("estimated speed" * kata::estimated) {
   kata::estimate_matmul("matmul-4096", kata::count_matmul(matmul, sides), sides, 4096);
 }
 
-TEST_CASE("matmul-4096" * kata::benchmark) { kata::measure_matmul(matmul, 4096, 1.00, 1.08); }
+TEST_CASE("matmul-4096" * kata::benchmark) { kata::measure_matmul(matmul, 4096, 1.04, 1.10); }
 
-TEST_CASE("matmul-4097" * kata::benchmark) { kata::measure_matmul(matmul, 4097, 0.95, 1.08); }
+TEST_CASE("matmul-4097" * kata::benchmark) { kata::measure_matmul(matmul, 4097, 1.08, 1.18); }
+
+// Shapes with too few tiles of 128 x 128 to fill a card. They go beyond the lesson's task.
+TEST_CASE("matmul-1024" * kata::ungraded_benchmark) {
+  kata::measure_matmul(matmul, {1024, 1024, 1024}, 1.00, 1.08);
+}
+
+TEST_CASE("matmul-512" * kata::ungraded_benchmark) {
+  kata::measure_matmul(matmul, {512, 512, 512}, 0.97, 1.08);
+}
+
+TEST_CASE("matmul-deep" * kata::ungraded_benchmark) {
+  kata::measure_matmul(matmul, {256, 65'536, 256}, 0.97, 1.08);
+}
+
+TEST_CASE("matmul-narrow" * kata::ungraded_benchmark) {
+  kata::measure_matmul(matmul, {8192, 8192, 64}, 0.97, 1.08);
+}

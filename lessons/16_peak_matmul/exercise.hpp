@@ -11,5 +11,5 @@
 /// @param a  m x k.
 /// @param b  k x n.
 /// @param c  m x n. It arrives holding garbage, and overlaps neither input.
-/// @param m,k,n  From 1 to 32,768 each.
+/// @param m,k,n  From 1 to 32,768 each; or k up to 65,536, if m and n are at most 16,384.
 void matmul(const float* a, const float* b, float* c, int m, int k, int n);

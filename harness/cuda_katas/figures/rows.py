@@ -29,6 +29,10 @@ WORK = {
     "register-4096": "4096³",
     "matmul-4096": "4096³",
     "matmul-4097": "4097³",
+    "matmul-1024": "1024³",
+    "matmul-512": "512³",
+    "matmul-deep": "m = n = 256, k = 65,536",
+    "matmul-narrow": "m = k = 8192, n = 64",
 }
 
 

@@ -62,7 +62,7 @@ def test_a_row(runs):
     runs[0].benchmarks["matmul-4096"].update(figures)
     runs[1].benchmarks["matmul-4096"].update(ms=2.45)
     assert " | ".join(row_of(page_of(runs), "matmul-4096")[1:]) == (
-        "16 | 4096³ | 2.50 ms | cublasSgemm, 2.75 ms | 1.100× | 1.00× ✓ | 1.08× ✓"
+        "16 | 4096³ | 2.50 ms | cublasSgemm, 2.75 ms | 1.100× | 1.04× ✓ | 1.10× ✓"
         " | 82% of compute | -2.0%"
     )
 
@@ -72,10 +72,10 @@ def test_what_falls_short_is_named(runs):
     first["gram"]["met"] = second["nbody"]["met"] = False
     second["dot"]["ms"] = first["dot"]["ms"] * 1.04
     page = page_of(runs)
-    assert "| Bars met | 17 of 18; not `gram` |" in page
-    assert "| Bars met in the second run | 17 of 18; not `nbody` |" in page
-    assert "17 of 18; not `dot`. The widest gap is 4.0% |" in page
-    assert row_of(page, "gram")[6] == "1.00× ✗"
+    assert "| Bars met | 21 of 22; not `gram` |" in page
+    assert "| Bars met in the second run | 21 of 22; not `nbody` |" in page
+    assert "21 of 22; not `dot`. The widest gap is 4.0% |" in page
+    assert row_of(page, "gram")[6] == "1.15× ✗"
     assert row_of(page, "dot")[-1] == "+4.0% ✗"
 
 
@@ -116,7 +116,7 @@ def test_new_runs_are_read_as_an_editor_may_have_saved_them(runs, write):
     [
         (lambda first, second: second.clear(), "is not what `kata bench --json` writes"),
         (lambda first, second: second.update(outcome="failed"), "its outcome is 'failed'"),
-        (lambda first, second: second["benchmarks"].pop(), "lacks matmul-4097"),
+        (lambda first, second: second["benchmarks"].pop(), "lacks matmul-narrow"),
         (lambda first, second: second["device"].update(name="T4"), "differ in their card"),
         (lambda first, second: second.update(first), "the same run"),
     ],
