@@ -10,6 +10,7 @@ from cuda_katas.judge.linker import AlreadyLinked, Linker
 from cuda_katas.judge.pipeline import Launch, Pipeline
 from cuda_katas.judge.process import WALL_FACTOR, Limits
 from cuda_katas.judge.source import Source
+from cuda_katas.render.progress import ProgressLine
 from cuda_katas.result import Result
 from cuda_katas.setup import harness
 from cuda_katas.wording import NOTES
@@ -46,6 +47,7 @@ class Simulation:
     schedule: int | None = None
     instruction_budget: int | None = None
     time_limit: int = DEFAULT_SECONDS
+    threads: int | None = None  #: One on each core, unless given.
 
 
 def run_program(program: Program, simulation: Simulation = Simulation()) -> Result:
@@ -88,6 +90,8 @@ def _launch(simulation: Simulation, arguments: Sequence[str]) -> Launch:
         "devices": simulation.devices,
         "schedule": simulation.schedule,
         "instruction_budget": simulation.instruction_budget,
+        "seconds": simulation.time_limit,
+        "threads": simulation.threads,
     }
     # Someone at a terminal may take their time over the input, and can press Ctrl-C.
     seconds = simulation.time_limit
@@ -95,4 +99,5 @@ def _launch(simulation: Simulation, arguments: Sequence[str]) -> Launch:
         Limits(seconds, None if os.isatty(0) else WALL_FACTOR * seconds),
         simulator={name: value for name, value in settings.items() if value is not None},
         arguments=arguments,
+        on_progress=ProgressLine(),
     )

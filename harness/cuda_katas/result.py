@@ -134,6 +134,6 @@ def _outcome_of(errors: list[Finding]) -> Outcome:
         return Outcome.UNSUPPORTED
     if "compile-error" in kinds:
         return Outcome.COMPILE_ERROR
-    if any(it.is_overtime or (it.kind, it.variant) == ("hang", "budget") for it in errors):
+    if kinds == {"too-long"} or any(finding.is_overtime for finding in errors):
         return Outcome.TIMEOUT
     return Outcome.FAILED if errors else Outcome.PASSED

@@ -3,11 +3,11 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
      card/*.cpp ptx/*.cpp machine/*.cpp observers/*.cpp model/*.cpp)
 file(GLOB facade_sources CONFIGURE_DEPENDS *.cpp)
 add_library(kata_machine OBJECT ${core_sources} ${facade_sources})
-target_link_libraries(kata_machine PUBLIC kata_report)
+target_link_libraries(kata_machine PUBLIC kata_report kata_highway PRIVATE kata_taskflow)
 list(GET CUDAToolkit_INCLUDE_DIRS 0 toolkit_headers)
 target_compile_definitions(kata_machine PRIVATE KATA_TOOLKIT_HEADERS="${toolkit_headers}")
 # The host compiler must not fuse a multiply and an add that the PTX keeps apart.
-target_compile_options(kata_machine PRIVATE -O2 -ffp-contract=off -fno-math-errno
+target_compile_options(kata_machine PRIVATE -O2 -ffp-contract=off -fno-math-errno -fno-trapping-math
                                             -fno-semantic-interposition)
 
 # Most of a file's time goes on the same standard headers. Files that are compiled as one must not
@@ -18,8 +18,11 @@ function(compile_as_one group)
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
 endfunction()
 compile_as_one(machine machine/*.cpp)
+compile_as_one(grid machine/grid/*.cpp)
+compile_as_one(passes machine/passes/*.cpp)
 compile_as_one(instructions machine/instructions/*.cpp machine/tensor/*.cpp)
-compile_as_one(observers observers/*.cpp observers/race/*.cpp)
+compile_as_one(observers observers/*.cpp)
+compile_as_one(races observers/race/*.cpp)
 compile_as_one(reading card/*.cpp ptx/*.cpp model/*.cpp *.cpp)
 
 include(CheckCXXSourceRuns)
@@ -27,6 +30,7 @@ check_cxx_source_runs([[int main() { return !__builtin_cpu_supports("avx2") ||
                                             !__builtin_cpu_supports("fma"); }]] KATA_USE_AVX2)
 if(KATA_USE_AVX2)
   target_compile_options(kata_machine PRIVATE -march=x86-64-v3)
+  target_compile_definitions(kata_machine PRIVATE HWY_DISABLE_PCLMUL_AES)
 endif()
 
 # What a program links in place of cudart and cuBLAS.

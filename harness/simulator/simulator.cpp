@@ -4,15 +4,13 @@
 
 #include "report/channel.hpp"
 #include "simulator/machine/machine.hpp"
-#include "simulator/observers/bad_access.hpp"
-#include "simulator/observers/divergence.hpp"
-#include "simulator/observers/footprint.hpp"
 #include "simulator/observers/halt.hpp"
 #include "simulator/observers/kernel_event.hpp"
-#include "simulator/observers/race/race_detector.hpp"
-#include "simulator/observers/traffic.hpp"
-#include "simulator/observers/uninitialized.hpp"
+#include "simulator/observers/progress_event.hpp"
+#include "simulator/observers/race/stream_races.hpp"
+#include "simulator/observers/roster.hpp"
 #include "simulator/ptx/lexer.hpp"
+#include "simulator/repeats.hpp"
 
 namespace kata::sim {
 
@@ -26,12 +24,8 @@ class Module {
 
 namespace {
 
-/// A thread's id in the race detector has this much room for its block.
-constexpr std::uint64_t most_blocks = std::uint64_t{1} << (32 - thread_bits);
-/// No warp that finds its own index and acts on it does so in fewer instructions.
-constexpr std::uint64_t least_instructions_per_warp = 8;
-/// A wrong offset or row length shows within the first few blocks.
-constexpr std::uint64_t rehearsal_budget = 500'000;
+/// A wrong offset or row length shows within the first few blocks. The deepest call may not.
+constexpr std::uint64_t rehearsal_budget = 200'000, recursive_rehearsal_budget = 20'000'000;
 
 [[noreturn]] void refuse_ptx(const ptx::SyntaxError& error) {
   report::stop({.kind = "unsupported",
@@ -46,10 +40,8 @@ std::shared_ptr<const ptx::Module> parse(std::string text) try {
   refuse_ptx(error);
 }
 
-void refuse_oversized_grid(const Launch& launch, std::uint64_t budget) {
-  const std::uint64_t blocks = volume(launch.grid);
-  const std::uint64_t warps = (volume(launch.block) + warp_size - 1) / warp_size;
-  const std::uint64_t limit = std::min(most_blocks, budget / least_instructions_per_warp / warps);
+void refuse_oversized_grid(const Launch& launch) {
+  const std::uint64_t blocks = volume(launch.grid), limit = std::uint64_t{1} << block_bits;
   if (blocks <= limit) return;
   report::stop({.kind = "unsupported",
                 .variant = "grid",
@@ -69,11 +61,10 @@ struct Simulator::Parts {
   std::vector<std::string> optimised_texts;
   std::vector<std::shared_ptr<const ptx::Module>> optimised;
 
-  FindingLog log{machine.calls};
-  BadAccessDetector bad_accesses{log};
-  DivergenceDetector divergence{log};
-  UninitializedDetector uninitialized{log};
-  RaceDetector races{log};
+  FindingLog log{machine.calls}, rehearsal_log{machine.calls};
+  Roster roster{log, rehearsal_log};
+  StreamRaces stream_races{log};
+  Repeats repeats;
 
   /// The module's own build stands in if no optimised one has the kernel.
   const Kernel& optimised_kernel(Module& module, const std::string& symbol) try {
@@ -92,32 +83,59 @@ struct Simulator::Parts {
     refuse_ptx(error);
   }
 
-  /// Runs the grid once, and returns what halted it, if anything did.
-  std::optional<Halt> run(const Kernel& kernel, const Launch& launch, const RunOptions& options,
-                          const std::vector<Observer*>& observers) {
-    std::optional<Halt> halted;
-    for (Observer* observer : observers) observer->begin_launch(launch, machine.calls);
-    try {
-      machine.run(kernel, launch, options, observers);
-    } catch (const Halt& halt) {
-      halted = halt;
-    }
-    for (Observer* observer : observers) observer->end_launch();
-    return halted;
+  /// Runs the optimised build, and returns what halted it, if anything did.
+  std::optional<Halt> run_optimised(Module& module, Launch launch, const RunOptions& options,
+                                    const Observers& observers) {
+    const Kernel& kernel = optimised_kernel(module, launch.kernel->symbol);
+    launch.kernel = &kernel.info;
+    return machine.run(kernel, launch, options, observers);
   }
 
-  /// The unoptimised build may split a vector access into scalars that any address suits, so this
-  /// rehearses the start of the optimised one.
-  void check_vector_alignment(Module& module, const Launch& launch, const LaunchOptions& options,
-                              FindingLog& findings) {
-    if (launch.kernel->from_toolkit || report::error_count() > 0) return;
-    const Kernel& kernel = optimised_kernel(module, launch.kernel->symbol);
-    if (!kernel.has_vector_access || &kernel.info == launch.kernel) return;
-    Undo undo;
-    findings.begin(launch);
-    MisalignmentDetector misalignments(findings);
-    const std::uint64_t budget = std::min(options.instruction_budget, rehearsal_budget);
-    run(kernel, launch, {options.schedule, budget, true}, {&undo, &misalignments});
+  /// The unoptimised build may split a vector access into scalars that any address suits, and its
+  /// frames are not a GPU's. So this rehearses the start of the optimised one.
+  std::optional<Halt> rehearse(Module& module, const Launch& launch, RunOptions options) {
+    if (launch.kernel->from_toolkit || report::error_count() > 0) return std::nullopt;
+    const KernelInfo& kernel = optimised_kernel(module, launch.kernel->symbol).info;
+    const Conduct& conduct = kernel.conduct;
+    if ((!conduct.has_vector_access && !conduct.recurses) || &kernel == launch.kernel)
+      return std::nullopt;
+    const std::uint64_t budget = conduct.recurses ? recursive_rehearsal_budget : rehearsal_budget;
+    return run_optimised(module, launch,
+                         {.schedule = options.schedule,
+                          .instruction_budget = std::min(options.instruction_budget, budget),
+                          .is_rehearsal = true},
+                         roster.rehearsing(nullptr));
+  }
+
+  /// Runs the builds that the pass asks for.
+  std::optional<Halt> run(Module& module, const Launch& launch, const LaunchOptions& options,
+                          LaunchResult& result) {
+    RunOptions run_options = options.run;
+    if (run_options.seconds)
+      run_options.on_progress = [&](const Progress& progress) {
+        emit_progress_event(progress, log);
+      };
+    std::optional<Halt> optimised;
+    if (options.pass == Pass::check) {
+      optimised = rehearse(module, launch, run_options);
+    } else {
+      TrafficCounter counter;
+      run_options.is_rehearsal = options.pass == Pass::both;
+      optimised =
+          run_optimised(module, launch, run_options,
+                        run_options.is_rehearsal ? roster.rehearsing(&counter)
+                                                 : roster.counting(counter, *result.footprint));
+      result.counts = counter.take_counts();
+      if (!optimised) emit_kernel_event(result.counts);
+      if (options.pass == Pass::count) return optimised;
+    }
+    run_options.is_rehearsal = false;
+    std::optional<Halt> halt = machine.run(*module.program->find_kernel(launch.kernel->symbol),
+                                           launch, run_options, roster.checking(*result.footprint));
+    // Without its counts a profile is not whole, and only the optimised build knows its stack.
+    const bool matters = optimised && (optimised->reason == Halt::Reason::stack_limit ||
+                                       (options.pass == Pass::both && optimised->is_too_long()));
+    return halt || !matters ? halt : optimised;
   }
 };
 
@@ -154,44 +172,28 @@ Region* Simulator::find_variable(Module& module, const std::string& symbol) {
 
 LaunchResult Simulator::launch(Module& module, const Launch& launch, const LaunchOptions& options) {
   Parts& parts = *parts_;
-  refuse_oversized_grid(launch, options.instruction_budget);
+  refuse_oversized_grid(launch);
   parts.log.begin(launch);
+  parts.rehearsal_log.begin(launch);
   LaunchResult result;
-  result.counts = {.name = launch.kernel->name, .grid = launch.grid, .block = launch.block};
-  Footprint& footprint = result.footprint;
   std::optional<Halt> halt;
-
-  if (options.pass != Pass::check) {
-    const bool is_rehearsal = options.pass == Pass::both;
-    const Kernel& kernel = parts.optimised_kernel(module, launch.kernel->symbol);
-    Launch counted = launch;
-    counted.kernel = &kernel.info;
-    TrafficCounter counter;
-    Undo undo;
-    MisalignmentDetector misalignments(parts.log);
-    halt =
-        parts.run(kernel, counted, {options.schedule, options.instruction_budget, is_rehearsal},
-                  is_rehearsal ? std::vector<Observer*>{&counter, &undo, &misalignments}
-                               : std::vector<Observer*>{&counter, &parts.bad_accesses, &footprint});
-    result.counts = counter.take_counts();
-    if (!halt) emit_kernel_event(result.counts);
+  if (const LaunchResult* earlier = parts.repeats.skip(launch, options)) {
+    result = *earlier;
+    if (options.pass != Pass::check) emit_kernel_event(result.counts);
+  } else {
+    result.counts = {.name = launch.kernel->name, .grid = launch.grid, .block = launch.block};
+    halt = parts.run(module, launch, options, result);
+    if (!halt) parts.repeats.remember(result);
   }
-  FindingLog split_vectors(parts.machine.calls);
-  if (options.pass == Pass::check)
-    parts.check_vector_alignment(module, launch, options, split_vectors);
   if (options.pass != Pass::count)
-    halt = parts.run(
-        *module.program->find_kernel(launch.kernel->symbol), launch,
-        {options.schedule, options.instruction_budget},
-        {&parts.races, &parts.bad_accesses, &parts.uninitialized, &parts.divergence, &footprint});
-
+    parts.stream_races.add_launch(launch.operation, *result.footprint);
   parts.log.flush();
   // What the unoptimised build finds, it places more exactly.
-  if (report::error_count() == 0) split_vectors.flush();
+  report::error_count() == 0 ? parts.rehearsal_log.flush() : parts.rehearsal_log.discard();
   if (!halt) return result;
 
-  const report::Finding finding = describe_halt(*halt, parts.log, options.instruction_budget);
-  if (halt->reason == Halt::Reason::endless_loop && !footprint.polled.empty()) {
+  const report::Finding finding = describe_halt(*halt, parts.log, options.run);
+  if (halt->reason == Halt::Reason::endless_loop && !result.footprint->polled().empty()) {
     result.stall = finding;
     return result;
   }
@@ -203,14 +205,19 @@ LaunchResult Simulator::launch(Module& module, const Launch& launch, const Launc
   return result;
 }
 
-void Simulator::note_transfer(const OperationPtr& operation, const Region& region,
-                              const Extent& extent, bool writes) {
-  parts_->races.on_transfer(operation, region, extent, writes);
+void Simulator::note_transfer(const OperationPtr& operation, Region& region, const Extent& extent,
+                              bool writes) {
+  region.version += writes;
+  parts_->stream_races.add_transfer(operation, region, extent, writes);
   parts_->log.flush();
 }
 
+void Simulator::note_wait(const std::vector<std::uint64_t>& finished) {
+  parts_->stream_races.settle(finished);
+}
+
 void Simulator::release(Region& region) {
-  parts_->races.forget(region);
+  parts_->stream_races.forget(region);
   memory().release(region);
 }
 

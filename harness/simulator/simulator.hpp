@@ -12,6 +12,7 @@
 #include "simulator/control.hpp"
 #include "simulator/machine/launch.hpp"
 #include "simulator/machine/memory.hpp"
+#include "simulator/machine/run_options.hpp"
 #include "simulator/observers/footprint.hpp"
 
 namespace kata::sim {
@@ -21,22 +22,21 @@ class Module;
 
 struct LaunchOptions {
   Pass pass = Pass::check;
-  std::uint64_t schedule = 0;
-  std::uint64_t instruction_budget = 0;  ///< Warp instructions.
+  RunOptions run;
 };
 
 struct LaunchResult {
   enum class Status { finished, assertion_failed, trapped };
   Status status = Status::finished;
   KernelCounts counts;
-  Footprint footprint;
+  std::shared_ptr<Footprint> footprint = std::make_shared<Footprint>();
   /// Set if its threads spin for as long as the memory that they polled stays as it is. It is the
   /// caller who knows whether anything else can change that.
   std::optional<report::Finding> stall;
 };
 
-/// Findings go to the report channel. A hang, a spent budget, an oversized grid or unsupported
-/// code ends the process with report::stop. Not thread-safe.
+/// Findings go to the report channel. A hang, a launch that is too long, or unsupported code
+/// ends the process with report::stop. Not thread-safe.
 class Simulator {
  public:
   Simulator();
@@ -58,9 +58,11 @@ class Simulator {
 
   /// Tells the race detector that a copy, fill or library call touched part of a region. The
   /// caller moves the bytes and their states.
-  void note_transfer(const OperationPtr& operation, const Region& region, const Extent& extent,
+  void note_transfer(const OperationPtr& operation, Region& region, const Extent& extent,
                      bool writes);
 
+  /// The host has waited for so many operations of each stream.
+  void note_wait(const std::vector<std::uint64_t>& finished);
   /// Frees a region, and what the observers remember of it.
   void release(Region& region);
 

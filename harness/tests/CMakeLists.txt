@@ -4,11 +4,11 @@
 # needs other libraries says `set(libraries ...)` in its own area.cmake. KATA_TEST_DATA names the
 # folder, for tests that read files.
 add_library(kata_test_main OBJECT main.cpp)
-target_link_libraries(kata_test_main PUBLIC doctest::doctest kata_settings)
+target_link_libraries(kata_test_main PUBLIC kata_doctest kata_settings)
 
 # An archive, so that a test links only the objects that it uses.
 add_library(kata_machine_archive STATIC $<TARGET_OBJECTS:kata_machine>)
-target_link_libraries(kata_machine_archive PUBLIC kata_report)
+target_link_libraries(kata_machine_archive PUBLIC kata_report kata_highway)
 
 file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cpp)
 list(TRANSFORM test_sources REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)

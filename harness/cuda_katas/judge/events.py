@@ -1,7 +1,7 @@
 """Reading what a judged process reported (harness/report/channel.hpp) into a Result."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -96,6 +96,20 @@ class Report:
     def _own_lines(self, lines: Sequence[Record]) -> list[Record]:
         places = ((line, self._files.locate(line["file"], line["line"])) for line in lines)
         return [line | {"file": place.file} for line, place in places if place]
+
+
+class Listener:
+    """Hands on the events of one name, from a report that arrives in pieces."""
+
+    def __init__(self, token: str, name: str, hear: Callable[[Record], None]) -> None:
+        self._token, self._name, self._hear = token, name, hear
+        self._unfinished = b""
+
+    def __call__(self, piece: bytes) -> None:
+        lines, _, self._unfinished = (self._unfinished + piece).rpartition(b"\n")
+        for name, event in _parse(lines, self._token):
+            if name == self._name:
+                self._hear(event)
 
 
 def choose_locations(stacks: Sequence[Sequence[Location]]) -> list[Location]:

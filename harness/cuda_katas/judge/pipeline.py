@@ -4,7 +4,7 @@ import json
 import secrets
 import signal
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ from pathlib import Path
 
 from cuda_katas.judge import diagnostics, machine_faults
 from cuda_katas.judge.compiler import Compiler, Unit
-from cuda_katas.judge.events import Report, choose_locations
+from cuda_katas.judge.events import Listener, Report, choose_locations
 from cuda_katas.judge.leftovers import scratch_folder
 from cuda_katas.judge.linker import Linker
 from cuda_katas.judge.process import HUGE_PAGES, MIB, Command, Finished, Limits, run
@@ -37,6 +37,8 @@ class Launch:
     simulator: Record = field(default_factory=dict)  #: Settings for KATA_SIM_CONFIG.
     environment: Mapping[str, str] = field(default_factory=dict)
     arguments: Sequence[str] = ()
+    #: Is given the fields of each "progress" event while the program runs.
+    on_progress: Callable[[Record], None] | None = None
 
 
 class Pipeline:
@@ -155,4 +157,5 @@ def _command(
         passthrough=is_program,
         uses_gpu=linker.for_gpu,
         is_answer=True,
+        on_report=Listener(token, "progress", launch.on_progress) if launch.on_progress else None,
     )

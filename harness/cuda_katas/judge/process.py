@@ -61,6 +61,8 @@ class Command:
     is_answer: bool = False
     #: Set by a sandbox. It then has `environment` alone, and starts through harness/sandbox.
     confined: bool = False
+    #: Is given each piece of the report as it comes.
+    on_report: Callable[[bytes], None] | None = None
 
 
 #: Rewrites a command so that it runs confined. It must leave open descriptors alone.
@@ -151,6 +153,8 @@ def _watch(
                 buffer += chunk
                 if len(buffer) > capacity:
                     return "output"
+                if command.on_report and not (process.stdout and key.fd == process.stdout.fileno()):
+                    command.on_report(chunk)
                 if not chunk:
                     selector.unregister(key.fd)
             if ended and not ready:

@@ -17,19 +17,29 @@ bool is_behind(Point a, Point b) {
   return a.instruction().rank < b.instruction().rank;
 }
 
-Frame* CallTree::enter(Point call, const Function& function) {
-  Frame*& frame = (call.frame ? *call.frame : host_).callees[{call.pc, &function}];
-  if (frame != nullptr) return frame;
+Frame* CallTree::enter(Point call, const Function& function, Cache& cache) {
+  return by_call_.find_or_make({call.frame, call.pc, &function}, cache,
+                               [&] { return add(call, function); });
+}
+
+Frame* CallTree::add(Point call, const Function& function) {
   if ((next_site_ + function.code.size()) >> site_bits != 0) return nullptr;
-  frame = &frames_.emplace_back(Frame{&function, call.frame, call.pc});
-  frame->first_site = next_site_;
+  Frame& frame = frames_.emplace_back(Frame{&function, call.frame, call.pc});
+  frame.first_site = next_site_;
   next_site_ += function.code.size();
-  if (const Frame* caller = call.frame) {
-    frame->depth = caller->depth + 1;
-    frame->first_register = caller->first_register + caller->function->registers;
-    frame->first_local = caller->first_local + caller->function->local_bytes;
+  const Frame* caller = call.frame;
+  if (caller == nullptr) return &frame;
+  frame.depth = caller->depth + 1;
+  frame.first_register = caller->first_register + caller->function->registers;
+  frame.first_local = caller->first_local + caller->function->local_bytes;
+  frame.recursions = caller->recursions;
+  frame.recursive_bytes = caller->recursive_bytes;
+  while (caller != nullptr && caller->function != &function) caller = caller->caller;
+  if (caller != nullptr) {
+    ++frame.recursions;
+    frame.recursive_bytes += function.variable_bytes;
   }
-  return frame;
+  return &frame;
 }
 
 Point CallTree::point_of(Site site) const {
@@ -41,15 +51,15 @@ SiteInfo CallTree::info(Site site) const {
   const Point point = point_of(site);
   const Instruction& instruction = point.instruction();
   return {instruction.opcode, point.frame->first_site + instruction.basic_block,
-          point.frame->function->source, instruction.statement};
+          instruction.whence.function,
+          instruction.synthetic ? nullptr : instruction.whence.statement};
 }
 
 std::vector<report::SourceLine> CallTree::frames(Site site) const {
   constexpr std::size_t enough = 64;  // Deep recursion only repeats itself.
   std::vector<report::SourceLine> lines;
   for (Point at = point_of(site); at.frame && lines.size() < enough; at = at.caller())
-    for (report::SourceLine& line :
-         at.frame->function->program->frames(*at.frame->function, at.instruction()))
+    for (report::SourceLine& line : at.frame->function->program->frames(at.instruction()))
       lines.push_back(std::move(line));
   return lines;
 }

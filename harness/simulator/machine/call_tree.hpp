@@ -4,10 +4,11 @@
 
 #include <cstdint>
 #include <deque>
-#include <map>
+#include <tuple>
 #include <utility>
 
 #include "simulator/machine/code.hpp"
+#include "simulator/machine/grid/workers.hpp"
 #include "simulator/machine/instruction.hpp"
 
 namespace kata::sim {
@@ -20,7 +21,8 @@ struct Frame {
   /// each touches its own lanes only.
   std::uint32_t first_register = 0, first_local = 0;
   Site first_site = 0;
-  std::map<std::pair<std::uint32_t, const Function*>, Frame*> callees;
+  /// The frames, up to this one, whose function was already running, and their local variables.
+  std::uint32_t recursions = 0, recursive_bytes = 0;
 };
 
 /// A place in a thread's code.
@@ -39,12 +41,16 @@ struct Point {
 bool is_behind(Point a, Point b);
 
 class CallTree final : public CodeMap {
+  using Key = std::tuple<const Frame*, std::uint32_t, const Function*>;
+
  public:
+  using Cache = SharedMap<Key, Frame*>::Cache;
+
   /// Sites fit in this many bits.
   static constexpr int site_bits = 27;
 
   /// The frame of a kernel, if `call.frame` is null, or of a call. Null once sites run out.
-  Frame* enter(Point call, const Function& function);
+  Frame* enter(Point call, const Function& function, Cache& cache);
 
   [[nodiscard]] SiteInfo info(Site site) const override;
   [[nodiscard]] std::vector<report::SourceLine> frames(Site site) const override;
@@ -53,7 +59,9 @@ class CallTree final : public CodeMap {
  private:
   [[nodiscard]] Point point_of(Site site) const;
 
-  Frame host_;
+  Frame* add(Point call, const Function& function);
+
+  SharedMap<Key, Frame*> by_call_;
   mutable std::deque<Frame> frames_;
   Site next_site_ = 0;
 };

@@ -36,4 +36,7 @@ class CodeMap {
 /// Whether the file is a header of the CUDA toolkit or of the system.
 bool is_toolkit_file(const std::string& path);
 
+/// The innermost of the frames that is outside those, or else the outermost.
+report::SourceLine own_line(const std::vector<report::SourceLine>& frames);
+
 }  // namespace kata::sim

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <charconv>
-#include <set>
 
 #include "simulator/machine/address_layout.hpp"
-#include "simulator/machine/control_flow.hpp"
 #include "simulator/machine/instructions/families.hpp"
+#include "simulator/machine/passes/passes.hpp"
 #include "simulator/machine/program.hpp"
 
 namespace kata::sim {
@@ -16,9 +15,9 @@ using Home = ptx::Variable::Home;
 using Kind = ptx::Operand::Kind;
 
 constexpr bool (*families[])(Decoder&) = {
-    decode_move,           decode_load_store, decode_branch,     decode_call,
-    decode_barrier,        decode_atomic,     decode_collective, decode_async_copy,
-    decode_memory_barrier, decode_stack,      decode_tensor,     decode_compute};
+    decode_move,    decode_load_store, decode_fence,      decode_branch,     decode_call,
+    decode_barrier, decode_atomic,     decode_collective, decode_async_copy, decode_memory_barrier,
+    decode_stack,   decode_tensor,     decode_compute};
 
 bool has_items(const ptx::Operand& operand) {
   return operand.kind == Kind::group || operand.kind == Kind::pair;
@@ -26,19 +25,16 @@ bool has_items(const ptx::Operand& operand) {
 
 }  // namespace
 
-Decoder::Decoder(const ptx::Function& source, Function& function)
-    : source_(source), function_(function) {
-  temporary();  // The frame pointer.
+Decoder::Decoder(Function& function) : function_(function), source_(*function.source) {
   carry_ = temporary();
-  // The depot comes first, so that the offsets in the debug information are offsets in the frame.
   for (const auto& [name, variable] : source_.scopes[0].variables) {
-    if (variable.home != Home::local || !name.starts_with("__local_depot") || !depot_.empty())
-      continue;
-    depot_ = name;
-    place(variable);
+    if (variable.home != Home::local || !name.starts_with("__local_depot")) continue;
+    depot_name_ = name;
+    depot_ = *place(variable).area;
+    function_.variable_bytes = variable.size;
+    break;
   }
   declare_parameters();
-  function_.lasting_registers = function_.registers;
 }
 
 void Decoder::declare_parameters() {
@@ -49,39 +45,42 @@ void Decoder::declare_parameters() {
     argument_bytes_ = offsets.back();
     return;
   }
-  for (const ptx::Variable& variable : source_.parameters) {
+  const auto declare = [&](const ptx::Variable& variable, std::vector<Slot>& registers) {
     formals_[variable.name] = &variable;
-    function_.parameters.push_back(place(variable));
-  }
-  for (const ptx::Variable& variable : source_.returns) {
-    formals_[variable.name] = &variable;
-    function_.returns.push_back(place(variable));
-  }
+    const Passed& placed = place(variable);
+    if (!placed.area) registers.push_back(placed.slot);
+    return placed.area;
+  };
+  for (const ptx::Variable& variable : source_.parameters)
+    if (function_.signature.arguments.emplace_back(declare(variable, received_)))
+      own_areas_.pop_back();
+  for (const ptx::Variable& variable : source_.returns)
+    function_.signature.returns.push_back(declare(variable, returned_));
 }
 
-std::uint32_t Decoder::reserve_local(const ptx::Variable& variable) {
+LocalArea Decoder::reserve_local(const ptx::Variable& variable) {
   // A frame past the limit is refused when a thread enters it.
-  const std::uint64_t offset = align_up(function_.local_bytes, variable.alignment);
-  function_.local_bytes = std::min(align_up(offset + variable.size, 16), 2 * layout::stack_limit);
-  return offset;
+  const std::uint64_t start = align_up(body_.local_bytes, variable.alignment);
+  const std::uint64_t bytes =
+      align_up(std::clamp<std::uint64_t>(variable.size, 1, 2 * layout::stack_limit), 4);
+  body_.local_bytes = std::min(align_up(start + bytes, 16), 4 * layout::stack_limit);
+  return own_areas_.emplace_back(LocalArea{body_.areas++, static_cast<std::uint32_t>(start),
+                                           static_cast<std::uint32_t>(bytes)});
 }
 
-Parameter Decoder::place(const ptx::Variable& variable) {
+const Passed& Decoder::place(const ptx::Variable& variable) {
   const auto [entry, added] = places_.try_emplace(&variable);
   if (!added) return entry->second;
-  if (variable.home == Home::local || variable.is_array) {
-    entry->second.local_offset = reserve_local(variable);
-    entry->second.local_size = std::clamp<std::uint64_t>(variable.size, 1, layout::stack_limit);
-  } else {
-    entry->second.slot = temporary();
-  }
+  if (variable.home == Home::local || variable.is_array)
+    entry->second.area = reserve_local(variable);
+  else
+    entry->second.slot = temporary(variable.type.bits);
   return entry->second;
 }
 
-const Parameter& Decoder::arena() {
+const Passed& Decoder::arena() {
   if (!arena_)
-    arena_ = {layout::arena_bytes, reserve_local({.size = layout::arena_bytes, .alignment = 16}),
-              temporary()};
+    arena_ = {reserve_local({.size = layout::arena_bytes, .alignment = 16}), temporary()};
   return *arena_;
 }
 
@@ -95,29 +94,58 @@ ptx::Type Decoder::type() const {
   return opcode().types().back();
 }
 
-Space Decoder::space() const {
-  for (const std::string& modifier : opcode().modifiers()) {
-    if (modifier == "shared" || modifier == "shared::cta") return Space::shared;
-    if (modifier.starts_with("shared::")) refuse();
-    if (modifier == "global") return Space::global;
-    if (modifier == "local") return Space::local;
-    if (modifier == "const") return Space::constant;
-    if (modifier.starts_with("param")) return Space::param;
-  }
-  return Space::generic;
+bool Decoder::take(std::string_view modifier) {
+  const auto found = std::ranges::find(modifiers_, modifier);
+  if (found == modifiers_.end()) return false;
+  modifiers_.erase(found);
+  return true;
+}
+
+std::optional<std::size_t> Decoder::take_one_of(std::initializer_list<std::string_view> modifiers) {
+  for (const std::string_view& modifier : modifiers)
+    if (take(modifier)) return &modifier - modifiers.begin();
+  return std::nullopt;
+}
+
+Space Decoder::take_space() {
+  if (take_one_of({"shared", "shared::cta"})) return Space::shared;
+  if (take("global")) return Space::global;
+  if (take("local")) return Space::local;
+  if (take("const")) return Space::constant;
+  return take_one_of({"param", "param::entry", "param::func"}) ? Space::param : Space::generic;
+}
+
+Ordering Decoder::take_ordering() {
+  enum : std::uint8_t { release, acq_rel, acquire, relaxed, is_volatile, weak };
+  enum : std::uint8_t { cta, sys, gpu };
+  const std::size_t semantics =
+      take_one_of({"release", "acq_rel", "acquire", "relaxed", "volatile", "weak"}).value_or(weak);
+  const std::size_t scope = take_one_of({"cta", "sys", "gpu"}).value_or(gpu);
+  return {.is_volatile = semantics == is_volatile,
+          .strong = semantics <= relaxed,
+          .releases = semantics <= acq_rel,
+          .block_scope = scope == cta,
+          .system_scope = scope == sys};
+}
+
+void Decoder::take_cache_hints() {
+  take_one_of({"ca", "cg", "cs", "lu", "cv", "wb", "wt"});
+  take_one_of({"L1::evict_normal", "L1::evict_unchanged", "L1::evict_first", "L1::evict_last",
+               "L1::no_allocate"});
+  take_one_of({"L2::evict_normal", "L2::evict_unchanged", "L2::evict_first", "L2::evict_last"});
+  take_one_of({"L2::64B", "L2::128B", "L2::256B"});
+  take("L2::cache_hint");
 }
 
 void Decoder::refuse() const { throw Unsupported("the instruction `" + opcode().text() + "`"); }
 
-Slot Decoder::temporary() { return {function_.registers++}; }
+Slot Decoder::temporary(int bits) {
+  bits_.push_back(bits);
+  return body_.new_register();
+}
 
-Slot Decoder::constant(std::uint64_t value) {
-  const auto [entry, added] = constants_.try_emplace(value);
-  if (added) {
-    entry->second = {static_cast<std::uint32_t>(function_.constants.size()), 1};
-    function_.constants.emplace_back().lanes.fill(value);
-  }
-  return entry->second;
+std::optional<std::uint64_t> Decoder::value_of(Slot slot) const {
+  return slot.is_constant ? std::optional(body_.constants[slot.index]) : std::nullopt;
 }
 
 std::pair<const ptx::Variable*, std::uint64_t> Decoder::look_up(std::string_view name) const {
@@ -137,30 +165,30 @@ std::pair<const ptx::Variable*, std::uint64_t> Decoder::look_up(std::string_view
   return {function_.program->find_declaration(name), 0};
 }
 
-std::pair<Slot, std::uint64_t> Decoder::evaluate(std::string_view name) {
+Slot Decoder::evaluate(std::string_view name) {
   Program& program = *function_.program;
   const auto [variable, number] = look_up(name);
   if (variable && variable->home == Home::reg && !formals_.contains(name)) {
     const auto [entry, added] = registers_.try_emplace({variable, number});
-    if (added) entry->second = temporary();
-    return {entry->second, 0};
+    if (added) entry->second = temporary(variable->type.bits);
+    return entry->second;
   }
   if (variable && variable->home == Home::shared) {
     const std::uint32_t array = program.shared_array(*variable);
-    function_.shared_arrays.push_back(array);
-    return {constant(layout::shared_address(program.window_of(array))), 0};
+    function_.shared_arrays.insert(array);
+    return constant(layout::shared_address(program.window_of(array)));
   }
   if (variable && variable->home != Home::global && variable->home != Home::constant) {
-    const Parameter placed = place(*variable);
-    if (placed.local_size > 0) return {frame_pointer, placed.local_offset};
-    if (variable->home == Home::reg) return {placed.slot, 0};
+    const Passed& placed = place(*variable);
+    if (placed.area) return emit_helper(make_local_address({*placed.area}));
+    if (variable->home == Home::reg) return placed.slot;
     refuse();
   }
   if (const auto parameter = kernel_parameters_.find(name); parameter != kernel_parameters_.end())
-    return {constant(parameter->second), 0};
-  if (const auto address = program.address_of(name)) return {constant(*address), 0};
-  if (name == "WARP_SZ") return {constant(warp_size), 0};
-  if (const auto read = make_special_read(name)) return {emit_helper(*read), 0};
+    return constant(parameter->second);
+  if (const auto address = program.address_of(name)) return constant(*address);
+  if (name == "WARP_SZ") return constant(warp_size);
+  if (const auto read = make_special_read(name)) return emit_helper(*read);
   throw Unsupported("`" + std::string(name) + "` in the instruction `" + opcode().text() + "`");
 }
 
@@ -175,9 +203,8 @@ Slot Decoder::source(const ptx::Operand& operand, const ptx::Type& type) {
     return source(operand.items[0], type);
   if (has_items(operand) || operand.kind == Kind::address) refuse();
   if (operand.kind != Kind::name) return constant(ptx::literal_bits(operand, type));
-  auto [slot, offset] = evaluate(operand.name);
-  offset += operand.value;
-  if (offset != 0) slot = compute("add.u64", {slot, constant(offset)});
+  Slot slot = evaluate(operand.name);
+  if (operand.value != 0) slot = compute("add.u64", {slot, constant(operand.value)});
   return operand.negated ? compute("not.pred", {slot}) : slot;
 }
 
@@ -186,7 +213,7 @@ Slot Decoder::result(const ptx::Operand& operand) {
   if (operand.name == "_") return temporary();
   const ptx::Variable* variable = look_up(operand.name).first;
   if (operand.kind != Kind::name || variable == nullptr || variable->home != Home::reg) refuse();
-  return evaluate(operand.name).first;
+  return evaluate(operand.name);
 }
 
 std::vector<Slot> Decoder::sources(const ptx::Operand& operand, const ptx::Type& type) {
@@ -207,23 +234,22 @@ std::vector<Slot> Decoder::results(const ptx::Operand& operand) {
 
 Instruction Decoder::access(Handler handler, const ptx::Operand& address, Space space) {
   if (address.kind != Kind::address) refuse();
-  const auto [base, offset] =
-      address.name.empty() ? std::pair(constant(0), std::uint64_t{0}) : evaluate(address.name);
-  Instruction instruction{.execute = handler, .sources = {base}, .space = space};
-  instruction.offset = static_cast<std::int64_t>(offset + address.value);
   const ptx::Variable* variable = look_up(address.name).first;
-  if (variable && variable->home == Home::shared) instruction.space = Space::shared;
-  return instruction;
+  if (variable && variable->home == Home::shared) space = Space::shared;
+  Slot base = address.name.empty() ? constant(0) : evaluate(address.name);
+  if (space != Space::shared && bits_of(base) < 64) base = compute("cvt.u64.u32", {base});
+  return {.execute = handler,
+          .sources = {base},
+          .memory = {static_cast<std::int64_t>(address.value), space}};
 }
 
-const Parameter* Decoder::find_parameter(std::string_view name) {
+const Passed* Decoder::find_parameter(std::string_view name) {
   const ptx::Variable* variable = look_up(name).first;
   if (variable == nullptr || variable->home != Home::param) return nullptr;
-  place(*variable);
-  return &places_.at(variable);
+  return &place(*variable);
 }
 
-std::optional<std::uint64_t> Decoder::find_argument(const ptx::Operand& address, int bytes) const {
+std::optional<std::uint32_t> Decoder::find_argument(const ptx::Operand& address, int bytes) const {
   const auto parameter = kernel_parameters_.find(address.name);
   if (parameter == kernel_parameters_.end()) return std::nullopt;
   const std::uint64_t offset = parameter->second - layout::param_base + address.value;
@@ -236,9 +262,12 @@ bool Decoder::is_predicate(const ptx::Operand& operand) const {
   return variable != nullptr && variable->type.kind == ptx::Type::Kind::predicate;
 }
 
-std::uint64_t Decoder::identify_local(const ptx::Operand& base, const ptx::Operand& offset) {
-  if ((base.name != "%SP" && base.name != "%SPL") || offset.kind != Kind::integer) return 0;
-  return function_.program->identify_local(depot_, offset.value);
+std::optional<LocalPlace> Decoder::identify_local(const ptx::Operand& base,
+                                                  const ptx::Operand& offset) {
+  if ((base.name != "%SP" && base.name != "%SPL") || offset.kind != Kind::integer) return {};
+  const std::uint32_t variable = function_.program->identify_local(depot_name_, offset.value);
+  if (variable == 0) return {};
+  return LocalPlace{depot_, variable, static_cast<std::uint32_t>(offset.value)};
 }
 
 std::vector<std::uint32_t> Decoder::targets(const ptx::Operand& label) {
@@ -258,16 +287,12 @@ std::vector<std::uint32_t> Decoder::targets(const ptx::Operand& label) {
 }
 
 void Decoder::emit(Instruction instruction) {
-  static const ptx::Opcode no_opcode("mov.b64");
   const bool is_own = !instruction.synthetic;
-  instruction.opcode = is_own ? statement_->opcode : &no_opcode;
-  instruction.statement = is_own ? statement_ : nullptr;
-  instruction.position = position_;
+  instruction.opcode = is_own ? statement_->opcode : &synthetic_opcode();
+  instruction.whence = {&source_, statement_, position_};
   instruction.in_toolkit = function_.program->is_toolkit_position(position_);
-  instruction.guard = guard_;
-  instruction.guarded = is_own && !statement_->guard.name.empty();
-  instruction.guard_negated = is_own && statement_->guard.negated;
-  function_.code.push_back(std::move(instruction));
+  if (is_own) instruction.guard = guard_;
+  body_.code.push_back(std::move(instruction));
 }
 
 Slot Decoder::emit_helper(Instruction instruction) {
@@ -282,53 +307,60 @@ void Decoder::decode_statement() {
   // Code that the optimiser moved has no line; its neighbour's is the best guess.
   const ptx::Position& position = function_.program->syntax().positions[statement_->position];
   if (position.line > 0 || position.inlined_at != 0) position_ = statement_->position;
-  guard_ = frame_pointer;
+  modifiers_.assign(opcode().modifiers().begin(), opcode().modifiers().end());
+  guard_.reset();
+  const std::size_t before = body_.code.size();
   try {
-    if (!statement_->guard.name.empty()) guard_ = evaluate(statement_->guard.name).first;
+    if (const ptx::Operand& guard = statement_->guard; !guard.name.empty())
+      guard_ = {evaluate(guard.name), guard.negated};
     if (statement_->malformed ||
-        std::ranges::none_of(families, [&](auto family) { return family(*this); }))
+        std::ranges::none_of(families, [&](auto family) { return family(*this); }) ||
+        !modifiers_.empty())
       refuse();
   } catch (const Unsupported& unsupported) {
-    emit(make_unsupported(function_, unsupported.what()));
+    body_.code.resize(before);
+    emit(make_unsupported(unsupported.what()));
   }
 }
 
-void Decoder::decode_body() {
-  std::set<std::uint32_t> jumped_to;
+std::vector<bool> Decoder::find_labels() {
+  std::vector<bool> jumped_to(source_.statements.size() + 1);
   for (const ptx::Statement& statement : source_.statements) {
     statement_ = &statement;
-    const std::string& base = opcode().base();
-    if ((base != "bra" && base != "brx") || statement.operands.empty()) continue;
+    if (!opcode().is_any({"bra", "brx"}) || statement.operands.empty()) continue;
     try {
       for (const std::uint32_t target : targets(statement.operands.back()))
-        jumped_to.insert(target);
+        jumped_to[target] = true;
     } catch (const Unsupported&) {
       continue;  // Decoding the statement reports it.
     }
   }
+  statement_ = nullptr;
+  return jumped_to;
+}
 
-  std::vector<Instruction>& code = function_.code;
+Body Decoder::decode_body() {
+  const std::vector<bool> jumped_to = find_labels();
+  std::vector<Instruction>& code = body_.code;
+  // A fault in entering the function is shown at its first line.
+  for (const ptx::Statement& statement : source_.statements)
+    if ((position_ = statement.position) != 0) break;
+  emit(make_receive(received_));
   std::vector<std::uint32_t> first_instruction;
   for (std::uint32_t index = 0; index <= source_.statements.size(); ++index) {
     // Lanes meet only at jumps, so falling into a label has to be one.
-    const bool falls_in = code.empty() || code.back().flow == Flow::next || code.back().guarded;
-    if (jumped_to.contains(index) && falls_in) emit(make_jump(index));
+    const bool falls_in = code.back().flow == Flow::next || code.back().guard;
+    if (jumped_to[index] && falls_in) emit(make_jump(index));
     first_instruction.push_back(code.size());
     if (index == source_.statements.size()) break;
     statement_ = &source_.statements[index];
     decode_statement();
   }
-  emit(make_return());
+  emit(make_return(returned_));
   for (Instruction& instruction : code)
     for (std::uint32_t& target : instruction.targets) target = first_instruction[target];
-}
-
-void decode(const ptx::Function& source, Function& function) {
-  function.source = &source;
-  Decoder(source, function).decode_body();
-  if (source.is_kernel && function.program->syntax().is_debug) mark_bail_outs(function);
-  analyse_control_flow(function);
-  pack_registers(function);
+  unset_on_entry(body_, own_areas_);
+  return std::move(body_);
 }
 
 }  // namespace kata::sim

@@ -37,19 +37,18 @@ Bytes combine(const Input& value, const Input& other, bool is_and, const ptx::Ty
 bool is_whole_bytes(const Input& bits) { return bits.taint.bytes == 0 && bits.value % 8 == 0; }
 unsigned bytes_in(const Input& bits) { return std::min<std::uint32_t>(bits.value, 64) / 8; }
 
-Bytes moved_bytes(const Instruction& instruction, const Inputs& in) {
-  const std::vector<ptx::Type>& types = instruction.opcode->types();
-  const ptx::Type type = types.empty() ? *ptx::find_type("b64") : types.back();
+Bytes moved_bytes(const Computation& computation, const Inputs& in) {
+  const ptx::Type& type = computation.type;
   const bool is_signed = type.kind == ptx::Type::Kind::signed_int;
   const unsigned first = extend(in[0].taint, type.bytes(), is_signed).bytes;
-  switch (instruction.byte_flow) {
+  switch (computation.byte_flow) {
     case ByteFlow::convert:
-      return extend(Taint{static_cast<std::uint8_t>(first)}, types[0].bytes(), false).bytes;
+      return extend(Taint{static_cast<std::uint8_t>(first)}, computation.result_bytes, false).bytes;
     case ByteFlow::select:
       return in[2].taint.bytes != 0 ? Bytes() : Bytes(in[(in[2].value & 1) ? 0 : 1].taint.bytes);
     case ByteFlow::mask:
     case ByteFlow::merge: {
-      const bool is_and = instruction.byte_flow == ByteFlow::mask;
+      const bool is_and = computation.byte_flow == ByteFlow::mask;
       const Bytes a = in[0].taint.bytes ? combine(in[0], in[1], is_and, type) : 0;
       const Bytes b = in[1].taint.bytes ? combine(in[1], in[0], is_and, type) : 0;
       return a && b ? Bytes(*a | *b) : Bytes();
@@ -85,58 +84,80 @@ Bytes moved_bytes(const Instruction& instruction, const Inputs& in) {
   return {};
 }
 
+void report_use_at(Execution& execution, ByteState origin, const Step& step, Use use) {
+  if (origin == Origins::toolkit) return;
+  execution.tell(&Observer::on_undefined_use, step, use,
+                 std::cref(execution.machine.origins[origin]));
+}
+
 }  // namespace
+
+ByteState new_origin(Execution& execution, Origin::Kind kind, const Region* region,
+                     std::uint64_t offset) {
+  const Point point = execution.point();
+  return execution.machine.origins.add(execution.known_origins, kind, point.instruction(),
+                                       point.site(), region, offset);
+}
 
 Taint taint_of(Execution& execution, const Register& source, int lane) {
   if ((source.undefined & lane_bit(lane)) == 0) return {};
   if ((source.described & lane_bit(lane)) != 0)
     return {source.undefined_bytes[lane], source.origin[lane]};
-  const Point point = execution.point();
-  return {0xff,
-          execution.machine.origins.add(Origin::Kind::variable, point.instruction(), point.site())};
+  return {0xff, new_origin(execution, Origin::Kind::variable)};
 }
 
 Taint computed_from(Execution& execution, Taint taint) {
   if (taint.bytes == 0) return {};
   const Point point = execution.point();
-  return {0xff,
-          execution.machine.origins.computed(taint.origin, point.instruction(), point.site())};
+  return {0xff, execution.machine.origins.computed(execution.known_origins, taint.origin,
+                                                   point.instruction(), point.site())};
 }
 
 Taint arithmetic_taint(Execution& execution, const Instruction& instruction, int lane) {
-  const std::vector<ptx::Type>& types = instruction.opcode->types();
-  // The upper bytes of a register mean nothing to an instruction of a narrower type.
-  const bool same_width = !types.empty() && !instruction.opcode->has("wide");
+  const auto& computation = instruction.as<Computation>();
   Inputs inputs{};
   Taint cause;
   for (std::size_t i = 0; i < instruction.sources.size(); ++i) {
     const Register& source = execution[instruction.sources[i]];
     Taint taint = taint_of(execution, source, lane);
-    if (same_width && i < 2) taint = extend(taint, types.back().bytes(), false);
-    inputs[i] = {source.lanes[lane], taint};
+    // The upper bytes of a register mean nothing to an instruction of a narrower type.
+    if (i < 2) taint = extend(taint, computation.type.bytes(), false);
+    inputs[i] = {source[lane], taint};
     if (taint.bytes != 0 && (cause.bytes == 0 || cause.origin == Origins::toolkit)) cause = taint;
   }
   if (cause.bytes == 0) return {};
-  const Bytes moved = moved_bytes(instruction, inputs);
+  const Bytes moved = moved_bytes(computation, inputs);
   if (!moved) return computed_from(execution, cause);
-  if (instruction.byte_flow == ByteFlow::select) return inputs[(inputs[2].value & 1) ? 0 : 1].taint;
+  if (computation.byte_flow == ByteFlow::select) return inputs[(inputs[2].value & 1) ? 0 : 1].taint;
   return {static_cast<std::uint8_t>(*moved), cause.origin};
 }
 
-void copy_register(Execution& execution, Register& result, const Register& source) {
+void copy_register(Execution& execution, Register& result, const Register& source, bool is_wide) {
   const LaneMask undefined = source.undefined & execution.lanes;
   if (undefined == 0) [[likely]]
-    return execution.write(result, source.lanes, execution.lanes);
+    return execution.write(result, source, execution.lanes, is_wide);
   for (const int lane : Lanes(execution.lanes)) {
     set_taint(result, lane, taint_of(execution, source, lane));
-    result.lanes[lane] = source.lanes[lane];
+    result.set(lane, source[lane]);
   }
 }
 
 void report_use(Execution& execution, ByteState origin, int lane, Use use) {
-  if (origin == Origins::toolkit) return;
-  execution.tell(&Observer::on_undefined_use, execution.step(lane_bit(lane)), use,
-                 execution.machine.origins[origin]);
+  report_use_at(execution, origin, execution.step(lane_bit(lane)), use);
+}
+
+void report_unset_update(Execution& execution, const Access& access, int lane,
+                         const Instruction& atomic) {
+  const ByteStates& states = *access.region->states;
+  const std::uint64_t offset = access.offset(lane);
+  ByteState origin = byte_defined;
+  states.read(*states.first_undefined(offset, access.size), 1, &origin);
+  if (origin == byte_never_written)
+    origin = execution.machine.origins.add(execution.known_origins, Origin::Kind::memory, atomic,
+                                           access.step.site, access.region, offset);
+  Step step = access.step;
+  step.lanes = lane_bit(lane);
+  report_use_at(execution, origin, step, Use::store);
 }
 
 void report_use(Execution& execution, Slot slot, Use use) {

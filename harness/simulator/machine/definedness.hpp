@@ -42,7 +42,8 @@ Taint computed_from(Execution& execution, Taint taint);
 Taint arithmetic_taint(Execution& execution, const Instruction& instruction, int lane);
 
 /// Copies values and their state.
-void copy_register(Execution& execution, Register& result, const Register& source);
+void copy_register(Execution& execution, Register& result, const Register& source,
+                   bool is_wide = true);
 
 /// Tells of the active lanes in which the register is undefined, and then counts them as defined.
 void report_use(Execution& execution, Slot slot, Use use);
@@ -53,5 +54,12 @@ inline void require_defined(Execution& execution, Slot slot, Use use) {
 }
 
 void report_use(Execution& execution, ByteState origin, int lane, Use use);
+/// Tells of an atomic whose lane finds unset bytes in memory. Its block may have gone on since.
+void report_unset_update(Execution& execution, const Access& access, int lane,
+                         const Instruction& atomic);
+
+/// The origin of a value that the current instruction finds undefined.
+ByteState new_origin(Execution& execution, Origin::Kind kind, const Region* region = nullptr,
+                     std::uint64_t offset = 0);
 
 }  // namespace kata::sim

@@ -1,7 +1,6 @@
 #include "simulator/machine/execution.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 #include "simulator/machine/address_layout.hpp"
@@ -12,28 +11,34 @@ namespace kata::sim {
 namespace {
 
 /// Instructions after which a warp's turn ends at the next backward jump.
-constexpr std::uint64_t turn_length = 20'000;
+constexpr std::uint32_t turn_length = 8'000;
 /// Turns after which a looping path steps aside for the lanes that wait behind it.
 constexpr std::uint32_t patience = 16;
 constexpr std::uint32_t deepest_call = 4096;
+/// What every call keeps on a GPU's stack, besides its variables.
+constexpr std::size_t return_address_bytes = 8;
 
 }  // namespace
 
-Execution::Execution(Machine& machine, const Kernel& kernel, const Launch& launch,
-                     const RunOptions& options, const std::vector<Observer*>& observers)
-    : machine(machine),
-      kernel(kernel),
-      launch(launch),
-      options(options),
-      thread_coordinates((volume(launch.block) + warp_size - 1) / warp_size),
-      observers_(observers),
-      tell_instructions_(std::ranges::any_of(observers, &Observer::wants_instructions)) {
-  for (std::uint32_t thread = 0; thread < volume(launch.block); ++thread) {
-    auto& coordinates = thread_coordinates[thread / warp_size];
-    coordinates[0][thread % warp_size] = thread % launch.block[0];
-    coordinates[1][thread % warp_size] = thread / launch.block[0] % launch.block[1];
-    coordinates[2][thread % warp_size] = thread / launch.block[0] / launch.block[1];
+Execution::Execution(Run& run) : run(run), machine(run.machine) {
+  if (run.observers.beside_block) beside_ = run.observers.beside_block(journal);
+  for (const auto& observer : beside_) {
+    observer->begin_launch(run.launch, machine.calls);
+    told_at_once_.push_back(observer.get());
   }
+  told_at_once_.insert(told_at_once_.end(), run.observers.in_step.begin(),
+                       run.observers.in_step.end());
+  for (Observer* observer : told_at_once_) {
+    const Interest interest = observer->interest();
+    if (interest.shared_accesses) of_shared_.push_back(observer);
+    if (interest.global_accesses) of_global_.push_back(observer);
+    if (interest.instructions) of_instructions_.push_back(observer);
+    if (interest.operands) of_operands_.push_back(observer);
+  }
+}
+
+void Execution::end_launch() {
+  for (const auto& observer : beside_) observer->end_launch();
 }
 
 void Execution::focus(const Path& path) {
@@ -42,7 +47,20 @@ void Execution::focus(const Path& path) {
   lanes = path.lanes;
   code_ = frame->function->code.data();
   frame_registers_ = warp->registers.data() + frame->first_register;
-  banks_ = {frame_registers_, frame->function->constants.data()};
+  banks_ = {frame_registers_, (frame->caller ? frame->function->constants : run.constants).data()};
+}
+
+void Execution::resume(Path& path) {
+  focus(path);
+  --pc;
+  running = path.lanes;
+  path = warp->paths.back();
+  warp->paths.pop_back();
+  rival_rank_ = UINT32_MAX;
+  for (const Path& other : warp->paths)
+    if (other.wait == Wait::none)
+      rival_rank_ =
+          other.point.frame == frame ? std::min(rival_rank_, code_[other.point.pc].rank) : 0;
 }
 
 Path* Execution::next_path() {
@@ -53,74 +71,115 @@ Path* Execution::next_path() {
   return best;
 }
 
-bool Execution::run_warp(Block& running_block, Warp& running_warp) {
-  block = &running_block;
-  warp = &running_warp;
-  for (std::size_t i = warp->paths.size(); i-- > 0;) {
-    if (warp->paths[i].wait != Wait::next_turn) continue;
-    const Path path = warp->paths[i];
-    warp->paths.erase(warp->paths.begin() + static_cast<std::ptrdiff_t>(i));
-    park(path.lanes, path.point);
+LaneMask Execution::passing_lanes(const Guard& guard) {
+  const Register& predicate = (*this)[guard.predicate];
+  if ((predicate.undefined & running) != 0) [[unlikely]] {
+    lanes = running;
+    report_use(*this, guard.predicate, Use::branch);
   }
+  const LaneMask passing = simd::true_lanes(predicate.low);
+  return running & (guard.negated ? ~passing : passing);
+}
 
-  turn_ends_ = machine.clock + turn_length;
-  const std::uint64_t started_at = machine.clock;
-  polled_in_vain_ = false;
-  while (machine.clock < turn_ends_) {
+[[gnu::always_inline]] inline void Execution::execute_next() {
+  const Instruction& instruction = code_[pc++];
+  ++executed;
+  lanes = running;
+  if (instruction.guard) {
+    lanes = passing_lanes(*instruction.guard);
+    if (lanes == 0 && instruction.flow != Flow::jump) return;
+  }
+  instruction.execute(*this, instruction);
+}
+
+void Execution::execute_observed() {
+  const Instruction& instruction = code_[pc++];
+  ++executed;
+  lanes = instruction.guard ? passing_lanes(*instruction.guard) : running;
+  const Step now = step();
+  if (!instruction.synthetic)
+    for (Observer* observer : of_instructions_) observer->on_instruction(now);
+  if (lanes == 0 && instruction.flow != Flow::jump) return;
+  instruction.execute(*this, instruction);
+  const bool stays = running != 0 && instruction.flow == Flow::next && point().site() == now.site;
+  if (of_operands_.empty() || instruction.synthetic || !stays) return;
+  std::vector<const Register*> results, sources;
+  for (const Slot slot : instruction.results) results.push_back(&(*this)[slot]);
+  for (const Slot slot : instruction.sources) sources.push_back(&(*this)[slot]);
+  for (Observer* observer : of_operands_)
+    observer->on_operands(now, {results, sources, warp->live});
+}
+
+Turn Execution::run_warp(Warp& running_warp) {
+  warp = &running_warp;
+  if (warp->wants_floor) return Turn::interrupted;
+  if (warp->turn_left == 0) {
+    warp->turn_left = turn_length;
+    warp->polled_in_vain = false;
+    if (warp->paths.size() == 1 && warp->paths[0].wait == Wait::next_turn)
+      warp->paths[0].wait = Wait::none;
+    for (std::size_t i = warp->paths.size(); i-- > 0;) {
+      if (warp->paths[i].wait != Wait::next_turn) continue;
+      const Path path = warp->paths[i];
+      warp->paths.erase(warp->paths.begin() + static_cast<std::ptrdiff_t>(i));
+      park(path.lanes, path.point);
+    }
+  }
+  const std::uint64_t started_at = executed,
+                      planned_end = executed + std::exchange(warp->turn_left, 0);
+  const bool is_observed = !of_instructions_.empty() || !of_operands_.empty();
+  for (turn_ends_ = planned_end; executed < turn_ends_;) {
     Path* next = next_path();
     if (next == nullptr) {
-      warp->slices_starving = 0;
+      warp->turns_starving = 0;
       // A barrier may park lanes for the next turn too, but then the block has advanced.
-      return machine.clock != started_at &&
-             std::ranges::count(warp->paths, Wait::next_turn, &Path::wait) == 0;
+      if (std::ranges::count(warp->paths, Wait::next_turn, &Path::wait) > 0) return Turn::spun;
+      return executed == started_at ? Turn::idle : Turn::advanced;
     }
-    focus(*next);
-    --pc;
-    running = next->lanes;
-    *next = warp->paths.back();
-    warp->paths.pop_back();
-    tell_instructions_ ? run_path<true>() : run_path<false>();
+    resume(*next);
+    if (is_observed)
+      while (running != 0) execute_observed();
+    else
+      while (running != 0) execute_next();
   }
-  if (Path* next = next_path(); next && ++warp->slices_starving % patience == 0) {
-    warp->slices_starving = 0;
-    next->wait = Wait::next_turn;
-    if (next_path() != nullptr) {
-      // It would wake again at the start of the next turn, so the others run now.
-      const Path looping = *next;
-      *next = warp->paths.back();
-      warp->paths.pop_back();
-      run_warp(running_block, running_warp);
-      park(looping.lanes, looping.point);
-    }
+  if (executed < planned_end || warp->wants_floor) {
+    warp->turn_left = executed < planned_end ? planned_end - executed : 1;
+    return Turn::interrupted;
   }
-  return true;
+  let_starving_paths_run();
+  return Turn::advanced;
 }
 
-LaneMask Execution::guard_of(const Instruction& instruction) {
-  const Register& guard = (*this)[instruction.guard];
-  if ((guard.undefined & running) != 0) [[unlikely]] {
-    lanes = running;
-    report_use(*this, instruction.guard, Use::branch);
-  }
-  const LaneMask passing = true_lanes(guard.lanes);
-  return instruction.guard_negated ? ~passing : passing;
+void Execution::let_starving_paths_run() {
+  Path* looping = next_path();
+  if (looping == nullptr || ++warp->turns_starving < patience) return;
+  warp->turns_starving = 0;
+  looping->wait = Wait::next_turn;
+  // Only a new turn wakes it, so the others get one that counts as the rest of this.
+  if (next_path() != nullptr) warp->turn_left = turn_length;
 }
 
-template <bool TellInstructions>
-void Execution::run_path() {
-  while (running != 0) {
-    const Instruction& instruction = code_[pc++];
-    ++machine.clock;
-    lanes = instruction.guarded ? running & guard_of(instruction) : running;
-    if constexpr (TellInstructions)
-      if (!instruction.synthetic) tell(&Observer::on_instruction, step());
-    if (lanes != 0 || instruction.flow == Flow::jump) instruction.execute(*this, instruction);
-  }
+bool Execution::take_floor() {
+  if (has_floor) return true;
+  park(running, point(), Wait::floor);
+  warp->wants_floor = true;
+  turn_ends_ = 0;
+  return false;
 }
 
-void Execution::park(LaneMask which, Point point, Wait wait, std::uint32_t barrier) {
+void Execution::give_floor(Warp& running_warp) {
+  warp = &running_warp;
+  warp->wants_floor = false;
+  resume(*std::ranges::find(warp->paths, Wait::floor, &Path::wait));
+  has_floor = true;
+  execute_next();
+  park(running, {frame, pc});
+}
+
+void Execution::park(LaneMask which, Point point, Wait wait, std::uint8_t barrier) {
   running &= ~which;
   if (which == 0) return;
+  if (wait == Wait::none) rival_rank_ = 0;
   for (Path& path : warp->paths) {
     if (path.point != point || path.wait != wait || path.barrier != barrier) continue;
     path.lanes |= which;
@@ -132,9 +191,11 @@ void Execution::park(LaneMask which, Point point, Wait wait, std::uint32_t barri
 void Execution::jump(LaneMask which, Point point) {
   if (which == 0) return;
   const bool loops = point.frame == frame && code_[point.pc].rank <= code_[pc - 1].rank;
-  if (loops && std::exchange(polled_in_vain_, false)) return park(which, point, Wait::next_turn);
-  if (which != running || !warp->paths.empty() || (loops && machine.clock >= turn_ends_))
-    return park(which, point);
+  if (loops && std::exchange(warp->polled_in_vain, false))
+    return park(which, point, Wait::next_turn);
+  // Recursion can take as long as any loop.
+  const bool must_yield = executed >= turn_ends_ && (loops || point.frame != frame);
+  if (which != running || rival_rank_ != UINT32_MAX || must_yield) return park(which, point);
   if (point.frame != frame) focus({point, which});
   pc = point.pc;
 }
@@ -145,53 +206,73 @@ void Execution::retire(LaneMask which) {
   if (!warp->paths.empty()) complete_collectives(*this);
 }
 
-void Execution::grow_stack(std::size_t bytes) {
-  std::vector<std::byte> stack(bytes * warp_size);
-  std::vector<ByteState> state(bytes * warp_size, byte_never_written);
-  for (std::size_t lane = 0, old = warp->stack_bytes; lane < warp_size && old > 0; ++lane) {
-    std::memcpy(&stack[lane * bytes], &warp->stack[lane * old], old);
-    std::memcpy(&state[lane * bytes], &warp->stack_state[lane * old], old);
-  }
-  warp->stack = std::move(stack);
-  warp->stack_state = std::move(state);
-  warp->stack_bytes = bytes;
-}
-
 void Execution::enter(Frame* entered, LaneMask which) {
   if (entered == nullptr) halt(Halt::Reason::unsupported, "this many different chains of calls");
   const Function& function = *entered->function;
   const std::size_t stack_top = std::size_t{entered->first_local} + function.local_bytes;
+  const auto overflow = [&](Halt::Reason reason) {
+    return Halt(reason, {{entered->first_site, block.index, warp->index, which}});
+  };
   if (stack_top > layout::stack_limit || entered->depth > deepest_call)
-    throw Halt(Halt::Reason::stack_overflow,
-               {{entered->first_site, block->index, warp->index, which}});
-
-  // The spare bytes keep the lanes' stacks out of each other's cache sets.
-  if (stack_top > warp->stack_bytes) grow_stack(2 * stack_top + 64);
-  if (function.local_bytes > 0)
-    for (const int lane : Lanes(which))
-      std::memset(&warp->stack_state[lane * warp->stack_bytes + entered->first_local],
-                  byte_never_written, function.local_bytes);
-
+    throw overflow(Halt::Reason::stack_overflow);
+  // The driver makes room for all but recursion. Unoptimised frames are larger than a GPU's.
+  if (entered->recursions > 0 && !function.program->syntax().is_debug &&
+      entered->recursive_bytes + entered->recursions * return_address_bytes >
+          run.launch.stack_bytes)
+    throw overflow(Halt::Reason::stack_limit);
+  warp->stack.grow(stack_top);
   if (warp->registers.size() < entered->first_register + function.registers) {
     warp->registers.resize(entered->first_register + function.registers);
     if (entered->caller) focus({point(), lanes});
   }
-  Register* registers = &warp->registers[entered->first_register];
-  for (std::uint32_t i = 0; i < function.lasting_registers; ++i) {
-    registers[i].undefined |= which;
-    registers[i].described &= ~which;
-  }
-  LaneValues base;
-  base.fill(layout::local_address(0, 0) + entered->first_local);
-  write(registers[frame_pointer.index], base, which);
 }
 
 void Execution::poll(std::uint64_t address, std::uint64_t value) {
   const Site site = point().site();
   const std::uint64_t seen = (address * 0x9e3779b97f4a7c15 + value) * 0xbf58476d1ce4e5b9 + site;
   std::uint64_t& before = warp->polls[site % warp->polls.size()];
-  polled_in_vain_ |= before == seen;
+  warp->polled_in_vain |= before == seen;
   before = seen;
+}
+
+void Execution::look_up(Known& known, std::uint64_t address) {
+  Region* region = machine.memory.find(address);
+  known = region ? Known{region->address, region->size, region, strayed_ || run.may_write(*region)}
+                 : Known{};
+}
+
+void Execution::add_to_journal(const Access& access) {
+  journal.add(access);
+  if (journal.size() >= full_journal) turn_ends_ = 0;
+}
+
+void Execution::tell(const Access& access) {
+  if (access.region->space == Space::shared) {
+    for (Observer* observer : of_shared_) observer->on_access(access);
+    const bool may_order =
+        access.ordering.signals() && run.kernel.info.conduct.orders > Distance::lanes;
+    if (may_order || access.ordering.compare_and_swap) add_to_journal(access);
+  } else if (access.region->space != Space::param) {
+    for (Observer* observer : of_global_) observer->on_access(access);
+    if (access.writes() || is_contested(*access.region)) add_to_journal(access);
+  }
+}
+
+void Execution::tell(const Journal::Event& event) {
+  for (Observer* observer : told_at_once_) Journal::tell(event, *observer);
+  journal.add(event);
+  if (journal.size() >= full_journal) turn_ends_ = 0;
+}
+
+void Execution::write_global(const Access& access, const std::byte* data, const ByteState* states,
+                             const Instruction* atomic) {
+  if (!is_contested(*access.region)) [[unlikely]] {
+    strayed_ = true;
+    for (Known& known : known_) known.contested = true;
+  }
+  tell(access);
+  stores.add(data, states, atomic);
+  if (has_floor) commit();
 }
 
 }  // namespace kata::sim

@@ -2,15 +2,18 @@
 /// Decoded functions: what the machine executes.
 #pragma once
 
-#include <array>
+#include <any>
 #include <cstdint>
-#include <string>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
 #include <vector>
 
+#include "simulator/machine/access.hpp"
 #include "simulator/machine/arithmetic/arithmetic.hpp"
-#include "simulator/machine/lanes.hpp"
-#include "simulator/machine/memory.hpp"
-#include "simulator/machine/observer.hpp"
+#include "simulator/machine/launch.hpp"
+#include "simulator/machine/register.hpp"
 #include "simulator/ptx/syntax.hpp"
 
 namespace kata::sim {
@@ -20,30 +23,108 @@ class Program;
 struct Function;
 struct Instruction;
 
-/// A value for each lane, and what is known of the lanes in which it is undefined.
-struct alignas(32) Register {
-  LaneValues lanes{};
-  LaneMask undefined = 0;
-  /// The undefined lanes that have an entry below. Nothing ever wrote the others.
-  LaneMask described = 0;
-  std::array<std::uint8_t, warp_size> undefined_bytes{};  ///< A bit for each byte.
-  std::array<ByteState, warp_size> origin{};
+using Handler = void (*)(Execution&, const Instruction&);
+
+/// What the passes may assume of an instruction, and the type of its detail.
+enum class Role : std::uint8_t {
+  other,  ///< Nothing. Its detail is its own family's.
+
+  // These only write their results, from their sources alone.
+  compute,        ///< Computation.
+  move,           ///< No detail.
+  rearrange,      ///< ValueType: the piece.
+  thread_value,   ///< SpecialRegister: one that stays the same while the thread lives.
+  launch_value,   ///< LaunchValue.
+  local_address,  ///< LocalPlace.
+  undefine,       ///< No detail. Its result becomes a variable that nothing has set.
+
+  load,           ///< No detail: `ld`.
+  store,          ///< No detail: `st`, with the values after the address.
+  atomic,         ///< Update.
+  local_load,     ///< LocalPlace, in place of an address.
+  local_store,    ///< LocalPlace, in place of an address.
+  forget_locals,  ///< LocalArea: bytes that nothing has set.
+  call,           ///< Call, of a function that has a body.
+  receive,        ///< No detail. A function begins with it; its results are the parameters.
+  hand_back,      ///< No detail: `ret`. Its sources are the values returned.
 };
 
-/// A register of the running function's frame, or one of its constants.
-struct Slot {
-  std::uint32_t index : 31 = 0;
-  std::uint32_t is_constant : 1 = 0;
+/// How an instruction ends its basic block, if it does.
+enum class Flow : std::uint8_t {
+  next,
+  jump,
+  leave,
+  bail_out,  ///< A kernel's `return` before its first barrier.
 };
 
-/// Holds the address of the frame's local memory.
-constexpr Slot frame_pointer{0};
+struct Guard {
+  Slot predicate;
+  bool negated = false;
+};
 
-/// Where an argument or a return value is passed: a register, or bytes of the local frame.
-struct Parameter {
-  std::uint32_t local_size = 0;  ///< Zero for a register.
-  std::uint32_t local_offset = 0;
-  Slot slot;
+/// `sources[0]` plus `offset` is the address.
+struct MemoryOperand {
+  std::int64_t offset = 0;
+  Space space = Space::generic;
+  Ordering ordering;
+  ValueType element;
+};
+
+/// What a Role does not tell of an instruction's effect on other threads and on the host.
+struct Effects {
+  bool writes_at_address : 1 = false;
+  bool writes_anywhere : 1 = false;  ///< In global memory that its address does not lead to.
+  bool unrepeatable : 1 = false;     ///< Another run of the launch may not be skipped.
+  /// Its results come from its sources, the warp and the launch, and never from memory.
+  bool self_contained : 1 = false;
+  Distance orders = Distance::none;
+};
+
+/// Where in the PTX something stands.
+struct Whence {
+  const ptx::Function* function = nullptr;
+  const ptx::Statement* statement = nullptr;  ///< Null before the first.
+  std::uint32_t position = 0;                 ///< In ptx::Module::positions.
+};
+
+/// The calls that were inlined around an instruction, outermost first.
+struct InlinedAt {
+  Whence call;
+  std::shared_ptr<const InlinedAt> inner;
+};
+
+struct Instruction {
+  Handler execute = nullptr;
+  std::vector<Slot> results, sources;
+  std::optional<Guard> guard;
+  Role role = Role::other;
+  Flow flow = Flow::next;
+  Arithmetic arithmetic;  ///< Of Role::compute.
+  MemoryOperand memory;
+  std::vector<std::uint32_t> targets;  ///< Of a jump.
+  /// Diverged lanes run in order of rank, so that they meet again as early as they can.
+  std::uint32_t rank = 0;
+  std::any detail;
+  Effects effects;
+
+  bool synthetic = false;  ///< The decoder added it; the PTX has no such instruction.
+  bool in_toolkit = false;
+  std::uint32_t basic_block = 0;  ///< The index of its block's first instruction.
+  const ptx::Opcode* opcode = nullptr;
+  Whence whence;
+  std::shared_ptr<const InlinedAt> inlined_at;
+
+  template <class Detail>
+  [[nodiscard]] const Detail& as() const {
+    return std::any_cast<const Detail&>(detail);
+  }
+  template <class Detail>
+  [[nodiscard]] Detail& as() {
+    return std::any_cast<Detail&>(detail);
+  }
+  [[nodiscard]] bool is_pure() const { return role >= Role::compute && role <= Role::undefine; }
+  /// Makes it do what `other` does, in its own place and under its own guard.
+  void become(Instruction other);
 };
 
 /// How undefined bytes pass through an instruction that only moves bits about.
@@ -60,66 +141,109 @@ enum class ByteFlow : std::uint8_t {
   insert
 };
 
-/// How an instruction ends its basic block, if it does.
-enum class Flow : std::uint8_t {
-  next,
-  jump,
-  leave,
-  bail_out,  ///< A kernel's `return` before its first barrier.
+/// The computations that the passes look for.
+enum class Idiom : std::uint8_t {
+  none,
+  add_wide,
+  shift_wide,
+  multiply_wide,
+  widen_signed,
+  widen_unsigned,
+  negate
 };
 
-using Handler = void (*)(Execution&, const Instruction&);
-
-struct Instruction {
-  Handler execute = nullptr;
-  std::vector<Slot> results, sources;
-  Slot guard;
-  bool guarded = false, guard_negated = false;
-  bool synthetic = false;  ///< The decoder added it; the PTX has no such instruction.
-  bool in_toolkit = false;
-  Flow flow = Flow::next;
+struct Computation {
   ByteFlow byte_flow = ByteFlow::computed;
-  Arithmetic arithmetic;
+  Idiom idiom = Idiom::none;
+  ptx::Type type = *ptx::find_type("b64");  ///< Of the first two sources.
+  int result_bytes = 8;
+};
 
-  // A memory access: `sources[0]` plus `offset` is its address.
-  Space space = Space::generic;
-  Ordering ordering;
-  std::uint8_t bytes = 0;  ///< Of one element.
-  bool is_signed = false;
-  std::int64_t offset = 0;
+struct SpecialRegister {
+  std::uint16_t index = 0, axis = 0;
+};
 
-  std::uint32_t variant = 0;           ///< The handler's own to define.
-  std::vector<std::uint32_t> targets;  ///< Of a jump.
-  /// Of a call. The registers among them are `sources` and `results`, in order.
+/// The same in every thread of a launch.
+struct LaunchValue {
+  enum class Source : std::uint8_t { argument, block_size, grid_size };
+  Source source = Source::argument;
+  std::uint32_t place = 0;  ///< The offset among the arguments, or the axis.
+  ValueType element{4};
+};
+
+/// A function's local variables, or one argument that is passed in memory. Areas that are never in
+/// use together may lie at the same offsets.
+struct LocalArea {
+  std::uint32_t id = 0;
+  std::uint32_t start = 0, bytes = 0;  ///< In the frame.
+};
+
+struct LocalPlace {
+  LocalArea area;
+  std::uint32_t variable = 0;  ///< For Program::local_variable(); zero if it is not known.
+  std::uint32_t start = 0;     ///< Of the variable, in the area.
+  std::int64_t offset = 0;     ///< From there.
+
+  [[nodiscard]] std::int64_t in_frame() const { return area.start + start + offset; }
+};
+
+/// Where an argument or a return value is passed: in local memory, or else in the next register.
+using Parameter = std::optional<LocalArea>;
+
+struct Signature {
   std::vector<Parameter> arguments, returns;
-  Function* callee = nullptr;
 
-  const ptx::Opcode* opcode = nullptr;
-  const ptx::Statement* statement = nullptr;  ///< Null if it is synthetic.
-  std::uint32_t position = 0;                 ///< In ptx::Module::positions.
-  std::uint32_t basic_block = 0;              ///< The index of its block's first instruction.
-  /// Diverged lanes run in order of rank, so that they meet again as early as they can.
-  std::uint32_t rank = 0;
+  [[nodiscard]] bool suits(const Signature& callee) const;
+};
+
+struct Call {
+  Signature signature;
+  Function* callee = nullptr;  ///< Null if the last source points to it.
+};
+
+/// Instructions with the registers, constants and local memory that they use.
+struct Body {
+  std::vector<Instruction> code;
+  std::uint32_t registers = 0;
+  std::vector<std::uint64_t> constants;
+  std::uint32_t areas = 0, local_bytes = 0;
+
+  Slot new_register() { return {registers++}; }
+  Slot constant(std::uint64_t value);
+
+ private:
+  std::map<std::uint64_t, Slot> known_constants_;
 };
 
 struct Function {
   Program* program = nullptr;
-  std::string_view name;
   const ptx::Function* source = nullptr;
+  Signature signature;
+  std::set<std::uint32_t> shared_arrays;  ///< Those of its program that it names.
+  std::uint32_t variable_bytes = 0;       ///< The local memory that its PTX declares.
+  /// With a register for each value, to be inlined. Empty until it is decoded.
+  std::optional<Body> body;
+  bool is_being_decoded = false;
+
+  // What runs. Only functions that are really called get these.
   std::vector<Instruction> code;
   std::vector<Register> constants;
-  std::vector<Parameter> parameters, returns;
-  std::uint32_t registers = 0;
-  /// The first registers live across basic blocks, so they start out undefined. The others are
-  /// always written before they are read.
-  std::uint32_t lasting_registers = 0;
-  std::uint32_t local_bytes = 0;
+  std::vector<std::pair<Slot, LaunchValue>> launch_values;  ///< Constants that a launch fills in.
+  std::uint32_t registers = 0, local_bytes = 0;
   /// The rank of the last real work that every thread does before it returns.
   std::uint32_t last_common_rank = 0;
-  std::vector<std::uint32_t> shared_arrays;  ///< Those of its program that it names.
-  std::vector<Function*> callees;
-  bool calls_indirectly = false;
-  std::vector<std::string> notes;  ///< What its unsupported instructions are, by `variant`.
+  /// If no memory decides whether a kernel's loops end: its first so many registers alone do.
+  std::optional<std::uint32_t> steering_registers;
+  /// A bit for each eight bytes of a kernel's arguments that may lead to memory which it writes.
+  /// Empty if it may write anywhere.
+  std::optional<std::uint64_t> written_arguments;
 };
+
+/// Stands for the opcode of an instruction that the PTX does not have.
+const ptx::Opcode& synthetic_opcode();
+
+constexpr std::uint64_t align_up(std::uint64_t offset, std::uint64_t alignment) {
+  return (offset + alignment - 1) / alignment * alignment;
+}
 
 }  // namespace kata::sim

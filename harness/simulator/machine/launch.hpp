@@ -18,6 +18,20 @@ constexpr std::uint64_t volume(const Dim3& size) {
   return std::uint64_t{size[0]} * size[1] * size[2];
 }
 
+/// How far apart two threads are.
+enum class Distance : std::int8_t { none = -1, lanes, warps, blocks };
+
+/// What a kernel's code may do, whatever its arguments.
+struct Conduct {
+  /// The furthest threads that it can put in order by finer means than a whole warp's or block's
+  /// barrier.
+  Distance orders = Distance::none;
+  bool talks = false;      ///< It acts on what an atomic or a volatile load reads.
+  bool repeatable = true;  ///< It does not print, allocate or read a clock.
+  bool recurses = false;
+  bool has_vector_access = false;  ///< Outside the thread's own memory.
+};
+
 /// What the host can know of a kernel without running it.
 struct KernelInfo {
   std::string symbol;  ///< Mangled.
@@ -26,6 +40,7 @@ struct KernelInfo {
   std::uint32_t static_shared_bytes = 0, local_bytes = 0;
   std::uint32_t max_threads = 0;  ///< From `__launch_bounds__`; zero without.
   bool from_toolkit = false;      ///< CUB's or Thrust's own.
+  Conduct conduct;
 };
 
 struct Launch {
@@ -37,6 +52,7 @@ struct Launch {
   bool cooperative = false;
   int device = 0;
   std::uint64_t peer_devices = 0;  ///< A bit for each other device whose memory it may touch.
+  std::size_t stack_bytes = 1024, heap_bytes = 8 << 20;  ///< The device's limits.
   OperationPtr operation;
 };
 

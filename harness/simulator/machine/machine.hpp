@@ -3,13 +3,18 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
 #include <stdexcept>
-#include <string>
 #include <vector>
 
 #include "simulator/machine/call_tree.hpp"
+#include "simulator/machine/journal.hpp"
 #include "simulator/machine/origins.hpp"
 #include "simulator/machine/program.hpp"
+#include "simulator/machine/run_options.hpp"
 
 namespace kata::sim {
 
@@ -20,23 +25,40 @@ struct Halt : std::runtime_error {
     assertion,
     trap,
     stack_overflow,
+    stack_limit,
     bad_call,
     deadlock,
     endless_loop,
     budget,
+    sampled,      ///< It would outlast the time limit, so only a spread of its blocks ran.
+    out_of_time,  ///< The time limit came first.
+    out_of_memory,
   };
 
   Halt(Reason reason, std::vector<Step> threads, const std::string& detail = "")
       : std::runtime_error(detail), reason(reason), threads(std::move(threads)) {}
 
+  [[nodiscard]] bool is_too_long() const {
+    return reason == Reason::budget || reason == Reason::sampled || reason == Reason::out_of_time;
+  }
+
   Reason reason;
   std::vector<Step> threads;  ///< Where they were, one entry for each distinct site.
+  Progress progress;
 };
 
-struct RunOptions {
-  std::uint64_t schedule = 0;
-  std::uint64_t instruction_budget = 0;
-  bool silent = false;  ///< Drops what the kernel prints.
+/// Who watches a launch. The three kinds differ in when they are told, and of what.
+struct Observers {
+  /// Told in the order in which the blocks' effects reach memory, which is the same on any number
+  /// of cores. Of accesses they hear those to global memory that the launch may write, and those
+  /// by which threads may signal each other.
+  std::vector<Observer*> in_order;
+  /// Makes those that run beside one block at a time, on its core, and are told at once. They act
+  /// on anything shared through errands in the journal.
+  std::function<std::vector<std::unique_ptr<Observer>>(Journal&)> beside_block;
+  /// Told of everything at once, and of a store to global memory before it takes effect. With any
+  /// of these, blocks run one after another on one core, unless they wait for each other.
+  std::vector<Observer*> in_step;
 };
 
 /// What outlasts a launch.
@@ -45,11 +67,12 @@ struct Machine {
   FunctionTable functions;
   CallTree calls;
   Origins origins;
-  std::uint64_t clock = 0;  ///< Warp instructions so far.
+  std::uint64_t clock = 0;                ///< Warp instructions so far.
+  std::map<int, std::size_t> heap_bytes;  ///< What kernels hold from `malloc`, by device.
 
-  /// Runs every block. The caller tells the observers of the launch's beginning and end.
-  void run(const Kernel& kernel, const Launch& launch, const RunOptions& options,
-           const std::vector<Observer*>& observers);
+  /// Runs every block, and returns what halted it, if anything did.
+  std::optional<Halt> run(const Kernel& kernel, const Launch& launch, const RunOptions& options,
+                          const Observers& observers);
 };
 
 }  // namespace kata::sim

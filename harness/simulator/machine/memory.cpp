@@ -2,8 +2,6 @@
 
 #include <sys/mman.h>
 
-#include <cstdlib>
-#include <cstring>
 #include <new>
 
 namespace kata::sim {
@@ -15,21 +13,10 @@ constexpr std::uint64_t margin = std::uint64_t{1} << 23;
 /// Adopted memory has the host's own data for neighbours, so its margin is small.
 constexpr std::uint64_t host_margin = 4096;
 
-bool is_adopted(const Region& region) {
-  return region.kind == Region::Kind::pinned || region.kind == Region::Kind::managed;
-}
-
 std::uint64_t distance(const Region& region, std::uint64_t address) {
   if (address < region.address) return region.address - address;
   const std::uint64_t offset = address - region.address;
   return offset < region.size ? 0 : offset - region.size + 1;
-}
-
-template <typename Byte>
-Byte* zeroed(std::size_t size) {
-  void* bytes = std::calloc(size + 1, 1);
-  if (bytes == nullptr) throw std::bad_alloc();
-  return static_cast<Byte*>(bytes);
 }
 
 }  // namespace
@@ -39,7 +26,8 @@ AddressSpace::AddressSpace() {
       mmap(nullptr, reservation, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (range == MAP_FAILED) throw std::bad_alloc();
   base_ = reinterpret_cast<std::uint64_t>(range);
-  next_ = (base_ / margin + 1024) * margin;
+  // Where a region's addresses carry into their upper half must not differ from run to run.
+  next_ = ((base_ >> 32) + 3) << 32;
 }
 
 AddressSpace::~AddressSpace() {
@@ -51,8 +39,7 @@ Region& AddressSpace::allocate(std::size_t size, Region::Kind kind) {
   // A kernel's own malloc comes in thousands, and would use up the reservation.
   const std::uint64_t gap = kind == Region::Kind::heap ? host_margin : margin;
   if (size > reservation || next_ + size + 3 * gap > base_ + reservation) throw std::bad_alloc();
-  Region& region = add(next_, zeroed<std::byte>(size), size, kind);
-  std::memset(region.state, byte_never_written, size);
+  Region& region = add(next_, static_cast<std::byte*>(allocate_zeros(size)), size, kind);
   next_ += (size / gap + 3) * gap;
   return region;
 }
@@ -60,7 +47,9 @@ Region& AddressSpace::allocate(std::size_t size, Region::Kind kind) {
 Region& AddressSpace::adopt(std::uint64_t address, std::byte* data, std::size_t size,
                             Region::Kind kind) {
   by_address_.erase(by_address_.lower_bound(address), by_address_.lower_bound(address + size));
-  return add(address, data, size, kind);
+  Region& region = add(address, data, size, kind);
+  region.states->fill(0, size, byte_defined);
+  return region;
 }
 
 Region& AddressSpace::add(std::uint64_t address, std::byte* data, std::size_t size,
@@ -70,16 +59,18 @@ Region& AddressSpace::add(std::uint64_t address, std::byte* data, std::size_t si
   region.address = address;
   region.size = size;
   region.data = data;
-  region.state = zeroed<ByteState>(size);
+  region.states = new ByteStates(size);
   by_address_[address] = &region;
   return region;
 }
 
 void AddressSpace::release(Region& region) {
-  if (!is_adopted(region)) std::free(region.data);
-  std::free(region.state);
+  if (region.freed) return;
+  if (!region.is_host_visible()) free_zeros(region.data, region.size);
+  delete region.states;
+  ++region.version;
   region.data = nullptr;
-  region.state = nullptr;
+  region.states = nullptr;
   region.freed = true;
 }
 
@@ -90,7 +81,8 @@ Region* AddressSpace::find(std::uint64_t address) const {
       (nearest == nullptr || distance(*after->second, address) < distance(*nearest, address)))
     nearest = after->second;
   if (nearest == nullptr) return nullptr;
-  if (is_adopted(*nearest)) return distance(*nearest, address) <= host_margin ? nearest : nullptr;
+  if (nearest->is_host_visible())
+    return distance(*nearest, address) <= host_margin ? nearest : nullptr;
   return is_device_address(address) ? nearest : nullptr;
 }
 

@@ -9,14 +9,11 @@
 #include <string>
 
 #include "report/finding.hpp"
+#include "simulator/machine/byte_states.hpp"
 
 namespace kata::sim {
 
 enum class Space : std::uint8_t { generic, global, shared, local, constant, param };
-
-/// The state of a byte. Larger values are undefined too, and say where the value came from.
-using ByteState = std::uint8_t;
-constexpr ByteState byte_defined = 0, byte_never_written = 1;
 
 struct Region {
   enum class Kind : std::uint8_t { device, pinned, managed, variable, heap, dynamic_shared };
@@ -26,15 +23,21 @@ struct Region {
   Kind kind = Kind::device;
   std::uint64_t address = 0;  ///< Of its first byte, as kernels see it.
   std::size_t size = 0;
-  std::byte* data = nullptr;   ///< Its contents; null once freed.
-  ByteState* state = nullptr;  ///< One for each byte of `data`.
+  std::byte* data = nullptr;  ///< Its contents; null once freed.
+  ByteStates* states = nullptr;
+  /// Grows whenever the device, a copy or a fill changes it. The host's own stores are not seen.
+  std::uint64_t version = 0;
   int device = 0;
   std::uint32_t bank_offset = 0;  ///< Shared arrays: their place in the block's packed memory.
   bool is_array = true;           ///< False for a variable that holds one value.
+  bool is_variable = false;       ///< Code can reach it by name.
   bool freed = false;
   report::HostStack allocated_at, freed_at;
 
   [[nodiscard]] const char* noun() const { return is_array ? "array" : "variable"; }
+  [[nodiscard]] bool is_host_visible() const {
+    return kind == Kind::pinned || kind == Kind::managed;
+  }
   [[nodiscard]] bool contains(std::uint64_t first, std::size_t bytes) const {
     return first - address <= size && bytes <= size - (first - address);
   }

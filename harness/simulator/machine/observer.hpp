@@ -3,48 +3,15 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string>
 
-#include "simulator/machine/code.hpp"
-#include "simulator/machine/lanes.hpp"
+#include "simulator/machine/access.hpp"
 #include "simulator/machine/launch.hpp"
-#include "simulator/machine/memory.hpp"
+#include "simulator/machine/register.hpp"
 
 namespace kata::sim {
-
-/// Some lanes of one warp at one instruction.
-struct Step {
-  Site site = 0;
-  std::uint32_t block = 0;  ///< Linear index in the grid.
-  std::uint32_t warp = 0;   ///< Index in the block.
-  LaneMask lanes = 0;
-};
-
-enum class AccessKind : std::uint8_t { load, store, atomic };
-
-/// What an access promises about other threads.
-struct Ordering {
-  bool is_volatile = false;
-  /// Atomic, relaxed or stronger; or a volatile load that a loop spins on.
-  bool strong = false;
-  bool releases = false;
-  bool block_scope = false, system_scope = false;
-  bool compare_and_swap = false;
-};
-
-/// A valid access to one region, told before it takes effect. An instruction whose lanes reach
-/// several regions is told once for each. Local and parameter memory are not told.
-struct Access {
-  Step step;
-  AccessKind kind = AccessKind::load;
-  const Region* region = nullptr;
-  const LaneValues* offsets = nullptr;  ///< Of each lane's first byte in the region.
-  std::uint32_t size = 0;               ///< Bytes for each lane: a whole vector.
-  bool asynchronous = false;            ///< One side of a `cp.async`.
-  Ordering ordering;
-  LaneMask unchanged = 0;  ///< The lanes of a store that write what is already there.
-  std::span<const LaneValues* const> values;  ///< The elements of a store's vector.
-};
 
 /// An access that the hardware would not allow, or that misses the array it was meant for.
 struct Fault {
@@ -57,7 +24,8 @@ struct Fault {
     host_pointer,
     other_device,
     read_only,
-    copy_in_flight,  ///< It reads what a `cp.async` has not yet delivered.
+    copy_in_flight,    ///< It touches what a `cp.async` has not yet delivered.
+    source_in_flight,  ///< It writes what a `cp.async` may still be reading.
     bad_free,
   };
   Kind kind = Kind::out_of_bounds;
@@ -66,6 +34,7 @@ struct Fault {
   const Region* region = nullptr;  ///< Null if the address is near none.
   std::uint64_t address = 0;
   std::uint32_t size = 0;
+  std::optional<Site> copy;  ///< The one in flight.
 };
 
 /// Where an undefined value came from.
@@ -86,26 +55,40 @@ enum class MaskFault : std::uint8_t {
   needs_whole_warp  ///< A matrix instruction in part of a warp.
 };
 
+/// The operands of the instruction that a warp has just executed, in the order of its PTX.
+struct WarpView {
+  std::span<const Register*const> results, sources;
+  LaneMask live = 0;  ///< The lanes that have not exited.
+};
+
+/// The frequent events, which cost time even to ignore.
+struct Interest {
+  bool shared_accesses = false, global_accesses = false;
+  bool instructions = false, operands = false;
+};
+
+/// Observers says when, and on which thread, each is told.
 class Observer {
  public:
   virtual ~Observer() = default;
 
+  [[nodiscard]] virtual Interest interest() const { return {}; }
+
   virtual void begin_launch(const Launch& /*launch*/, const CodeMap& /*code*/) {}
   virtual void end_launch() {}
-  /// Blocks run one after another, unless one has to wait for a later one.
-  virtual void begin_block(std::uint32_t /*block*/) {}
-  virtual void end_block(std::uint32_t /*block*/) {}
+  virtual void begin_block(std::uint64_t /*block*/) {}
+  virtual void end_block(std::uint64_t /*block*/) {}
 
-  /// Every instruction, with the lanes that pass its guard. Only told if wants_instructions().
+  /// Before every instruction, with the lanes that pass its guard.
   virtual void on_instruction(const Step& /*step*/) {}
-  [[nodiscard]] virtual bool wants_instructions() const { return false; }
-
+  /// After every one that some lane executed and that leaves the warp where it is.
+  virtual void on_operands(const Step& /*step*/, const WarpView& /*warp*/) {}
+  /// Local and parameter memory are not told. Constant memory counts as global.
   virtual void on_access(const Access& /*access*/) {}
-  /// The wait for a `cp.async`, which may write its shared bytes at any time up to now.
-  virtual void on_copy_landed(const Access& /*access*/) {}
+  virtual void on_print(const std::string& /*text*/) {}
 
   /// Every thread of the block has reached a barrier or exited.
-  virtual void on_barrier(std::uint32_t /*block*/) {}
+  virtual void on_barrier(std::uint64_t /*block*/) {}
   virtual void on_warp_barrier(const Step& /*members*/) {}
   virtual void on_fence(const Step& /*step*/, bool /*block_scope*/) {}
   /// Threads arrive at, or pass, a barrier for part of a block, which `key` identifies in it.
@@ -114,11 +97,11 @@ class Observer {
 
   virtual void on_fault(const Fault& /*fault*/) {}
   virtual void on_undefined_use(const Step& /*step*/, Use /*use*/, const Origin& /*origin*/) {}
-  /// Threads of one block wait at different barriers. `other` is null if they ran past it.
-  virtual void on_divergent_barrier(const Step& /*waiting*/, const Step* /*other*/) {}
-  /// `other` is where a lane that the mask names is waiting, or null.
+  /// Threads of one block wait at different barriers. There is no `other` if they ran past it.
+  virtual void on_divergent_barrier(const Step& /*waiting*/, std::optional<Step> /*other*/) {}
+  /// `other` is where a lane that the mask names is waiting.
   virtual void on_mask_fault(const Step& /*step*/, MaskFault /*fault*/, LaneMask /*mask*/,
-                             const Step* /*other*/) {}
+                             std::optional<Step> /*other*/) {}
 };
 
 }  // namespace kata::sim

@@ -20,6 +20,9 @@ struct Operation {
   std::size_t stream = 0;
   /// For each stream, how many of its operations are over once this one is; so it counts itself.
   std::vector<std::uint64_t> after;
+  /// Equal for operations of one stream with no event or other work between them. Whatever else
+  /// comes after one of them comes after all.
+  std::uint64_t streak = 0;
 
   [[nodiscard]] bool precedes(const Operation& later) const {
     return stream < later.after.size() && later.after[stream] >= after[stream];
@@ -32,6 +35,8 @@ using OperationPtr = std::shared_ptr<const Operation>;
 struct Extent {
   std::uint64_t address = 0;
   std::size_t width = 0, rows = 1, pitch = 0;
+
+  bool operator==(const Extent&) const = default;
 };
 
 }  // namespace kata::sim

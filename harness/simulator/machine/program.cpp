@@ -5,8 +5,9 @@
 #include <set>
 
 #include "simulator/machine/address_layout.hpp"
-#include "simulator/machine/decoder.hpp"
+#include "simulator/machine/conduct.hpp"
 #include "simulator/machine/names.hpp"
+#include "simulator/machine/passes/passes.hpp"
 #include "simulator/ptx/lexer.hpp"
 
 namespace kata::sim {
@@ -21,11 +22,6 @@ bool same_initializers(const ptx::Variable& a, const ptx::Variable& b) {
   return std::ranges::equal(a.initializers, b.initializers, [](const auto& x, const auto& y) {
     return x.value.name == y.value.name && x.value.value == y.value.value;
   });
-}
-
-bool is_vector_access(const Instruction& instruction) {
-  return (instruction.opcode->has("v2") || instruction.opcode->has("v4")) &&
-         instruction.space != Space::local && instruction.space != Space::param;
 }
 
 }  // namespace
@@ -81,6 +77,7 @@ Program::Program(std::shared_ptr<const ptx::Module> syntax, AddressSpace& memory
     }
     region->name = variable_name(variable.name);
     region->is_array = variable.is_array;
+    region->is_variable = true;
     to_initialize.push_back(&variable);
   }
 
@@ -89,7 +86,7 @@ Program::Program(std::shared_ptr<const ptx::Module> syntax, AddressSpace& memory
     Region& region = *variables_.at(variable->name);
     const std::vector<std::byte> bytes = initial_bytes(*variable);
     std::copy_n(bytes.begin(), std::min(bytes.size(), region.size), region.data);
-    std::fill_n(region.state, region.size, byte_defined);
+    region.states->fill(0, region.size, byte_defined);
   }
   // Even a variable that the twin initialized makes its functions callable through a pointer.
   for (const ptx::Variable& variable : syntax_->variables)
@@ -123,7 +120,7 @@ Function* Program::declare_function(std::string_view name) {
   const auto source = syntax_->functions.find(name);
   if (source == syntax_->functions.end() || !source->second.has_body) return nullptr;
   std::unique_ptr<Function>& function = functions_[source->first];
-  if (!function) function = std::make_unique<Function>(Function{this, source->first});
+  if (!function) function = std::make_unique<Function>(Function{this, &source->second});
   return function.get();
 }
 
@@ -187,43 +184,55 @@ bool Program::declares_local(std::uint64_t id) const {
   return variable != nullptr && is_own_file(variable->file);
 }
 
-std::vector<report::SourceLine> Program::frames(const Function& function,
-                                                const Instruction& instruction) {
-  std::vector<report::SourceLine> lines;
+void Program::add_frames(const Whence& whence, std::vector<report::SourceLine>& lines) {
   const auto add = [&](std::uint32_t file, std::uint32_t line) {
     if (line > 0 && syntax_->files.contains(file))
       lines.push_back({syntax_->files.at(file), static_cast<int>(line)});
   };
-  for (std::uint32_t at = instruction.position; at != 0; at = syntax_->positions[at].inlined_at)
+  for (std::uint32_t at = whence.position; at != 0; at = syntax_->positions[at].inlined_at)
     add(syntax_->positions[at].file, syntax_->positions[at].line);
-  if (syntax_->is_debug && instruction.statement != nullptr)
+  if (syntax_->is_debug && whence.statement != nullptr)
     for (const ptx::InlinedCall* call :
-         inlining_.calls_around(debug_info_, *function.source, *instruction.statement))
+         inlining_.calls_around(debug_info_, *whence.function, *whence.statement))
       add(call->file, call->line);
+}
+
+std::vector<report::SourceLine> Program::frames(const Instruction& instruction) {
+  std::vector<const Whence*> chain;
+  for (const InlinedAt* at = instruction.inlined_at.get(); at != nullptr; at = at->inner.get())
+    chain.push_back(&at->call);
+  std::vector<report::SourceLine> lines;
+  add_frames(instruction.whence, lines);
+  for (auto call = chain.rbegin(); call != chain.rend(); ++call) add_frames(**call, lines);
   return lines;
 }
 
 std::vector<const Function*> Program::decode_reachable(Function& entry) {
   std::vector<Function*> reached{&entry};
   std::set<Function*> seen{&entry};
+  const auto reach = [&](Function* callee) {
+    if (seen.insert(callee).second) reached.push_back(callee);
+  };
   bool indirect = false;
   for (std::size_t next = 0; next < reached.size(); ++next) {
     Function& function = *reached[next];
-    if (function.code.empty()) decode(syntax_->functions.at(function.name), function);
-    if (function.calls_indirectly && !indirect) {
-      // Another kernel may have taken the address that this one calls.
-      for (const auto& [name, source] : syntax_->functions)
-        for (const ptx::Statement& statement : source.statements)
-          if (statement.opcode->base() == "mov" && statement.operands.size() == 2)
-            address_of(statement.operands[1].name);
-      indirect = true;
+    prepare(function);
+    if (function.code.empty()) finish(function);
+    for (const Instruction& instruction : function.code) {
+      if (instruction.role != Role::call) continue;
+      if (Function* callee = instruction.as<Call>().callee) {
+        reach(callee);
+      } else if (!std::exchange(indirect, true)) {
+        // Another kernel may have taken the address that this one calls.
+        for (const auto& [name, source] : syntax_->functions)
+          for (const ptx::Statement& statement : source.statements)
+            if (statement.opcode->base() == "mov" && statement.operands.size() == 2)
+              address_of(statement.operands[1].name);
+      }
     }
-    for (Function* callee : function.callees)
-      if (seen.insert(callee).second) reached.push_back(callee);
     if (!indirect) continue;
     for (Function* callee : address_taken_)
-      if (!syntax_->functions.at(callee->name).is_kernel && seen.insert(callee).second)
-        reached.push_back(callee);
+      if (!callee->source->is_kernel) reach(callee);
   }
   return {reached.begin(), reached.end()};
 }
@@ -241,9 +250,9 @@ const Kernel* Program::find_kernel(std::string_view symbol) {
       arrays[shared_[index].declared_at] = index;
 
   Kernel kernel{.entry = entry, .parameter_offsets = parameter_offsets(source)};
-  kernel.has_vector_access = std::ranges::any_of(reachable, [](const Function* function) {
-    return std::ranges::any_of(function->code, is_vector_access);
-  });
+  kernel.writes_anywhere =
+      std::any_of(reachable.begin() + 1, reachable.end(),
+                  [](const Function* callee) { return !callee->written_arguments; });
   SharedArray dynamic{.window = layout::dynamic_window};
   std::uint32_t packed = 0;
   for (const auto& [declared_at, index] : arrays) {
@@ -268,17 +277,17 @@ const Kernel* Program::find_kernel(std::string_view symbol) {
   for (const ptx::Variable& parameter : source.parameters)
     info.parameter_sizes.push_back(parameter.size);
   info.static_shared_bytes = packed;
-  info.local_bytes = entry->local_bytes;
+  info.local_bytes = entry->variable_bytes;
+  info.conduct = conduct_of(reachable);
   info.max_threads = source.max_threads;
-  info.from_toolkit = std::ranges::none_of(entry->code,
-                                           [&](const Instruction& instruction) {
-                                             std::uint32_t outermost = instruction.position;
-                                             while (syntax_->positions[outermost].inlined_at != 0)
-                                               outermost = syntax_->positions[outermost].inlined_at;
-                                             return !is_toolkit_position(outermost);
-                                           }) &&
-                      !syntax_->files.empty();
-  return &(kernels_[entry->name] = std::move(kernel));
+  const auto is_own = [&](const ptx::Statement& statement) {
+    std::uint32_t outermost = statement.position;
+    while (syntax_->positions[outermost].inlined_at != 0)
+      outermost = syntax_->positions[outermost].inlined_at;
+    return syntax_->positions[outermost].line > 0 && !is_toolkit_position(outermost);
+  };
+  info.from_toolkit = std::ranges::none_of(source.statements, is_own) && !syntax_->files.empty();
+  return &(kernels_[source.name] = std::move(kernel));
 }
 
 }  // namespace kata::sim

@@ -33,7 +33,7 @@ struct Kernel {
   const Function* entry = nullptr;
   std::vector<std::size_t> parameter_offsets;
   std::vector<SharedArray> shared_arrays;  ///< The dynamic one comes last, with no size yet.
-  bool has_vector_access = false;          ///< Outside the thread's own memory.
+  bool writes_anywhere = false;            ///< Whatever Function::written_arguments says.
 };
 
 /// Gives a function the same address in both of its builds.
@@ -62,7 +62,7 @@ class Program {
   /// The decoded function that a pointer means, or null.
   [[nodiscard]] Function* function_at(std::uint64_t address) const;
   /// Innermost first, through inlining.
-  std::vector<report::SourceLine> frames(const Function& function, const Instruction& instruction);
+  std::vector<report::SourceLine> frames(const Instruction& instruction);
   [[nodiscard]] const ptx::LocalVariable* local_variable(std::uint64_t id) const {
     return id - 1 < local_variables_.size() ? local_variables_[id - 1] : nullptr;
   }
@@ -88,6 +88,7 @@ class Program {
   [[nodiscard]] bool is_own_file(std::uint32_t file) const;
   std::vector<std::byte> initial_bytes(const ptx::Variable& variable);
   std::uint64_t identify(const ptx::LocalVariable& variable);
+  void add_frames(const Whence& whence, std::vector<report::SourceLine>& lines);
   std::vector<const Function*> decode_reachable(Function& entry);
 
   std::shared_ptr<const ptx::Module> syntax_;
@@ -105,10 +106,6 @@ class Program {
   std::vector<const ptx::LocalVariable*> local_variables_;
   std::map<std::uint32_t, bool> toolkit_files_;
 };
-
-constexpr std::uint64_t align_up(std::uint64_t offset, std::uint64_t alignment) {
-  return (offset + alignment - 1) / alignment * alignment;
-}
 
 /// Of a kernel's parameters in parameter memory, and then of their end.
 std::vector<std::size_t> parameter_offsets(const ptx::Function& kernel);

@@ -11,12 +11,12 @@ void complete_collectives(Execution& execution);
 
 /// When nothing in the block can run: tells of a mask that names lanes which will never come, and
 /// goes on without them. Returns whether there was one.
-bool abandon_collectives(Execution& execution, Block& block);
+bool abandon_collectives(Execution& execution);
 
 /// Opens the block's barrier if every thread has reached it or exited. Returns whether it did.
-bool open_block_barrier(Execution& execution, Block& block);
+bool open_block_barrier(Execution& execution);
 
 /// Opens the barriers for part of a block that only exited warps are missing from.
-bool open_counted_barriers(Execution& execution, Block& block);
+bool open_counted_barriers(Execution& execution);
 
 }  // namespace kata::sim

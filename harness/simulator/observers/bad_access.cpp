@@ -25,6 +25,8 @@ std::pair<std::string_view, std::string_view> classify(const Fault& fault) {
       return {"api-misuse", "constant-write"};
     case Fault::Kind::copy_in_flight:
       return {"race", "copy-in-flight"};
+    case Fault::Kind::source_in_flight:
+      return {"race", "source-in-flight"};
     case Fault::Kind::bad_free:
       break;
   }
@@ -38,6 +40,7 @@ void BadAccessDetector::on_fault(const Fault& fault) {
   report::Finding* finding = log_.add(kind, variant, fault.step.site);
   if (finding == nullptr) return;
   log_.witness(*finding, "access", fault.step);
+  if (fault.copy) finding->locations.push_back(log_.locate("copy", *fault.copy));
   finding->facts.emplace_back("action", fault.access == AccessKind::load    ? "reads"
                                         : fault.access == AccessKind::store ? "writes"
                                                                             : "updates");

@@ -28,7 +28,7 @@ class BusiestThread {
       for (const int lane : Lanes(step.lanes)) warp.by_lane[lane] += amount;
   }
 
-  void end_block(std::uint32_t block) {
+  void end_block(std::uint64_t block) {
     for (const WarpTally& warp : running_[block])
       most_ = std::max(most_, warp.every_lane + std::ranges::max(warp.by_lane));
     running_.erase(block);
@@ -44,9 +44,9 @@ class BusiestThread {
     LaneValues by_lane{};
   };
 
-  std::unordered_map<std::uint32_t, std::vector<WarpTally>> running_;
+  std::unordered_map<std::uint64_t, std::vector<WarpTally>> running_;
   std::vector<WarpTally>* current_ = nullptr;
-  std::uint32_t current_block_ = 0;
+  std::uint64_t current_block_ = 0;
   std::uint64_t most_ = 0;
 };
 

@@ -19,12 +19,12 @@ class CopiesInFlight {
   /// Any `cp.async` instruction: it acts on commits and waits.
   void follow(const Step& step, const SiteInfo& info);
 
-  [[nodiscard]] bool any_in(std::uint32_t block) const {
+  [[nodiscard]] bool any_in(std::uint64_t block) const {
     const auto first = newest_.lower_bound({block, 0});
     return first != newest_.end() && first->first.first == block;
   }
 
-  void end_block(std::uint32_t block) {
+  void end_block(std::uint64_t block) {
     newest_.erase(newest_.lower_bound({block, 0}), newest_.lower_bound({block + 1, 0}));
   }
 
@@ -35,7 +35,7 @@ class CopiesInFlight {
     std::uint64_t commits_since = 0;
   };
 
-  std::map<std::pair<std::uint32_t, std::uint32_t>, Copy> newest_;  ///< By block and warp.
+  std::map<std::pair<std::uint64_t, std::uint32_t>, Copy> newest_;  ///< By block and warp.
 };
 
 }  // namespace kata::sim

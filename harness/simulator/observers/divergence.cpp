@@ -2,16 +2,16 @@
 
 namespace kata::sim {
 
-void DivergenceDetector::on_divergent_barrier(const Step& waiting, const Step* other) {
+void DivergenceDetector::on_divergent_barrier(const Step& waiting, std::optional<Step> other) {
   report::Finding* finding =
       log_.add("barrier-divergence", other ? "different-barriers" : "skipped", waiting.site);
   if (finding == nullptr) return;
   log_.witness(*finding, "barrier", waiting);
-  if (other != nullptr) log_.add_other(*finding, *other);
+  if (other) log_.add_other(*finding, *other);
 }
 
 void DivergenceDetector::on_mask_fault(const Step& step, MaskFault fault, LaneMask mask,
-                                       const Step* other) {
+                                       std::optional<Step> other) {
   report::Finding* finding = log_.add("warp-mask",
                                       fault == MaskFault::caller_missing  ? "caller-missing"
                                       : fault == MaskFault::never_arrives ? "never-arrives"
@@ -21,7 +21,7 @@ void DivergenceDetector::on_mask_fault(const Step& step, MaskFault fault, LaneMa
   log_.witness(*finding, "call", step);
   finding->facts.emplace_back("mask", std::int64_t{mask});
   finding->facts.emplace_back("lane", std::int64_t{first_lane(step.lanes)});
-  if (other != nullptr) log_.add_other(*finding, *other);
+  if (other) log_.add_other(*finding, *other);
 }
 
 }  // namespace kata::sim

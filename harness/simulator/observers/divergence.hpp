@@ -9,8 +9,9 @@ namespace kata::sim {
 class DivergenceDetector : public Observer {
  public:
   explicit DivergenceDetector(FindingLog& log) : log_(log) {}
-  void on_divergent_barrier(const Step& waiting, const Step* other) override;
-  void on_mask_fault(const Step& step, MaskFault fault, LaneMask mask, const Step* other) override;
+  void on_divergent_barrier(const Step& waiting, std::optional<Step> other) override;
+  void on_mask_fault(const Step& step, MaskFault fault, LaneMask mask,
+                     std::optional<Step> other) override;
 
  private:
   FindingLog& log_;

@@ -52,15 +52,16 @@ std::string coordinates(std::uint64_t index, const Dim3& size) {
 }
 
 report::Finding* FindingLog::add(std::string_view kind, std::string_view variant, Site site,
-                                 std::uint64_t other) {
+                                 std::uint64_t other, std::uint64_t times) {
   if (const auto known = indices_.find({kind, variant, site, other}); known != indices_.end()) {
     std::uint64_t& count = pending_[known->second].count;
-    count += count > 0;
+    count += count > 0 ? times : 0;
     return nullptr;
   }
   if (pending_.size() == most_per_launch) return nullptr;
   indices_[{kind, variant, site, other}] = pending_.size();
-  return &pending_.emplace_back(report::Finding{std::string(kind), std::string(variant)});
+  return &pending_.emplace_back(
+      report::Finding{.kind = std::string(kind), .variant = std::string(variant), .count = times});
 }
 
 void FindingLog::flush() {
@@ -86,6 +87,10 @@ void FindingLog::flush() {
     }
   }
   for (const report::Finding& finding : folded) report::emit(finding);
+  discard();
+}
+
+void FindingLog::discard() {
   pending_.clear();
   indices_.clear();
 }

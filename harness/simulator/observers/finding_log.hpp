@@ -27,12 +27,13 @@ class FindingLog {
   /// Counts a repeat and returns null, or returns a new finding for the caller to fill in.
   /// `kind` and `variant` are literals; `other` tells apart findings at one site.
   report::Finding* add(std::string_view kind, std::string_view variant, Site site,
-                       std::uint64_t other = 0);
+                       std::uint64_t other = 0, std::uint64_t times = 1);
   /// Forgets the finding that add() just returned, and keeps quiet about its repeats.
   void dismiss() { pending_.back().count = 0; }
 
   /// Sends the findings to the report channel, but none that an earlier launch already had.
   void flush();
+  void discard();
 
   [[nodiscard]] report::Location locate(std::string role, Site site) const;
   /// Adds the first lane's place, and the facts `thread`, `block` and `kernel`.

@@ -1,37 +1,58 @@
 #include "simulator/observers/footprint.hpp"
 
-#include <algorithm>
-
 namespace kata::sim {
 
-void Undo::on_access(const Access& access) {
-  const Region& region = *access.region;
-  if (access.kind == AccessKind::load || region.space != Space::global || saved_.contains(&region))
-    return;
-  saved_[&region] = {{region.data, region.data + region.size},
-                     {region.state, region.state + region.size}};
+ByteSet& Footprint::bytes_for(const Access& access) {
+  Region& region = *access.region;
+  const std::lock_guard lock(mutex_);
+  Print& print =
+      prints_[{region.address, &region, access.step.site, access.kind, access.alignment}];
+  if (!print.bytes)
+    print = {&region,
+             access.step.site,
+             access.kind,
+             access.ordering,
+             std::make_shared<ByteSet>(region.size, access.alignment),
+             region.version};
+  return *print.bytes;
 }
 
-void Undo::end_launch() {
-  for (const auto& [region, contents] : saved_) {
-    std::ranges::copy(contents.first, region->data);
-    std::ranges::copy(contents.second, region->state);
+std::vector<Footprint::Print> Footprint::prints() const {
+  std::vector<Print> all;
+  for (const auto& [key, print] : prints_) all.push_back(print);
+  return all;
+}
+
+Footprint::ByRegion Footprint::shared_with_host(bool writes) const {
+  ByRegion shared;
+  for (const auto& [key, print] : prints_) {
+    if (!print.region->is_host_visible() || print.ordering.is_volatile ||
+        print.ordering.system_scope || (print.kind != AccessKind::load) != writes)
+      continue;
+    const auto [entry, added] = shared.try_emplace(print.region, print.bytes);
+    if (added) continue;
+    auto both = std::make_shared<ByteSet>(print.region->size,
+                                          std::min(entry->second->grain(), print.bytes->grain()));
+    both->add(*entry->second);
+    both->add(*print.bytes);
+    entry->second = both;
   }
-  saved_.clear();
+  return shared;
 }
 
-void Footprint::on_access(const Access& access) {
-  const Region& region = *access.region;
-  const Ordering& ordering = access.ordering;
-  if ((ordering.strong || ordering.is_volatile) && access.kind != AccessKind::store &&
-      region.space == Space::global)
-    polled.insert(&region);
-  if (region.kind != Region::Kind::pinned && region.kind != Region::Kind::managed) return;
-  if (ordering.is_volatile || ordering.system_scope) return;
-  std::shared_ptr<ByteSet>& bytes =
-      (access.kind == AccessKind::load ? host_reads : host_writes)[&region];
-  if (!bytes) bytes = std::make_shared<ByteSet>();
-  for (const int lane : Lanes(access.step.lanes)) bytes->add((*access.offsets)[lane], access.size);
+std::set<const Region*> Footprint::polled() const {
+  std::set<const Region*> regions;
+  for (const auto& [key, print] : prints_)
+    if (print.ordering.signals() && print.kind != AccessKind::store) regions.insert(print.region);
+  return regions;
+}
+
+void FootprintRecorder::on_access(const Access& access) {
+  Recent& recent = recent_[access.step.site % recent_.size()];
+  if (recent.site != access.step.site || recent.region != access.region ||
+      recent.bytes->grain() != access.alignment)
+    recent = {access.region, access.step.site, &footprint_.bytes_for(access)};
+  recent.bytes->add(access);
 }
 
 }  // namespace kata::sim

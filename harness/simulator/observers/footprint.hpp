@@ -1,41 +1,65 @@
 /// @file
-/// Observers of what a launch touches: to undo it, and to guard the host's memory from it.
+/// Which bytes of global memory a launch touched, from which instruction, and how.
 #pragma once
 
-#include <cstddef>
+#include <array>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <set>
-#include <utility>
-#include <vector>
+#include <tuple>
 
-#include "simulator/machine/byte_set.hpp"
 #include "simulator/machine/observer.hpp"
+#include "simulator/observers/byte_set.hpp"
 
 namespace kata::sim {
 
-/// Saves global memory before a launch first writes it, and puts it back when the launch ends.
-class Undo : public Observer {
+class Footprint {
  public:
-  void on_access(const Access& access) override;
-  void end_launch() override;
+  /// One instruction's in one region.
+  struct Print {
+    Region* region = nullptr;
+    Site site = 0;
+    AccessKind kind = AccessKind::load;
+    Ordering ordering;
+    std::shared_ptr<ByteSet> bytes;
+    std::uint64_t version = 0;  ///< The region's, when the instruction first came to it.
+  };
+  using ByRegion = std::map<Region*, std::shared_ptr<const ByteSet>>;
+
+  /// The set that the access belongs in. Any thread may ask.
+  ByteSet& bytes_for(const Access& access);
+
+  /// By address, and then by site.
+  [[nodiscard]] std::vector<Print> prints() const;
+  /// What it read, or wrote, of pinned and managed memory. Volatile and system-wide accesses are
+  /// left out: those are how a kernel and the host signal each other.
+  [[nodiscard]] ByRegion shared_with_host(bool writes) const;
+  /// The memory that it read in a way that would notice a change from outside.
+  [[nodiscard]] std::set<const Region*> polled() const;
 
  private:
-  std::map<const Region*, std::pair<std::vector<std::byte>, std::vector<ByteState>>> saved_;
+  std::mutex mutex_;
+  std::map<std::tuple<std::uint64_t, const Region*, Site, AccessKind, int>, Print> prints_;
 };
 
-/// What a launch shares with the host and with other streams.
-class Footprint : public Observer {
+/// Adds one block after another to a footprint that they all share.
+class FootprintRecorder : public Observer {
  public:
-  using Touched = std::map<const Region*, std::shared_ptr<ByteSet>>;
+  explicit FootprintRecorder(Footprint& footprint) : footprint_(footprint) {}
 
+  [[nodiscard]] Interest interest() const override { return {.global_accesses = true}; }
   void on_access(const Access& access) override;
 
-  /// Of pinned and managed memory. Volatile and system-wide accesses are left out: those are how a
-  /// kernel and the host signal each other.
-  Touched host_reads, host_writes;
-  /// The global memory that it read in a way that would notice a change from outside.
-  std::set<const Region*> polled;
+ private:
+  struct Recent {
+    const Region* region = nullptr;
+    Site site = 0;
+    ByteSet* bytes = nullptr;
+  };
+
+  Footprint& footprint_;
+  std::array<Recent, 256> recent_{};
 };
 
 }  // namespace kata::sim

@@ -32,7 +32,7 @@ void GlobalTraffic::count(const Access& access, std::uint64_t instruction, SiteT
       counts.global_load_bytes += bytes_of(access);
       counts.block_load_sectors += new_to_block;
       counts.distinct_load_sectors += new_to_launch;
-      if (access.asynchronous) counts.async_copy_bytes += bytes_of(access);
+      if (access.phase == Phase::started) counts.async_copy_bytes += bytes_of(access);
     } else {
       counts.global_store_requests += new_request;
       counts.global_store_sectors += cost.sectors;
@@ -43,7 +43,7 @@ void GlobalTraffic::count(const Access& access, std::uint64_t instruction, SiteT
   };
   add(site.counts, std::exchange(site.last_global_instruction, instruction) != instruction);
   add(allocation.array.counts, true);
-  if (is_load && !access.asynchronous) {
+  if (is_load && access.phase == Phase::immediate) {
     site.counts.l2_waits += new_to_block > 0;
     site.counts.dram_waits += new_to_launch > 0;
   }
@@ -60,13 +60,13 @@ void GlobalTraffic::count_atomic(const Access& access, bool is_floating, SiteTra
   site.counts.global_atomics += threads;
   allocation_of(*access.region).array.counts.global_atomics += threads;
 
-  const LaneValues& offsets = *access.offsets;
   const int leader = first_lane(access.step.lanes);
   bool joined = !is_floating;
-  for (const int lane : Lanes(access.step.lanes)) joined &= offsets[lane] == offsets[leader];
+  for (const int lane : Lanes(access.step.lanes))
+    joined &= access.offset(lane) == access.offset(leader);
   auto& queues = is_floating ? float_atomics_ : integer_atomics_;
   for (const int lane : Lanes(joined ? lane_bit(leader) : access.step.lanes))
-    ++queues[access.region->address + offsets[lane]];
+    ++queues[access.region->address + access.offset(lane)];
 }
 
 void GlobalTraffic::finish(KernelCounts& kernel) {

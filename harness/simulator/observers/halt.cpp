@@ -1,5 +1,7 @@
 #include "simulator/observers/halt.hpp"
 
+#include <cmath>
+
 namespace kata::sim {
 namespace {
 
@@ -18,21 +20,51 @@ report::Finding classify(Halt::Reason reason) {
     case Halt::Reason::endless_loop:
       return {"hang", "endless-loop"};
     case Halt::Reason::budget:
-      return {"hang", "budget"};
+      return {"too-long", "budget"};
+    case Halt::Reason::sampled:
+      return {"too-long", "sampled"};
+    case Halt::Reason::out_of_time:
+      return {"too-long", "unfinished"};
+    case Halt::Reason::out_of_memory:
+      return {"unsupported", "memory"};
+    case Halt::Reason::stack_limit:
+      return {"out-of-bounds", "stack-limit"};
     case Halt::Reason::unsupported:
       break;
   }
   return {"unsupported", "device-code"};
 }
 
+void add_progress(report::Finding& finding, const Progress& progress, const RunOptions& options) {
+  const auto add = [&](const char* name, double value) {
+    finding.facts.emplace_back(name, static_cast<std::int64_t>(std::ceil(value)));
+  };
+  finding.facts.emplace_back("blocks", static_cast<std::int64_t>(progress.blocks));
+  finding.facts.emplace_back("finished", static_cast<std::int64_t>(progress.finished));
+  if (!options.seconds) return;
+  add("seconds", *options.seconds);
+  if (!progress.seconds_needed) return;
+  constexpr double margin = 1.5;
+  const double whole = progress.seconds_used + *progress.seconds_needed;
+  add("estimated_seconds", whole);
+  add("estimated_minutes", whole / progress.cores / 60);
+  add("suggested_limit", margin * whole);
+}
+
 }  // namespace
 
-report::Finding describe_halt(const Halt& halt, const FindingLog& log,
-                              std::uint64_t instruction_budget) {
+report::Finding describe_halt(const Halt& halt, const FindingLog& log, const RunOptions& options) {
   report::Finding finding = classify(halt.reason);
-  finding.facts = {{"detail", halt.what()},
-                   {"budget", static_cast<std::int64_t>(instruction_budget)}};
-  if (!halt.threads.empty()) log.witness(finding, "here", halt.threads[0]);
+  finding.facts = {{"detail", halt.what()}};
+  if (halt.reason == Halt::Reason::budget)
+    finding.facts.emplace_back("budget", static_cast<std::int64_t>(options.instruction_budget));
+  if (halt.reason == Halt::Reason::stack_limit)
+    finding.facts.emplace_back("limit", static_cast<std::int64_t>(log.launch().stack_bytes));
+  if (halt.is_too_long()) add_progress(finding, halt.progress, options);
+  if (halt.threads.empty())
+    finding.facts.emplace_back("kernel", log.launch().kernel->name);
+  else
+    log.witness(finding, "here", halt.threads[0]);
   if (halt.threads.size() > 1) log.add_other(finding, halt.threads[1]);
   log.add_launch(finding);
   return finding;

@@ -9,7 +9,6 @@
 
 namespace kata::sim {
 
-report::Finding describe_halt(const Halt& halt, const FindingLog& log,
-                              std::uint64_t instruction_budget);
+report::Finding describe_halt(const Halt& halt, const FindingLog& log, const RunOptions& options);
 
 }  // namespace kata::sim

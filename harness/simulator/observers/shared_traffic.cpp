@@ -37,7 +37,7 @@ void SharedTraffic::count(const Access& access, std::uint64_t instruction, const
   const std::uint64_t base = access.region->bank_offset;
   if (site_ == &site && instruction_ == instruction && (request_.lanes & access.step.lanes) == 0) {
     for (const int lane : Lanes(access.step.lanes))
-      request_.addresses[lane] = base + (*access.offsets)[lane];
+      request_.addresses[lane] = base + access.offset(lane);
     request_.lanes |= access.step.lanes;
     return;
   }

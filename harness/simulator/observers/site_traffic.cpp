@@ -23,7 +23,7 @@ RequestSample sample_of(const Access& access, const Request& request, std::uint3
           .store = access.kind == AccessKind::store,
           .merged = request.size > access.size,
           .array = access.region->name,
-          .block = access.step.block,
+          .block = static_cast<std::uint32_t>(access.step.block),
           .warp = access.step.warp,
           .lanes = request.lanes,
           .size = request.size,

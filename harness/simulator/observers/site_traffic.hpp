@@ -37,8 +37,14 @@ RequestSample sample_of(const Access& access, const Request& request, std::uint3
 
 /// The access's request, in a space where its region starts at `base`.
 inline Request request_of(const Access& access, std::uint64_t base) {
-  Request request{access.step.lanes, access.size, *access.offsets};
-  for (std::uint64_t& address : request.addresses) address += base;
+  Request request{access.step.lanes, access.size};
+  const std::uint64_t first = base + access.first;
+  if (access.scatter != nullptr)
+    for (int lane = 0; lane < warp_size; ++lane)
+      request.addresses[lane] = first + access.scatter[lane];
+  else
+    for (const int lane : Lanes(access.step.lanes))
+      request.addresses[lane] = base + access.offset(lane);
   return request;
 }
 

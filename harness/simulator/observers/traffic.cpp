@@ -6,16 +6,6 @@
 #include "simulator/observers/instruction_work.hpp"
 
 namespace kata::sim {
-namespace {
-
-report::SourceLine own_line(const std::vector<report::SourceLine>& frames) {
-  const auto own = std::ranges::find_if(
-      frames, [](const report::SourceLine& frame) { return !is_toolkit_file(frame.file); });
-  if (own != frames.end()) return *own;
-  return frames.empty() ? report::SourceLine{} : frames.back();
-}
-
-}  // namespace
 
 void TrafficCounter::begin_launch(const Launch& launch, const CodeMap& code) {
   code_ = &code;
@@ -40,7 +30,7 @@ void TrafficCounter::on_instruction(const Step& step) {
 }
 
 void TrafficCounter::on_access(const Access& access) {
-  if (access.step.lanes == 0 || access.size == 0) return;
+  if (access.step.lanes == 0 || access.phase == Phase::completed) return;
   std::unique_ptr<SiteTraffic>& site = tally_at(access.step.site).traffic;
   if (!site) site = std::make_unique<SiteTraffic>();
 
@@ -54,7 +44,7 @@ void TrafficCounter::on_access(const Access& access) {
 
 void TrafficCounter::count_shared(const Access& access, SiteTraffic& site) {
   shared_.count(access, instructions_, *code_, site);
-  if (access.asynchronous) copies_.start_copy(access.step);
+  if (access.phase == Phase::started) copies_.start_copy(access.step);
   if (access.kind == AccessKind::load && copies_.any_in(access.step.block))
     site.counts.overlapped_shared_load_bytes += bytes_of(access);
 }
@@ -68,7 +58,7 @@ void TrafficCounter::count_global(const Access& access, SiteTraffic& site) {
   if (access.kind == AccessKind::load) thread_load_bytes_.add(access.step, access.size);
 }
 
-void TrafficCounter::end_block(std::uint32_t block) {
+void TrafficCounter::end_block(std::uint64_t block) {
   shared_.flush();
   copies_.end_block(block);
   kernel_.idle_blocks += busy_blocks_.erase(block) == 0;

@@ -20,11 +20,13 @@ namespace kata::sim {
 /// Serves one launch.
 class TrafficCounter : public Observer {
  public:
+  [[nodiscard]] Interest interest() const override {
+    return {.shared_accesses = true, .global_accesses = true, .instructions = true};
+  }
   void begin_launch(const Launch& launch, const CodeMap& code) override;
   void end_launch() override;
-  void end_block(std::uint32_t block) override;
+  void end_block(std::uint64_t block) override;
   void on_instruction(const Step& step) override;
-  [[nodiscard]] bool wants_instructions() const override { return true; }
   void on_access(const Access& access) override;
 
   /// Call it after end_launch().
@@ -51,7 +53,7 @@ class TrafficCounter : public Observer {
   GlobalTraffic global_;
   SharedTraffic shared_;
   CopiesInFlight copies_;
-  std::unordered_set<std::uint32_t> busy_blocks_;  ///< Running, and have touched global memory.
+  std::unordered_set<std::uint64_t> busy_blocks_;  ///< Running, and have touched global memory.
   BusiestThread thread_load_bytes_, thread_flops_;
 };
 

@@ -39,22 +39,13 @@ struct Allocations {
   }
 };
 
-[[noreturn]] void stop_at_cap(std::size_t size, const Pool& pool) {
-  Mistake("unsupported", "memory-cap")
-      .with("bytes", size)
-      .with("held", pool.held)
-      .with("cap", memory_cap)
-      .stop();
-}
-
-/// Running out of memory is no finding, since programs probe for it. But an allocation that a real
-/// card would have served must not fail for our cap's sake.
+/// Running out of memory is no finding, since programs probe for it. One that does, or that asks
+/// what is free, will use all that it gets, so it is told of a small card.
 void require_room(std::size_t size, const Pool& pool) {
   Allocations& all = global<Allocations>();
-  if (size <= pool.capacity - pool.held) {
-    if (size <= memory_cap - pool.held) return;
-    if (!all.cap_is_known) stop_at_cap(size, pool);
-  }
+  const std::size_t capacity =
+      all.cap_is_known ? std::min(pool.capacity, disclosed_memory) : pool.capacity;
+  if (size <= capacity - std::min(pool.held, capacity)) return;
   all.cap_is_known = true;
   all.refused_at = this_call().where();
   throw Failure{cudaErrorMemoryAllocation};
@@ -87,7 +78,7 @@ Region& allocate(std::size_t size, Region::Kind kind, unsigned flags) {
     record_allocation(region);
     return region;
   } catch (const std::bad_alloc&) {
-    stop_at_cap(size, pool);
+    Mistake("unsupported", "memory-cap").with("bytes", size).stop();
   }
 }
 
@@ -133,7 +124,7 @@ void release(Region& region) {
   if (!is_registered(region)) {
     all.pool(region.kind, region.device).held -= region.size;
     record_release(region);
-    if (is_host_visible(region)) unmap_host_region(region);
+    if (region.is_host_visible()) unmap_host_region(region);
   }
   region.freed_at = this_call().where();
   simulator().release(region);
@@ -152,7 +143,8 @@ void release_device_allocations() {
 std::size_t disclose_free_memory() {
   global<Allocations>().cap_is_known = true;
   const Pool& pool = global<Allocations>().devices[this_thread().device];
-  return std::min(pool.capacity, memory_cap) - pool.held;
+  const std::size_t capacity = std::min(pool.capacity, disclosed_memory);
+  return capacity - std::min(pool.held, capacity);
 }
 
 void limit_device_memory(std::size_t more_bytes) {

@@ -8,7 +8,8 @@ namespace kata::sim::runtime {
 
 constexpr int max_devices = 8;
 
-/// On each device, and of pinned memory.
-constexpr std::size_t memory_cap = std::size_t{2} << 30;
+/// The memory of each device, for a program that adapts to it. Any other may have all of the
+/// card's.
+constexpr std::size_t disclosed_memory = std::size_t{2} << 30;
 
 }  // namespace kata::sim::runtime

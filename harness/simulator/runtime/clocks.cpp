@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "simulator/runtime/call.hpp"
+#include "simulator/runtime/devices.hpp"
 #include "simulator/runtime/in_flight.hpp"
 #include "simulator/runtime/stall.hpp"
 
@@ -21,6 +22,8 @@ struct Timeline {
   std::vector<Lane> lanes;
   Clock finished;
   std::uint64_t microseconds = 0;
+  std::uint64_t streak = 0;  ///< As in Operation.
+  std::size_t streak_lane = 0;
 };
 
 std::uint64_t reading(const Clock& clock, std::size_t lane) {
@@ -36,7 +39,8 @@ void join(Clock& clock, const Clock& other) {
 }
 
 std::size_t spare_lane(const Clock& clock) {
-  auto& [lanes, finished, microseconds] = global<Timeline>();
+  auto& [lanes, finished, microseconds, streak, streak_lane] = global<Timeline>();
+  ++streak;
   for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
     const std::uint64_t over = std::max(reading(clock, lane), reading(finished, lane));
     if (!lanes[lane].claimed && over == lanes[lane].operations) return lane;
@@ -59,12 +63,15 @@ OperationPtr next_operation(const std::string& name, std::size_t lane, Clock clo
   clock.resize(std::max(clock.size(), lane + 1));
   clock[lane] = ++timeline.lanes[lane].operations;
   timeline.microseconds += microseconds_per_operation;
-  return std::make_shared<Operation>(Operation{name, this_call().where(), lane, std::move(clock)});
+  timeline.streak += std::exchange(timeline.streak_lane, lane) != lane;
+  return std::make_shared<Operation>(
+      Operation{name, this_call().where(), lane, std::move(clock), timeline.streak});
 }
 
 void host_waits_for(const Clock& clock) {
   judge_wait_for_stall(clock);
   join(global<Timeline>().finished, clock);
+  simulator().note_wait(global<Timeline>().finished);
   retire_finished_accesses();
 }
 
@@ -74,6 +81,9 @@ bool host_has_waited_for(const Clock& clock) {
   return true;
 }
 
-std::uint64_t next_timestamp() { return ++global<Timeline>().microseconds; }
+std::uint64_t next_timestamp() {
+  ++global<Timeline>().streak;
+  return ++global<Timeline>().microseconds;
+}
 
 }  // namespace kata::sim::runtime

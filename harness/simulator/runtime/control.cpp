@@ -70,10 +70,10 @@ void name_allocation(const void* pointer, const std::string& name) {
 void mark_uninitialized(const void* pointer, std::size_t bytes) {
   const ControlCall call;
   if (bytes == 0) return;
-  const Region& region = live_region(pointer, bytes);
+  Region& region = live_region(pointer, bytes);
   if (region.kind != Region::Kind::device) return;
-  std::memset(region.state + (runtime::address_of(pointer) - region.address), byte_never_written,
-              bytes);
+  region.states->fill(runtime::address_of(pointer) - region.address, bytes, byte_never_written);
+  ++region.version;
 }
 
 }  // namespace kata::sim

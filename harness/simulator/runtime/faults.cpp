@@ -74,9 +74,9 @@ report::HostStack faulting_stack(const mcontext_t& cpu) {
         .about(region)
         .stop();
   }
-  Mistake mistake = !is_host_visible(region) ? Mistake("device-pointer", "host-access")
-                    : region.freed           ? Mistake("use-after-free", "host-access")
-                                             : Mistake("out-of-bounds", "host-access");
+  Mistake mistake = !region.is_host_visible() ? Mistake("device-pointer", "host-access")
+                    : region.freed            ? Mistake("use-after-free", "host-access")
+                                              : Mistake("out-of-bounds", "host-access");
   mistake.with("action", is_write(cpu) ? "writes" : "reads")
       .with("offset", address - region.address)
       .about(region)
@@ -88,7 +88,7 @@ bool explain_fault(std::uint64_t address, mcontext_t& cpu) {
   const Call call("the host", faulting_stack(cpu));
   const Region* region = simulator().memory().find(address);
   if (region == nullptr) return false;
-  const bool live = is_host_visible(*region) && !region->freed;
+  const bool live = region->is_host_visible() && !region->freed;
   if (is_registered(*region)) {
     const bool ours = page_floor(address) >= region->address &&
                       address < page_floor(region->address + region->size);

@@ -65,7 +65,7 @@ Region& map_host_region(std::size_t size, Region::Kind kind) {
 }
 
 void leave_unwritten(const Region& managed) {
-  std::memset(managed.state, byte_never_written, managed.size);
+  managed.states->fill(0, managed.size, byte_never_written);
   global<Backing>().unwritten[&managed] = {{0, managed.size}};
 }
 
@@ -82,7 +82,7 @@ void define_touched_managed_pages() {
         const off_t touched = next(first, SEEK_DATA);
         if (touched > first) runs.emplace_back(first, touched);
         first = next(touched, SEEK_HOLE);
-        std::memset(region->state + touched, byte_defined, first - touched);
+        region->states->fill(touched, first - touched, byte_defined);
       }
     }
   }

@@ -28,10 +28,6 @@ void leave_unwritten(const Region& managed);
 /// Catches up with the pages touched since the last call.
 void define_touched_managed_pages();
 
-inline bool is_host_visible(const Region& region) {
-  return region.kind == Region::Kind::pinned || region.kind == Region::Kind::managed;
-}
-
 /// Whether it is the program's own memory, pinned by cudaHostRegister.
 bool is_registered(const Region& region);
 Region& register_host_region(void* pointer, std::size_t size);

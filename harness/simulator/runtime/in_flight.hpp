@@ -8,9 +8,9 @@
 #include <cstdint>
 #include <memory>
 
-#include "simulator/machine/byte_set.hpp"
 #include "simulator/machine/memory.hpp"
 #include "simulator/machine/operation.hpp"
+#include "simulator/observers/byte_set.hpp"
 
 namespace kata::sim::runtime {
 

@@ -79,18 +79,16 @@ void check_shape(const Kernel& kernel, const LaunchShape& shape) {
     invalid("cooperative-size", volume(grid), resident).refuse(cudaErrorCooperativeLaunchTooLarge);
 }
 
-void hold_host_memory(const OperationPtr& operation, const Footprint::Touched& touched,
-                      bool writes) {
-  for (const auto& [region, bytes] : touched) {
-    const Extent span{region->address + bytes->first(), bytes->end() - bytes->first()};
-    hold_in_flight(operation, *region, span, writes, bytes);
+void share_with_host(const OperationPtr& operation, const Footprint& footprint, bool holds) {
+  for (const bool writes : {false, true}) {
+    for (const auto& [region, bytes] : footprint.shared_with_host(writes)) {
+      const auto [first, end] = bytes->bounds();
+      // The host writes such memory unseen, so an undefined byte there may not stay undefined.
+      if (writes) region->states->fill(first, end - first, byte_defined);
+      if (holds)
+        hold_in_flight(operation, *region, {region->address + first, end - first}, writes, bytes);
+    }
   }
-}
-
-/// The host writes such memory unseen, so an undefined byte there may not stay undefined.
-void forget_undefined_bytes(const Footprint::Touched& host_writes) {
-  for (const auto& [region, bytes] : host_writes)
-    std::memset(region->state + bytes->first(), byte_defined, bytes->end() - bytes->first());
 }
 
 void run_launch(Binary& binary, Launch launch, const OperationPtr& operation) {
@@ -100,19 +98,19 @@ void run_launch(Binary& binary, Launch launch, const OperationPtr& operation) {
   launch.peer_devices = gpu.peers;
   const Settings& chosen = settings();
   define_touched_managed_pages();
+  launch.stack_bytes = device(launch.device).limits[cudaLimitStackSize];
+  launch.heap_bytes = device(launch.device).limits[cudaLimitMallocHeapSize];
+  const RunOptions options{
+      .schedule = chosen.schedule,
+      .instruction_budget = chosen.user_instruction_budget.value_or(chosen.instruction_budget),
+      .seconds = chosen.seconds,
+      .threads = chosen.threads};
   LaunchResult result =
-      simulator().launch(binary.module(launch.device), launch,
-                         {chosen.pass, chosen.schedule,
-                          chosen.user_instruction_budget.value_or(chosen.instruction_budget)});
-
+      simulator().launch(binary.module(launch.device), launch, {chosen.pass, options});
   if (result.status == LaunchResult::Status::assertion_failed) gpu.sticky_error = cudaErrorAssert;
   if (result.status == LaunchResult::Status::trapped) gpu.sticky_error = cudaErrorLaunchFailure;
-  if (result.stall) return stall(operation, *result.stall, result.footprint.polled);
-  forget_undefined_bytes(result.footprint.host_writes);
-  if (!binary.signals_host) {
-    hold_host_memory(operation, result.footprint.host_reads, false);
-    hold_host_memory(operation, result.footprint.host_writes, true);
-  }
+  if (result.stall) return stall(operation, *result.stall, result.footprint->polled());
+  share_with_host(operation, *result.footprint, !binary.signals_host);
   record_launch(operation, {std::move(result.counts), launch.device, launch.kernel->from_toolkit,
                             operation->where});
 }

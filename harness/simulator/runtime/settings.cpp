@@ -36,6 +36,8 @@ Settings parse_settings(const nlohmann::json& config) {
     if (key == "pass") parsed.pass = parse_pass(value);
     if (key == "schedule") parsed.schedule = value;
     if (key == "instruction_budget") parsed.user_instruction_budget = value.get<std::uint64_t>();
+    if (key == "seconds") parsed.seconds = value.get<double>();
+    if (key == "threads") parsed.threads = value;
     if (key == "devices") parsed.devices = value;
     if (key == "registers")
       for (const auto& [symbol, count] : value.items()) parsed.registers[symbol] = count;

@@ -15,8 +15,10 @@ namespace kata::sim::runtime {
 struct Settings {
   Pass pass = Pass::check;
   std::uint64_t schedule = 0;
-  std::uint64_t instruction_budget = 400'000'000;
+  std::uint64_t instruction_budget = UINT64_MAX;
   std::optional<std::uint64_t> user_instruction_budget;  ///< Overrides the one above.
+  std::optional<double> seconds;  ///< The processor time at which the process will be stopped.
+  int threads = 0;                ///< Zero for one on each core.
   int devices = 1;
   std::vector<std::string> optimised_ptx;          ///< The files' text.
   std::map<std::string, std::uint32_t> registers;  ///< For each thread, by kernel symbol.

@@ -1,7 +1,5 @@
 #include "simulator/runtime/spans.hpp"
 
-#include <cstring>
-
 #include "simulator/runtime/allocations.hpp"
 #include "simulator/runtime/devices.hpp"
 #include "simulator/runtime/graph_memory.hpp"
@@ -65,8 +63,7 @@ Span locate(const char* argument, const Extent& extent) {
         .about(*region)
         .refuse(cudaErrorInvalidValue);
   }
-  return {region, extent, region->data + offset,
-          is_host_visible(*region) ? nullptr : region->state + offset};
+  return {region, extent, region->data + offset};
 }
 
 void touch(const OperationPtr& operation, const Span& span, bool writes) {
@@ -74,11 +71,11 @@ void touch(const OperationPtr& operation, const Span& span, bool writes) {
   if (span.region->freed)
     Mistake("use-after-free", "graph-memory").about(*span.region).refuse(cudaErrorInvalidValue);
   simulator().note_transfer(operation, *span.region, span.extent, writes);
-  if (is_host_visible(*span.region)) hold_in_flight(operation, *span.region, span.extent, writes);
+  if (span.region->is_host_visible()) hold_in_flight(operation, *span.region, span.extent, writes);
 }
 
 void set_state(const Span& span, ByteState state) {
-  if (span.state != nullptr) std::memset(span.state, state, span.extent.width);
+  if (ByteStates* states = span.states()) states->fill(span.offset(), span.extent.width, state);
 }
 
 }  // namespace kata::sim::runtime

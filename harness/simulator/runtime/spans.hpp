@@ -28,10 +28,13 @@ struct Span {
   Region* region = nullptr;  ///< Null for ordinary, pageable host memory.
   Extent extent;
   std::byte* data = nullptr;
-  ByteState* state = nullptr;  ///< Null where the host can write, unseen by us.
 
   [[nodiscard]] bool pageable() const { return region == nullptr; }
-  [[nodiscard]] bool device_only() const { return state != nullptr; }
+  [[nodiscard]] bool device_only() const { return region && !region->is_host_visible(); }
+  /// Of its first byte in its region.
+  [[nodiscard]] std::size_t offset() const { return extent.address - region->address; }
+  /// Null where the host can write, unseen by us.
+  [[nodiscard]] ByteStates* states() const { return device_only() ? region->states : nullptr; }
 };
 
 /// Reports a null, wild or freed pointer and an overrun, by the argument's name.

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "report/channel.hpp"
+#include "simulator/machine/grid/workers.hpp"
 #include "simulator/runtime/call.hpp"
 #include "simulator/runtime/host_pages.hpp"
 #include "simulator/runtime/in_flight.hpp"
@@ -19,7 +20,8 @@ struct Stall {
 
 bool has_other_host_threads() {
   std::error_code unreadable;
-  return std::distance(std::filesystem::directory_iterator("/proc/self/task", unreadable), {}) > 1;
+  const std::filesystem::directory_iterator threads("/proc/self/task", unreadable);
+  return std::distance(threads, {}) > 1 + worker_threads();
 }
 
 }  // namespace
@@ -29,7 +31,7 @@ void stall(const OperationPtr& launch, const report::Finding& hang,
   global<Stall>() = {launch, hang};
   for (const Region* region : polled) {
     if (is_registered(*region)) refuse_stalled_kernel();  // Not all of it can be watched.
-    if (is_host_visible(*region))
+    if (region->is_host_visible())
       hold_in_flight(launch, *region, {region->address, region->size}, false);
   }
   std::atexit([] { report::stop(global<Stall>().hang); });

@@ -74,21 +74,28 @@ void check_overlap(const Copy& copy, const Span& to, const Span& from) {
   misuse("copy-overlap").with("bytes", copy.box.width).about(*to.region).report();
 }
 
+/// An allocation costs nothing until it is written, so this is where a program can be too large.
+void require_host_memory(std::size_t bytes) {
+  constexpr std::size_t always_fits = 64 << 20;
+  if (bytes > always_fits && !host_has_room_for(bytes))
+    Mistake("unsupported", "memory-cap").with("bytes", bytes).stop();
+}
+
 void move_rows(const Span& to, const Span& from) {
   const std::size_t width = to.extent.width;
   for (std::size_t row = 0; row < to.extent.rows; ++row) {
     const std::size_t out = row * to.extent.pitch, in = row * from.extent.pitch;
     std::memmove(to.data + out, from.data + in, width);
-    if (to.state == nullptr) continue;
-    if (from.state != nullptr) {
-      std::memmove(to.state + out, from.state + in, width);
-    } else {
-      std::memset(to.state + out, byte_defined, width);
-    }
+    if (to.states() == nullptr) continue;
+    if (from.states() != nullptr)
+      to.states()->copy(to.offset() + out, width, *from.states(), from.offset() + in);
+    else
+      to.states()->fill(to.offset() + out, width, byte_defined);
   }
 }
 
 void perform_copy(const Copy& copy, int device, const OperationPtr& operation) {
+  require_host_memory(copy.box.bytes());
   Span to, from;
   for (std::size_t slice = 0; slice < copy.box.slices; ++slice) {
     to = locate_slice("destination", copy.to, copy.box, slice);
@@ -108,19 +115,22 @@ void perform_copy(const Copy& copy, int device, const OperationPtr& operation) {
 }
 
 void perform_fill(const Fill& fill, const OperationPtr& operation) {
+  if (fill.value != 0) require_host_memory(fill.box.bytes());
   Span to;
   for (std::size_t slice = 0; slice < fill.box.slices; ++slice) {
     to = locate_slice("destination", fill.to, fill.box, slice);
     touch(operation, to, true);
     for (std::size_t row = 0; row < fill.box.rows; ++row) {
       const std::size_t start = row * to.extent.pitch;
-      if (fill.value_bytes == 1) {
+      if (fill.value == 0 && to.device_only()) {
+        restore_zeros(to.data + start, fill.box.width);
+      } else if (fill.value_bytes == 1) {
         std::memset(to.data + start, static_cast<int>(fill.value), fill.box.width);
       } else {
         for (std::size_t byte = 0; byte < fill.box.width; byte += fill.value_bytes)
           std::memcpy(to.data + start + byte, &fill.value, fill.value_bytes);
       }
-      if (to.state != nullptr) std::memset(to.state + start, byte_defined, fill.box.width);
+      if (to.states()) to.states()->fill(to.offset() + start, fill.box.width, byte_defined);
     }
   }
   record_copy(operation, {CopyKind::fill, fill.box.bytes(), to.region->device, is_pinned(to), false,

@@ -45,9 +45,14 @@ class Feed {
 
   void touch(const Step& step, AccessKind kind, const Region& region, std::uint32_t size,
              const OffsetOf& offset_of, bool asynchronous = false) {
-    LaneValues offsets;
+    Word offsets;
     for (int lane = 0; lane < warp_size; ++lane) offsets[lane] = offset_of(lane);
-    counter_.on_access({step, kind, &region, &offsets, size, asynchronous});
+    counter_.on_access({.step = step,
+                        .region = const_cast<Region*>(&region),
+                        .scatter = offsets.data(),
+                        .size = static_cast<std::uint8_t>(size),
+                        .kind = kind,
+                        .phase = asynchronous ? Phase::started : Phase::immediate});
   }
 
   void access(const Step& step, AccessKind kind, const Region& region, std::uint32_t size,

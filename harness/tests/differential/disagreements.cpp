@@ -61,10 +61,10 @@ bool agrees(const sim::ptx::Opcode& opcode, u64 source, u64 ours, u64 theirs) {
 std::vector<Case> simulate(const sim::Arithmetic& arithmetic, std::vector<Case> cases) {
   for (std::size_t first = 0; first < cases.size(); first += sim::warp_size) {
     const int lanes = static_cast<int>(std::min<std::size_t>(sim::warp_size, cases.size() - first));
-    std::array<sim::LaneValues, 4> registers{};
+    std::array<sim::Values, 4> registers{};
     for (int lane = 0; lane < lanes; ++lane)
       for (int slot = 0; slot < 4; ++slot)
-        registers[slot][lane] = cases[first + lane].sources[slot];
+        registers[slot].set(lane, cases[first + lane].sources[slot]);
     arithmetic.compute({{&registers[0], &registers[1]},
                         {&registers[0], &registers[1], &registers[2], &registers[3]},
                         sim::all_lanes >> (sim::warp_size - lanes),

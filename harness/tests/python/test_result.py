@@ -35,7 +35,7 @@ def result_with(*findings, lesson=None):
         (finding("race"), "failed", 1, 1),
         (finding("hang", "deadlock"), "failed", 1, 1),
         (finding("compile-error"), "compile-error", 1, 1),
-        (finding("hang", "budget"), "timeout", 1, 2),
+        (finding("too-long", "budget"), "timeout", 1, 2),
         (finding("hang", "time"), "timeout", 1, 2),
         (finding("unsupported"), "unsupported", 2, 2),
         (finding("internal"), "error", 2, 2),

@@ -132,8 +132,9 @@ TEST_CASE("the host's faults on CUDA memory are named, and others remain crashes
         }) == "signal 11");
 }
 
-TEST_CASE("running out of memory is no finding, and our own cap is no failure") {
-  CHECK(found([] { device_floats(4 * gib); }) == "unsupported.memory-cap");
+TEST_CASE("running out of memory is no finding, and what is not touched costs nothing") {
+  CHECK(found([] { expect(cudaMemset(device_floats(16 * gib), 0, 64 * gib) == cudaSuccess); }) ==
+        "");
   CHECK(found([] {
           void* memory = host;
           expect(cudaMalloc(&memory, 1024 * gib) == cudaErrorMemoryAllocation && memory == nullptr);

@@ -143,7 +143,7 @@ SCENARIO(barrier_across_blocks, 6, 32) {
   __syncthreads();
 }
 
-// expect: hang.budget
+// expect: too-long.budget
 SCENARIO(loop_that_only_takes_long, 1, 1) {
   for (long long i = 0; i != (faulty ? -1 : 1000); ++i) ++zeros[0];  // <- here
 }

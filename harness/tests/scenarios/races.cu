@@ -105,8 +105,8 @@ SCENARIO(flag_needs_a_device_fence, 2, 1) {
   assert(zeros[1] == 42);
 }
 
-// expect: race.warp
-SCENARIO(spin_lock_within_a_warp, 3, 32) {
+// expect: race.blocks
+SCENARIO(spin_lock_for_every_thread, 3, 32) {
   while (atomicCAS(&zeros[0], 0, 1) != 0) {
   }
   if (!faulty) __threadfence();

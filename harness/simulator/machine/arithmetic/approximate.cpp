@@ -27,22 +27,39 @@ struct Flush {
 };
 
 template <auto function, class... Sources>
-float single(Flush mode, Sources... sources) {
-  return with_gpu_nan(mode.ftz ? flushed(function(flushed(sources)...)) : function(sources...));
+float single_flushed(Plain /*mode*/, Sources... sources) {
+  return with_gpu_nan(flushed(function(flushed(sources)...)));
+}
+
+template <auto function, class... Sources>
+float single_exact(Plain /*mode*/, Sources... sources) {
+  return with_gpu_nan(function(sources...));
+}
+
+template <auto function>
+float single(Flush mode, float a) {
+  return mode.ftz ? single_flushed<function>({}, a) : single_exact<function>({}, a);
 }
 
 template <auto function>
 Implementation unary(Flush mode) {
-  return active_lanes<single<function, float>>(mode);
+  return active_lanes<single<function>>(mode);
+}
+
+/// For what the host's vector unit has too.
+template <auto function, class... Sources>
+Implementation at_once(Flush mode) {
+  return mode.ftz ? every_lane<single_flushed<function, Sources...>>()
+                  : every_lane<single_exact<function, Sources...>>();
 }
 
 Decoded decode_single(Form& form) {
   if (form.is("tanh")) return unary<hyperbolic_tangent>({});
   const Flush mode{form.take("ftz")};
-  if (form.is("div")) return active_lanes<single<divide_quickly, float, float>>(mode);
-  if (form.is("rcp")) return unary<reciprocal>(mode);
-  if (form.is("sqrt")) return unary<root>(mode);
-  if (form.is("rsqrt")) return unary<reciprocal_root>(mode);
+  if (form.is("div")) return at_once<divide_quickly, float, float>(mode);
+  if (form.is("rcp")) return at_once<reciprocal, float>(mode);
+  if (form.is("sqrt")) return at_once<root, float>(mode);
+  if (form.is("rsqrt")) return at_once<reciprocal_root, float>(mode);
   if (form.is("sin")) return unary<sine>(mode);
   if (form.is("cos")) return unary<cosine>(mode);
   if (form.is("lg2")) return unary<logarithm>(mode);
@@ -75,7 +92,7 @@ Decoded decode_double(Form& form) {
 
 Decoded decode_approximate(Form& form) {
   if (form.is("div") && form.typed({"f32"}) && form.take("full"))
-    return active_lanes<single<divide, float, float>>({form.take("ftz")});
+    return at_once<divide, float, float>({form.take("ftz")});
   if (!form.take("approx")) return std::nullopt;
   if (form.typed({"f32"})) return decode_single(form);
   if (form.typed({"f64"})) return decode_double(form);

@@ -13,11 +13,11 @@ namespace kata::sim {
 
 /// Operands in PTX order. A result may be the same register as a source.
 struct ArithmeticOperands {
-  std::array<LaneValues*, 2> results{};  ///< The second is `q` of `p|q`, or the carry out.
-  std::array<const LaneValues*, 5> sources{};
+  std::array<Values*, 2> results;  ///< The second is `q` of `p|q`, or the carry out.
+  std::array<const Values*, 5> sources;
   /// The lanes that matter. The others hold any bits, and their results are thrown away.
-  LaneMask lanes = 0;
-  std::uint32_t mode = 0;  ///< Arithmetic::mode.
+  LaneMask lanes;
+  std::uint32_t mode;  ///< Arithmetic::mode.
 };
 
 struct Arithmetic {
@@ -25,10 +25,17 @@ struct Arithmetic {
   std::uint32_t mode = 0;     ///< Whatever `compute` needs to know of the modifiers.
   bool reads_carry = false;   ///< The carry follows the written sources.
   bool writes_carry = false;  ///< The carry is the second result.
+  bool is_wide = false;       ///< It writes all 64 bits of its results.
+
+  /// For a single pair of numbers.
+  [[nodiscard]] std::uint64_t apply(std::uint64_t a, std::uint64_t b) const;
 };
 
 /// Nothing if the form is unknown. `results` and `sources` count the operands as written.
 /// The machine itself does `mov`, `cvta` and `isspacep`, and negates `!p` operands.
 std::optional<Arithmetic> find_arithmetic(const ptx::Opcode& opcode, int results, int sources);
+
+/// `base + index * size`, for a base of 64 bits and an index of 32: the address of an element.
+Arithmetic element_address(bool index_is_signed, std::uint16_t size);
 
 }  // namespace kata::sim

@@ -9,7 +9,7 @@ u64 bit_and(IntType type, u64 a, u64 b) { return a & b & type.mask(); }
 u64 bit_or(IntType type, u64 a, u64 b) { return (a | b) & type.mask(); }
 u64 bit_xor(IntType type, u64 a, u64 b) { return (a ^ b) & type.mask(); }
 u64 bit_not(IntType type, u64 a) { return ~a & type.mask(); }
-bool is_zero(IntType type, u64 a) { return (a & type.mask()) == 0; }
+u64 is_zero(IntType type, u64 a) { return (a & type.mask()) == 0; }
 
 u32 look_up_bits(Plain /*mode*/, u32 a, u32 b, u32 c, u32 table) {
   u32 result = 0;

@@ -17,7 +17,7 @@ u64 compare_integers(IntComparison mode, u64 a, u64 b) {
   return holds(mode.relation, mode.type.rank(a), mode.type.rank(b));
 }
 u32 compare_floats(Relation relation, float a, float b) { return holds<u32>(relation, a, b); }
-u64 compare_doubles(Relation relation, double a, double b) { return holds(relation, a, b); }
+u32 compare_doubles(Relation relation, double a, double b) { return holds(relation, a, b); }
 
 enum class Combination : std::uint8_t { with_and, with_or, with_xor, none };
 
@@ -117,7 +117,7 @@ Decoded decode_setp(Form& form) {
   if (form.results() == 2) return implement<set_predicates>(*mode);
   if (mode->combination == Combination::none && !mode->ftz) {
     if (!mode->is_float)
-      return every_lane<compare_integers>({IntType::of(form.type()), mode->relation});
+      return active_lanes<compare_integers>({IntType::of(form.type()), mode->relation});
     if (form.typed({"f32"})) return every_lane<compare_floats>(mode->relation);
     if (form.typed({"f64"})) return every_lane<compare_doubles>(mode->relation);
   }

@@ -83,11 +83,22 @@ u64 float_to_integer(ToInteger mode, u64 a) {
   return to.saturate(static_cast<s128>(std::clamp(value, -0x1p64, 0x1p64)));
 }
 
+/// C's `(int)a`.
+s32 truncate_to_int(Plain /*mode*/, float a) {
+  const float bounded = a > -0x1p31F ? a : -0x1p31F;
+  const auto cut = static_cast<s32>(a < 0x1p31F ? bounded : 0);
+  return a >= 0x1p31F ? INT32_MAX : cut;
+}
+
 Decoded decode_to_integer(Form& form, IntType to, FloatFormat from) {
   const auto rounding = take_integer_rounding(form);
   if (!rounding) return std::nullopt;
   form.take("sat");  // It always saturates.
-  return active_lanes<float_to_integer>(ToInteger{to, from, *rounding, form.take("ftz")});
+  const bool ftz = form.take("ftz");
+  if (from == FloatFormat::f32 && to.bits == 32 && to.is_signed &&
+      rounding == Rounding::toward_zero)
+    return every_lane<truncate_to_int>();
+  return active_lanes<float_to_integer>(ToInteger{to, from, *rounding, ftz});
 }
 
 struct FromInteger {
@@ -149,6 +160,9 @@ u64 float_to_float(BetweenFloats mode, u64 a) {
              : from_double(mode.to, value, mode.rounding);
 }
 
+float to_unit(Plain /*mode*/, float a) { return a > 0 ? (a < 1 ? a : 1) : 0; }
+float to_nearest_whole(Plain /*mode*/, float a) { return with_gpu_nan(std::nearbyint(a)); }
+
 u32 widen_bfloat16(Plain /*mode*/, u32 a) { return a << 16; }
 
 /// The GPU does `cvt.rna` with integer instructions, which know nothing of NaN's payload.
@@ -190,6 +204,10 @@ Decoded decode_between_floats(Form& form, FloatFormat to, FloatFormat from) {
                            .relu = form.take("relu"),
                            .finite = form.take("satfinite")};
   if (form.type(0).name.ends_with("x2")) return active_lanes<floats_to_pair>(mode);
+  if (to == FloatFormat::f32 && from == to && !mode.ftz && !mode.relu && !mode.finite) {
+    if (mode.saturate && !mode.integral) return every_lane<to_unit>();
+    if (!mode.saturate && rounding == Rounding::nearest_even) return every_lane<to_nearest_whole>();
+  }
   const bool modified = mode.integral || mode.ftz || mode.saturate || mode.relu || mode.finite;
   if (!modified && mode.rounding == Rounding::nearest_even) return decode_plain(form, mode);
   return active_lanes<float_to_float>(mode);

@@ -70,7 +70,10 @@ struct Variants<operation, Float (*)(Sources...)> {
   static void with_directed_rounding(const ArithmeticOperands& operands) {
     static constexpr int host_modes[] = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
     std::fesetround(host_modes[static_cast<int>(unpack_mode<FloatMode>(operands.mode).rounding)]);
-    Lanewise<modified>::on_active_lanes(operands);
+    if (const auto mode = unpack_mode<FloatMode>(operands.mode); mode.ftz || mode.saturate)
+      Lanewise<modified>::on_active_lanes(operands);
+    else
+      Lanewise<plain>::on_every_lane(operands);
     std::fesetround(FE_TONEAREST);
   }
 };

@@ -56,6 +56,7 @@ struct Implementation {
 };
 using Decoded = std::optional<Implementation>;
 
+Decoded decode_words(Form& form);
 Decoded decode_integer(Form& form);
 Decoded decode_bitwise(Form& form);
 Decoded decode_comparison(Form& form);

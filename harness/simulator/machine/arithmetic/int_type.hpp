@@ -1,5 +1,5 @@
 /// @file
-/// PTX's integer types as values, so that one loop over 64-bit lanes serves them all.
+/// PTX's integer types as values, so that one function on 64 bits serves them all.
 #pragma once
 
 #include <algorithm>
@@ -16,6 +16,11 @@ using s32 = std::int32_t;
 using s64 = std::int64_t;
 using s128 = __int128_t;
 using u128 = __uint128_t;
+
+/// 64 bits as a register keeps them. Functions on halves need only 32-bit vector instructions.
+struct Halves {
+  u32 low, high;
+};
 
 struct IntType {
   std::uint8_t bits = 0;  ///< From 1 to 64.

@@ -41,6 +41,26 @@ constexpr u64 to_lane(T value) {
     return static_cast<u64>(value);
 }
 
+template <class T>
+T read_lane(const Values& source, int lane) {
+  if constexpr (std::is_same_v<T, Halves>)
+    return {source.low[lane], source.high[lane]};
+  else
+    return from_lane<T>(sizeof(T) > sizeof(u32) ? source[lane] : source.low[lane]);
+}
+
+template <class T>
+void write_lane(Values& result, int lane, T value) {
+  if constexpr (std::is_same_v<T, Halves>) {
+    result.low[lane] = value.low;
+    result.high[lane] = value.high;
+  } else if constexpr (sizeof(T) > sizeof(u32)) {
+    result.set(lane, to_lane(value));
+  } else {
+    result.low[lane] = to_lane(value);
+  }
+}
+
 template <class Mode>
 Mode unpack_mode(u32 packed) {
   Mode mode;
@@ -60,12 +80,12 @@ struct Lanewise<function, Result (*)(ModeType, Sources...)> {
   template <std::size_t... index>
   static void on_lane(const ArithmeticOperands& operands, Mode mode, int lane,
                       std::index_sequence<index...> /*sources*/) {
-    const Result result = function(mode, from_lane<Sources>((*operands.sources[index])[lane])...);
+    const Result result = function(mode, read_lane<Sources>(*operands.sources[index], lane)...);
     if constexpr (results == 2) {
-      (*operands.results[0])[lane] = result.first;
-      (*operands.results[1])[lane] = result.second;
+      operands.results[0]->set(lane, result.first);
+      operands.results[1]->set(lane, result.second);
     } else {
-      (*operands.results[0])[lane] = to_lane(result);
+      write_lane(*operands.results[0], lane, result);
     }
   }
 
@@ -88,7 +108,9 @@ struct Lanewise<function, Result (*)(ModeType, Sources...)> {
   static Implementation implement(void (*compute)(const ArithmeticOperands&), Mode mode) {
     u32 packed = 0;
     if constexpr (!std::is_empty_v<Mode>) std::memcpy(&packed, &mode, sizeof mode);
-    return {{compute, packed}, results, sizeof...(Sources)};
+    return {{.compute = compute, .mode = packed, .is_wide = sizeof(Result) > sizeof(u32)},
+            results,
+            sizeof...(Sources)};
   }
 };
 

@@ -1,121 +1,142 @@
 // atom and red. Lanes take their turns in order.
-#include <bit>
-#include <cmath>
+
 #include <cstring>
 
 #include "simulator/machine/addressing.hpp"
 #include "simulator/machine/instructions/families.hpp"
+#include "simulator/machine/update.hpp"
 
 namespace kata::sim {
 namespace {
 
-enum Operation : std::uint8_t {
-  arithmetic,
-  add_float,
-  add_double,
-  exchange,
-  swap_if_equal,
-  increment,
-  decrement
-};
-
-std::uint64_t combine(const Arithmetic& with, std::uint64_t old, std::uint64_t operand) {
-  LaneValues a{old}, b{operand};
-  with.compute({.results = {&a}, .sources = {&a, &b}, .lanes = 1, .mode = with.mode});
-  return a[0];
+/// Nobody waits for the result, so it can join the block's other writes.
+void defer(Execution& execution, const Instruction& instruction, const Access& access) {
+  const Values& operands = execution[instruction.sources[1]];
+  std::array<std::byte, sizeof(Values)> packed;
+  for (const int lane : Lanes(access.size == 4 ? 0 : access.step.lanes)) {
+    const std::uint64_t operand = operands[lane];
+    std::memcpy(&packed[lane * access.size], &operand, access.size);
+  }
+  execution.write_global(
+      access, access.size == 4 ? reinterpret_cast<const std::byte*>(&operands.low) : packed.data(),
+      nullptr, &instruction);
 }
 
-std::uint64_t update(const Execution& execution, const Instruction& instruction, int lane,
-                     std::uint64_t old, bool in_shared) {
-  const std::uint64_t operand =
-      extend(execution[instruction.sources[1]].lanes[lane], instruction.bytes, false);
-  switch (instruction.variant) {
-    case exchange:
-      return operand;
-    case swap_if_equal:
-      return old == operand ? execution[instruction.sources[2]].lanes[lane] : old;
-    case increment:
-      return old >= operand ? 0 : old + 1;
-    case decrement:
-      return old == 0 || old > operand ? operand : old - 1;
-    case add_float: {
-      // Only the adder in front of global memory flushes subnormals.
-      static const Arithmetic flushing = *find_arithmetic(ptx::Opcode("add.ftz.f32"), 1, 2);
-      return combine(in_shared ? instruction.arithmetic : flushing, old, operand);
+/// Returns whether it changed anything.
+template <class Number>
+bool update_now(Execution& execution, const Instruction& instruction, Targets& targets,
+                Register& old) {
+  const auto& update = instruction.as<Update>();
+  const Access& access = targets.access;
+  Region* region = access.region;
+  const bool in_shared = region && region->space == Space::shared;
+  const bool is_plain = region && region->states->all_defined();
+  const Values &operands = execution[instruction.sources[1]],
+               &swapped_in = execution[instruction.sources.back()];
+  bool changed = false;
+  for (const int lane : Lanes(targets.lanes())) {
+    const std::uint64_t offset = access.offset(lane);
+    Number before = 0;
+    if (is_plain) {
+      std::memcpy(&before, region->data + offset, sizeof before);
+    } else {
+      std::array<ByteState, sizeof before> states;
+      targets.read(lane, reinterpret_cast<std::byte*>(&before), states.data());
+      const Taint taint = targets.taint_in(lane, states.data(), {sizeof before});
+      if (update.kind == Update::Kind::exchange)
+        set_taint(old, lane, taint);
+      else if (taint.bytes != 0)
+        report_use(execution, taint.origin, lane, Use::store);
     }
-    case add_double:
-      // That adder also passes on a signalling NaN as it is.
-      for (const std::uint64_t term : {operand, old})
-        if (!in_shared && std::isnan(std::bit_cast<double>(term))) return term;
-      [[fallthrough]];
-    default:
-      return combine(instruction.arithmetic, old, operand);
+    const Number after = update.apply(before, Number(operands[lane]), in_shared, swapped_in[lane]);
+    old.set(lane, before);
+    changed |= after != before;
+    if (region == nullptr) {
+      const std::array<ByteState, sizeof after> defined{};
+      execution.warp->stack.write(lane, offset, sizeof after,
+                                  reinterpret_cast<const std::byte*>(&after), defined.data());
+      continue;
+    }
+    std::memcpy(region->data + offset, &after, sizeof after);
+    if (!is_plain) changed |= region->states->define(offset, sizeof after);
   }
+  if (changed && region && !in_shared) {
+    ++region->version;
+    execution.changed_global_memory = true;
+  }
+  return changed;
 }
 
 void atomic(Execution& execution, const Instruction& instruction) {
-  const int bytes = instruction.bytes;
-  for (std::size_t i = 1; i < instruction.sources.size() && bytes >= 4; ++i)
-    if (instruction.variant != exchange && instruction.variant != swap_if_equal)
-      require_defined(execution, instruction.sources[i], Use::store);
+  const Update::Kind kind = instruction.as<Update>().kind;
+  const bool swaps = kind == Update::Kind::swap_if_equal;
+  const bool talks = swaps || !instruction.results.empty();
+  if (talks && reaches_global(execution, instruction) && !execution.take_floor()) return;
+  const int bytes = instruction.memory.element.bytes;
+  if (bytes >= 4 && !swaps && kind != Update::Kind::exchange)
+    require_defined(execution, instruction.sources[1], Use::store);
 
   Register old;
   const int first = first_lane(execution.lanes);
-  const std::uint64_t address = execution[instruction.sources[0]].lanes[first];
+  const std::uint64_t address = execution[instruction.sources[0]].low[first];
   bool changed = false;
   for (Targets targets(execution, instruction, AccessKind::atomic, bytes); targets.next();) {
-    if (targets.is_observed())
-      execution.tell(&Observer::on_access, targets.access(instruction.ordering));
-    const bool in_shared = targets.region && targets.region->space == Space::shared;
-    const LaneMask lanes = targets.lanes;
-    for (const int lane : Lanes(lanes)) {
-      targets.lanes = lane_bit(lane);
-      load_element(execution, targets, 0, bytes, false, old);
-      if (const Taint taint = taint_of(execution, old, lane);
-          taint.bytes != 0 && instruction.variant != exchange) {
-        report_use(execution, taint.origin, lane, Use::store);
-        set_taint(old, lane, {});
-      }
-      const std::uint64_t value =
-          extend(update(execution, instruction, lane, old.lanes[lane], in_shared), bytes, false);
-      std::memcpy(targets.data + targets.offsets[lane], &value, bytes);
-      std::memset(targets.state + targets.offsets[lane], byte_defined, bytes);
-      changed |= value != old.lanes[lane];
-      execution.changed_global_memory |= value != old.lanes[lane] && !in_shared;
+    const Region* region = targets.access.region;
+    if (region && region->space == Space::param) continue;
+    if (region && execution.block.operations_in_flight > 0)
+      check_against_operations(execution, targets.access);
+    if (!talks && region && region->space == Space::global) {
+      defer(execution, instruction, targets.access);
+      continue;
     }
+    if (region) execution.tell(targets.access);
+    changed |= (bytes == 4   ? update_now<std::uint32_t>
+                : bytes == 8 ? update_now<std::uint64_t>
+                             : update_now<std::uint16_t>)(execution, instruction, targets, old);
   }
-  if (!changed) execution.poll(address, old.lanes[first]);
-  if (!instruction.results.empty())
-    copy_register(execution, execution.target(instruction.results[0]), old);
+  if (instruction.results.empty()) return;
+  if (!changed) execution.poll(address, old[first]);
+  copy_register(execution, execution.target(instruction.results[0]), old);
+}
+
+Update take_update(Decoder& decoder, const ptx::Type& type) {
+  using enum Update::Kind;
+  if (decoder.take("exch")) return {exchange};
+  if (decoder.take("cas")) return {swap_if_equal};
+  if (decoder.take("inc")) return {increment};
+  if (decoder.take("dec")) return {decrement};
+  decoder.take("noftz");
+  for (const std::string name : {"add", "min", "max", "and", "or", "xor"}) {
+    if (!decoder.take(name)) continue;
+    const Update::Kind kind = name != "add"                            ? other
+                              : type.kind != ptx::Type::Kind::floating ? add
+                              : type.name == "f32"                     ? add_float
+                              : type.name == "f64"                     ? add_double
+                                                                       : other;
+    return {kind, make_compute(ptx::Opcode(name + '.' + std::string(type.name)), 1, 2).arithmetic};
+  }
+  decoder.refuse();
 }
 
 }  // namespace
 
 bool decode_atomic(Decoder& decoder) {
-  const ptx::Opcode& opcode = decoder.opcode();
-  if (opcode.base() != "atom" && opcode.base() != "red") return false;
+  if (!decoder.opcode().is_any({"atom", "red"})) return false;
   const ptx::Type type = decoder.type();
-  const std::size_t address = opcode.base() == "atom" ? 1 : 0;
-
-  Instruction instruction = decoder.access(atomic, decoder.operand(address), decoder.space());
-  instruction.bytes = type.bytes();
-  instruction.ordering = ordering_of(opcode);
-  instruction.ordering.strong = true;
-  instruction.variant = opcode.has("exch")   ? exchange
-                        : opcode.has("cas")  ? swap_if_equal
-                        : opcode.has("inc")  ? increment
-                        : opcode.has("dec")  ? decrement
-                        : type.name == "f32" ? add_float
-                        : type.name == "f64" ? add_double
-                                             : arithmetic;
-  if (instruction.variant < exchange) {
-    for (const std::string name : {"add", "min", "max", "and", "or", "xor"})
-      if (opcode.has(name))
-        instruction.arithmetic =
-            make_compute(ptx::Opcode(name + '.' + std::string(type.name)), 1, 2).arithmetic;
-    if (instruction.arithmetic.compute == nullptr) decoder.refuse();
-  }
-  for (std::size_t i = 1; i <= (instruction.variant == swap_if_equal ? 2 : 1); ++i)
+  if (type.bits < 16) decoder.refuse();
+  const std::size_t address = decoder.opcode().base() == "atom" ? 1 : 0;
+  Instruction instruction = decoder.access(atomic, decoder.operand(address), decoder.take_space());
+  const Update update = take_update(decoder, type);
+  decoder.take("L2::cache_hint");
+  instruction.role = Role::atomic;
+  instruction.detail = update;
+  instruction.memory.element.bytes = type.bytes();
+  Ordering& ordering = instruction.memory.ordering = decoder.take_ordering();
+  ordering.strong = true;
+  ordering.compare_and_swap = update.kind == Update::Kind::swap_if_equal;
+  instruction.effects = {.writes_at_address = true,
+                         .orders = ordering.releases ? reach_of(ordering) : Distance::none};
+  for (std::size_t i = 1; i <= (ordering.compare_and_swap ? 2 : 1); ++i)
     instruction.sources.push_back(decoder.source(decoder.operand(address + i), type));
   if (address == 1) instruction.results = {decoder.result(decoder.operand(0))};
   decoder.emit(std::move(instruction));

@@ -8,9 +8,15 @@
 namespace kata::sim {
 namespace {
 
-// Bits of `variant`. The sources are the barrier's number, the thread count (zero for the whole
-// block), and a reduction's predicate.
-constexpr std::uint32_t aligned = 1, only_arrives = 2, reduces_and = 4, reduces_or = 8;
+/// The sources are the barrier's number, the thread count (zero for the whole block), and a
+/// reduction's predicate.
+struct BlockBarrier {
+  enum class Reduction : std::uint8_t { count, all, any };
+  bool aligned = false, only_arrives = false;
+  Reduction reduction = Reduction::count;
+};
+
+bool is_aligned(const Path& path) { return path.point.instruction().as<BlockBarrier>().aligned; }
 
 /// Calls `visit(warp, path)` for the paths that wait at the barrier.
 template <typename Visit>
@@ -20,36 +26,43 @@ void for_waiting(Block& block, std::uint32_t barrier, Visit visit) {
       if (path.wait == Wait::barrier && path.barrier == barrier) visit(warp, path);
 }
 
-Register& register_of(Warp& warp, const Path& path, Slot slot) {
-  return warp.registers[path.point.frame->first_register + slot.index];
+/// Calls `visit(instruction)` for each path that waits for a reduction, with the path in focus.
+template <typename Visit>
+void for_reducing(Execution& execution, std::uint32_t barrier, Visit visit) {
+  Warp* const running_warp = execution.warp;
+  const Path running{execution.point(), execution.lanes};
+  bool has_moved = false;
+  for_waiting(execution.block, barrier, [&](Warp& warp, const Path& path) {
+    if (path.point.instruction().results.empty()) return;
+    execution.warp = &warp;
+    execution.focus(path);
+    visit(path.point.instruction());
+    has_moved = true;
+  });
+  execution.warp = running_warp;
+  if (has_moved) execution.focus(running);
 }
 
-void reduce(Block& block, std::uint32_t barrier) {
+void reduce(Execution& execution, std::uint32_t barrier) {
   std::uint64_t threads = 0, agreeing = 0;
-  for_waiting(block, barrier, [&](Warp& warp, const Path& path) {
-    const Instruction& instruction = path.point.instruction();
-    if (instruction.results.empty()) return;
-    const Slot slot = instruction.sources[2];
-    const Register& predicate = slot.is_constant ? path.point.frame->function->constants[slot.index]
-                                                 : register_of(warp, path, slot);
-    threads += std::popcount(path.lanes);
-    agreeing += std::popcount(path.lanes & true_lanes(predicate.lanes));
+  for_reducing(execution, barrier, [&](const Instruction& instruction) {
+    const LaneMask ayes = simd::true_lanes(execution[instruction.sources[2]].low);
+    threads += std::popcount(execution.lanes);
+    agreeing += std::popcount(execution.lanes & ayes);
   });
   if (threads == 0) return;
-  for_waiting(block, barrier, [&](Warp& warp, const Path& path) {
-    const Instruction& instruction = path.point.instruction();
-    if (instruction.results.empty()) return;
-    Register& result = register_of(warp, path, instruction.results[0]);
-    for (const int lane : Lanes(path.lanes))
-      result.lanes[lane] = (instruction.variant & reduces_and)  ? agreeing == threads
-                           : (instruction.variant & reduces_or) ? agreeing > 0
-                                                                : agreeing;
-    result.undefined &= ~path.lanes;
+  for_reducing(execution, barrier, [&](const Instruction& instruction) {
+    using enum BlockBarrier::Reduction;
+    const auto reduction = instruction.as<BlockBarrier>().reduction;
+    execution.fill(instruction.results[0], reduction == all   ? agreeing == threads
+                                           : reduction == any ? agreeing > 0
+                                                              : agreeing);
   });
 }
 
-void release(Block& block, std::uint32_t barrier) {
-  reduce(block, barrier);
+void release(Execution& execution, std::uint32_t barrier) {
+  Block& block = execution.block;
+  reduce(execution, barrier);
   for_waiting(block, barrier, [](Warp&, Path& path) {
     path = {{path.point.frame, path.point.pc + 1}, path.lanes, Wait::next_turn};
   });
@@ -60,30 +73,31 @@ Step step_of(const Block& block, const Warp& warp, const Path& path) {
   return {path.point.site(), block.index, warp.index, path.lanes};
 }
 
-void open_counted(Execution& execution, Block& block, std::uint32_t barrier) {
+void open_counted(Execution& execution, std::uint32_t barrier) {
+  Block& block = execution.block;
   for_waiting(block, barrier, [&](const Warp& warp, const Path& path) {
     execution.tell(&Observer::on_depart, step_of(block, warp, path), std::uint64_t{barrier});
   });
-  release(block, barrier);
+  release(execution, barrier);
 }
 
 void arrive_at_barrier(Execution& execution, const Instruction& instruction) {
   const int lane = first_lane(execution.lanes);
-  const std::uint32_t barrier = execution[instruction.sources[0]].lanes[lane] % barriers_per_block;
-  const std::uint32_t threads = execution[instruction.sources[1]].lanes[lane];
+  const std::uint32_t barrier = execution[instruction.sources[0]].low[lane] % barriers_per_block;
+  const std::uint32_t threads = execution[instruction.sources[1]].low[lane];
   if (!instruction.results.empty()) require_defined(execution, instruction.sources[2], Use::branch);
-  if ((instruction.variant & only_arrives) == 0)
+  if (!instruction.as<BlockBarrier>().only_arrives)
     execution.park(execution.lanes, execution.point(), Wait::barrier, barrier);
   if (threads == 0) return;
 
   // The hardware counts whole warps, so lanes that have exited come along with the first live one.
   const Warp& warp = *execution.warp;
   const LaneMask absent = first_lane(warp.live) == lane ? ~warp.live : 0;
-  CountedBarrier& counted = execution.block->barriers[barrier];
+  CountedBarrier& counted = execution.block.barriers[barrier];
   counted.expected = threads;
   counted.arrived += std::popcount(execution.lanes | absent);
   execution.tell(&Observer::on_arrive, execution.step(), std::uint64_t{barrier});
-  if (counted.arrived >= threads) open_counted(execution, *execution.block, barrier);
+  if (counted.arrived >= threads) open_counted(execution, barrier);
 }
 
 /// Exiting counts as arriving. But threads that went round the barrier to code that the waiting
@@ -97,7 +111,8 @@ bool was_skipped(const Block& block, Point barrier) {
 
 }  // namespace
 
-bool open_block_barrier(Execution& execution, Block& block) {
+bool open_block_barrier(Execution& execution) {
+  const Block& block = execution.block;
   const Path* first = nullptr;
   Step first_step;
   std::optional<Step> stray;
@@ -109,25 +124,25 @@ bool open_block_barrier(Execution& execution, Block& block) {
         first_step = step_of(block, warp, path);
       }
       if (path.barrier != first->barrier) return false;
-      if (path.point != first->point && !stray &&
-          ((path.point.instruction().variant | first->point.instruction().variant) & aligned) != 0)
+      if (path.point != first->point && !stray && (is_aligned(path) || is_aligned(*first)))
         stray = step_of(block, warp, path);
     }
   }
   if (first == nullptr) return false;
   if (stray || was_skipped(block, first->point))
-    execution.tell(&Observer::on_divergent_barrier, first_step, stray ? &*stray : nullptr);
-  execution.tell(&Observer::on_barrier, block.index);
-  release(block, first->barrier);
+    execution.tell(&Observer::on_divergent_barrier, first_step, stray);
+  execution.tell_of_block(&Observer::on_barrier);
+  release(execution, first->barrier);
   return true;
 }
 
-bool open_counted_barriers(Execution& execution, Block& block) {
+bool open_counted_barriers(Execution& execution) {
+  const Block& block = execution.block;
   const auto exited = std::ranges::count(block.warps, LaneMask{0}, &Warp::live);
   for (std::uint32_t barrier = 0; barrier < barriers_per_block; ++barrier) {
     const CountedBarrier counted = block.barriers[barrier];
     if (counted.expected == 0 || counted.arrived + exited * warp_size < counted.expected) continue;
-    open_counted(execution, block, barrier);
+    open_counted(execution, barrier);
     return true;
   }
   return false;
@@ -136,17 +151,23 @@ bool open_counted_barriers(Execution& execution, Block& block) {
 bool decode_barrier(Decoder& decoder) {
   const ptx::Opcode& opcode = decoder.opcode();
   if ((opcode.base() != "bar" && opcode.base() != "barrier") || opcode.has("warp")) return false;
-  if (opcode.has("cluster")) decoder.refuse();
-  const bool reduces = opcode.has("red");
-  Instruction instruction{.execute = arrive_at_barrier};
-  instruction.variant = (opcode.base() == "bar" || opcode.has("aligned") ? aligned : 0) |
-                        (opcode.has("arrive") ? only_arrives : 0) |
-                        (opcode.has("and") ? reduces_and : 0) | (opcode.has("or") ? reduces_or : 0);
+  enum : std::uint8_t { sync, arrive, red };
+  decoder.take("cta");
+  const auto action = decoder.take_one_of({"sync", "arrive", "red"});
+  if (!action) decoder.refuse();
+  const bool reduces = action == red;
+  BlockBarrier barrier{opcode.base() == "bar" || decoder.take("aligned"), action == arrive};
+  if (reduces)
+    barrier.reduction =
+        BlockBarrier::Reduction(decoder.take_one_of({"popc", "and", "or"}).value_or(0));
+  Instruction instruction{.execute = arrive_at_barrier, .detail = barrier};
   const std::size_t first = reduces ? 1 : 0;
   const bool has_count = decoder.operand_count() == (reduces ? 4 : 2);
   instruction.sources = {
       decoder.source(decoder.operand(first)),
       has_count ? decoder.source(decoder.operand(first + 1)) : decoder.constant(0)};
+  instruction.effects = {.self_contained = true,
+                         .orders = has_count ? Distance::warps : Distance::none};
   if (reduces) {
     instruction.sources.push_back(decoder.source(decoder.operand(has_count ? 3 : 2)));
     instruction.results = {decoder.result(decoder.operand(0))};

@@ -5,18 +5,22 @@
 namespace kata::sim {
 namespace {
 
+struct Missing {
+  std::string what;
+};
+
 void branch(Execution& execution, const Instruction& instruction) {
-  const Point next{execution.frame, execution.pc}, target{execution.frame, instruction.targets[0]};
-  if (execution.lanes == execution.running) return execution.jump(execution.lanes, target);
+  if (execution.lanes == execution.running) return execution.jump_to(instruction.targets[0]);
+  if (execution.lanes == 0) return execution.jump_to(execution.pc);
   const LaneMask others = execution.running & ~execution.lanes;
-  execution.jump(execution.lanes, target);
-  execution.jump(others, next);
+  execution.jump(execution.lanes, {execution.frame, instruction.targets[0]});
+  execution.jump(others, {execution.frame, execution.pc});
 }
 
 void branch_by_index(Execution& execution, const Instruction& instruction) {
   require_defined(execution, instruction.sources[0], Use::branch);
   for (const int lane : Lanes(execution.lanes)) {
-    const std::uint32_t index = execution[instruction.sources[0]].lanes[lane];
+    const std::uint32_t index = execution[instruction.sources[0]].low[lane];
     if (index >= instruction.targets.size()) execution.halt(Halt::Reason::bad_call);
     execution.park(lane_bit(lane), {execution.frame, instruction.targets[index]});
   }
@@ -31,13 +35,13 @@ void trap(Execution& execution, const Instruction& /*instruction*/) {
 }
 
 void unsupported(Execution& execution, const Instruction& instruction) {
-  execution.halt(Halt::Reason::unsupported, execution.frame->function->notes[instruction.variant]);
+  execution.halt(Halt::Reason::unsupported, instruction.as<Missing>().what);
 }
 
 }  // namespace
 
 Instruction make_jump(std::uint32_t target) {
-  return {.execute = branch, .synthetic = true, .flow = Flow::jump, .targets = {target}};
+  return {.execute = branch, .flow = Flow::jump, .targets = {target}, .synthetic = true};
 }
 
 void make_bail_out(Instruction& jump) {
@@ -46,17 +50,17 @@ void make_bail_out(Instruction& jump) {
   jump.targets.clear();
 }
 
-Instruction make_unsupported(Function& function, std::string what) {
-  function.notes.push_back(std::move(what));
-  return {.execute = unsupported, .variant = static_cast<std::uint32_t>(function.notes.size() - 1)};
+Instruction make_unsupported(std::string what) {
+  return {.execute = unsupported, .detail = Missing{std::move(what)}};
 }
 
 bool decode_branch(Decoder& decoder) {
   const std::string& base = decoder.opcode().base();
+  if (base == "bra" || base == "brx") decoder.take("uni");
   if (base == "bra")
     decoder.emit(
         {.execute = branch, .flow = Flow::jump, .targets = decoder.targets(decoder.operand(0))});
-  else if (base == "brx")
+  else if (base == "brx" && decoder.take("idx"))
     decoder.emit({.execute = branch_by_index,
                   .sources = {decoder.source(decoder.operand(0))},
                   .flow = Flow::jump,

@@ -1,6 +1,6 @@
 // call and ret.
+
 #include <algorithm>
-#include <cstring>
 
 #include "simulator/machine/definedness.hpp"
 #include "simulator/machine/instructions/families.hpp"
@@ -9,51 +9,44 @@
 namespace kata::sim {
 namespace {
 
-void copy_local(Execution& execution, const Frame& to, const Parameter& target, const Frame& from,
-                const Parameter& source) {
-  Warp& warp = *execution.warp;
-  const std::size_t size = std::min(target.local_size, source.local_size);
-  for (const int lane : Lanes(execution.lanes)) {
-    const std::size_t stack = lane * warp.stack_bytes;
-    const std::size_t into = stack + to.first_local + target.local_offset;
-    const std::size_t out_of = stack + from.first_local + source.local_offset;
-    std::memcpy(&warp.stack[into], &warp.stack[out_of], size);
-    std::memcpy(&warp.stack_state[into], &warp.stack_state[out_of], size);
-  }
-}
+/// One side of a call or a return.
+struct Side {
+  const Frame& frame;
+  const std::vector<Parameter>& parameters;
+  const std::vector<Slot>& registers;
+};
 
-bool same_shape(const std::vector<Parameter>& a, const std::vector<Parameter>& b) {
-  return std::ranges::equal(a, b, [](const Parameter& x, const Parameter& y) {
-    return (x.local_size == 0) == (y.local_size == 0);
-  });
+/// `from` is the running frame. `to` may leave out the return values.
+void pass(Execution& execution, const Side& from, const Side& to) {
+  for (std::size_t i = 0; i < to.registers.size(); ++i)
+    copy_register(execution,
+                  execution.warp->registers[to.frame.first_register + to.registers[i].index],
+                  execution[from.registers[i]]);
+  for (std::size_t i = 0; i < to.parameters.size(); ++i)
+    if (const Parameter& target = to.parameters[i], &source = from.parameters[i]; target && source)
+      execution.warp->stack.copy(to.frame.first_local + target->start,
+                                 from.frame.first_local + source->start,
+                                 std::min(target->bytes, source->bytes), execution.lanes);
 }
 
 void call_function(Execution& execution, const Instruction& instruction, const Function* callee) {
-  if (callee == nullptr || !same_shape(callee->parameters, instruction.arguments) ||
-      (!instruction.returns.empty() && !same_shape(callee->returns, instruction.returns)))
+  const Signature& signature = instruction.as<Call>().signature;
+  if (callee == nullptr || !signature.suits(callee->signature))
     execution.halt(Halt::Reason::bad_call);
-  Frame* frame = execution.machine.calls.enter(execution.point(), *callee);
+  Frame* frame = execution.machine.calls.enter(execution.point(), *callee, execution.known_frames);
   execution.enter(frame, execution.lanes);
-  Register* registers = &execution.warp->registers[frame->first_register];
-  auto source = instruction.sources.begin();
-  for (std::size_t i = 0; i < callee->parameters.size(); ++i) {
-    const Parameter& parameter = callee->parameters[i];
-    if (parameter.local_size > 0)
-      copy_local(execution, *frame, parameter, *execution.frame, instruction.arguments[i]);
-    else
-      copy_register(execution, registers[parameter.slot.index], execution[*source++]);
-  }
-  execution.jump(execution.lanes, {frame, 0});
+  pass(execution, {*execution.frame, signature.arguments, instruction.sources},
+       {*frame, callee->signature.arguments, callee->code[0].results});
+  execution.jump(execution.lanes, {frame, 1});
 }
 
 void call_directly(Execution& execution, const Instruction& instruction) {
-  call_function(execution, instruction, instruction.callee);
+  call_function(execution, instruction, instruction.as<Call>().callee);
 }
 
-/// The pointer is the last source.
 void call_indirectly(Execution& execution, const Instruction& instruction) {
   require_defined(execution, instruction.sources.back(), Use::address);
-  const LaneValues pointers = execution[instruction.sources.back()].lanes;
+  const Values pointers = execution[instruction.sources.back()];
   for (LaneMask remaining = execution.lanes; remaining != 0;) {
     const std::uint64_t pointer = pointers[first_lane(remaining)];
     execution.lanes = 0;
@@ -64,76 +57,85 @@ void call_indirectly(Execution& execution, const Instruction& instruction) {
   }
 }
 
-void return_to_caller(Execution& execution, const Instruction& /*instruction*/) {
+void return_to_caller(Execution& execution, const Instruction& instruction) {
   const Frame& frame = *execution.frame;
   if (frame.caller == nullptr) {
     execution.warp->returned |= execution.lanes;
     return execution.retire(execution.lanes);
   }
-  const Point call = execution.point().caller();
-  Register* registers = &execution.warp->registers[call.frame->first_register];
-  auto result = call.instruction().results.begin();
-  for (std::size_t i = 0; i < call.instruction().returns.size(); ++i) {
-    const Parameter& value = frame.function->returns[i];
-    if (value.local_size > 0)
-      copy_local(execution, *call.frame, call.instruction().returns[i], frame, value);
-    else
-      copy_register(execution, registers[(result++)->index], execution[value.slot]);
-  }
-  execution.jump(execution.lanes, {call.frame, call.pc + 1});
+  const Point point = execution.point().caller();
+  const Instruction& call = point.instruction();
+  pass(execution, {frame, frame.function->signature.returns, instruction.sources},
+       {*point.frame, call.as<Call>().signature.returns, call.results});
+  execution.jump(execution.lanes, {point.frame, point.pc + 1});
 }
 
 std::vector<Parameter> decode_list(Decoder& decoder, const ptx::Operand& list, bool is_result,
                                    std::vector<Slot>& registers) {
   std::vector<Parameter> parameters;
   for (const ptx::Operand& item : list.items) {
-    const Parameter* declared = decoder.find_parameter(item.name);
-    parameters.push_back(
-        declared ? *declared
-                 : Parameter{.slot = is_result ? decoder.result(item) : decoder.source(item)});
-    if (parameters.back().local_size == 0) registers.push_back(parameters.back().slot);
+    const Passed* declared = decoder.find_parameter(item.name);
+    if (parameters.emplace_back(declared ? declared->area : std::nullopt)) continue;
+    registers.push_back(declared    ? declared->slot
+                        : is_result ? decoder.result(item)
+                                    : decoder.source(item));
   }
   return parameters;
 }
 
 }  // namespace
 
-Instruction make_return() {
-  return {.execute = return_to_caller, .synthetic = true, .flow = Flow::leave};
+Instruction make_receive(std::vector<Slot> parameters) {
+  return {.execute = do_nothing,
+          .results = std::move(parameters),
+          .role = Role::receive,
+          .synthetic = true};
+}
+
+Instruction make_return(std::vector<Slot> values) {
+  return {.execute = return_to_caller,
+          .sources = std::move(values),
+          .role = Role::hand_back,
+          .flow = Flow::leave,
+          .synthetic = true};
 }
 
 bool decode_call(Decoder& decoder) {
+  if (!decoder.opcode().is_any({"call", "ret"})) return false;
+  decoder.take("uni");
   if (decoder.opcode().base() == "ret") {
-    decoder.emit({.execute = return_to_caller, .flow = Flow::leave});
+    Instruction leave = make_return(decoder.returned());
+    leave.synthetic = false;
+    decoder.emit(std::move(leave));
     return true;
   }
-  if (decoder.opcode().base() != "call") return false;
 
   const auto is_list = [&](std::size_t index) {
     return index < decoder.operand_count() &&
            decoder.operand(index).kind == ptx::Operand::Kind::group;
   };
-  Instruction call{.execute = call_directly};
+  Call call;
+  std::vector<Slot> results, sources;
   const std::size_t name = is_list(0) ? 1 : 0;
-  if (is_list(0)) call.returns = decode_list(decoder, decoder.operand(0), true, call.results);
+  if (is_list(0)) call.signature.returns = decode_list(decoder, decoder.operand(0), true, results);
   if (is_list(name + 1))
-    call.arguments = decode_list(decoder, decoder.operand(name + 1), false, call.sources);
+    call.signature.arguments = decode_list(decoder, decoder.operand(name + 1), false, sources);
 
-  Function& function = decoder.function();
+  Program& program = *decoder.function().program;
   const std::string_view symbol = decoder.operand(name).name;
-  if (!function.program->syntax().functions.contains(symbol)) {
-    call.execute = call_indirectly;
-    call.sources.push_back(decoder.source(decoder.operand(name)));
-    function.calls_indirectly = true;
-  } else if (Function* callee = function.program->declare_function(symbol)) {
-    call.callee = callee;
-    function.callees.push_back(callee);
+  std::optional<Instruction> instruction;
+  if (!program.syntax().functions.contains(symbol)) {
+    sources.push_back(decoder.source(decoder.operand(name)));
+    instruction = {.execute = call_indirectly, .role = Role::call, .detail = call};
+  } else if (call.callee = program.declare_function(symbol); call.callee != nullptr) {
+    instruction = {.execute = call_directly, .role = Role::call, .detail = call};
   } else {
-    call.execute = find_system_call(symbol, call.sources.size(), call.results.size());
-    if (call.execute == nullptr)
-      throw Unsupported("the device function `" + kernel_name(symbol) + "`");
+    instruction = make_system_call(symbol, sources.size(), results.size());
+    if (!instruction) throw Unsupported("the device function `" + kernel_name(symbol) + "`");
   }
-  decoder.emit(std::move(call));
+  instruction->results = std::move(results);
+  instruction->sources = std::move(sources);
+  decoder.emit(std::move(*instruction));
   return true;
 }
 

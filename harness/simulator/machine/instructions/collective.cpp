@@ -10,7 +10,6 @@
 namespace kata::sim {
 namespace {
 
-// The `variant`. The mask is the last source.
 enum Kind : std::uint8_t {
   shuffle_up,
   shuffle_down,
@@ -26,10 +25,19 @@ enum Kind : std::uint8_t {
   warp_barrier,
 };
 
+/// The mask is the last source.
+struct Collective {
+  Kind kind = warp_barrier;
+  int bytes = 4;         ///< Of the values that a match compares.
+  Arithmetic reduction;  ///< Of a reduction.
+};
+
+Kind kind_of(const Instruction& instruction) { return instruction.as<Collective>().kind; }
+
 /// The operands of the lanes that have arrived, whichever frames they come from.
 struct Meeting {
   LaneMask present = 0;
-  LaneValues masks, selectors, clamps;
+  Word masks, selectors, clamps;
   Register values;
 };
 
@@ -39,99 +47,98 @@ struct Outcome {
   Taint taint;
 };
 
-Outcome shuffle(Execution& execution, const Instruction& instruction, const Meeting& meeting,
-                int lane) {
-  const int selector = static_cast<int>(meeting.selectors[lane] & 31);
-  const int segment = static_cast<int>(meeting.clamps[lane] >> 8 & 31);
-  const int limit = (lane & segment) | (static_cast<int>(meeting.clamps[lane] & 31) & ~segment);
-  int from = instruction.variant == shuffle_up          ? lane - selector
-             : instruction.variant == shuffle_down      ? lane + selector
-             : instruction.variant == shuffle_butterfly ? lane ^ selector
-                                                        : (lane & segment) | (selector & ~segment);
-  const bool in_range = instruction.variant == shuffle_up ? from >= limit : from <= limit;
-  if (!in_range) from = lane;
+/// The lane that `lane` reads, and whether that is in range; otherwise it reads itself.
+std::pair<int, bool> partner_of(Kind kind, int lane, std::uint32_t selectors,
+                                std::uint32_t clamps) {
+  const int selector = static_cast<int>(selectors & 31),
+            segment = static_cast<int>(clamps >> 8 & 31);
+  const int limit = (lane & segment) | (static_cast<int>(clamps & 31) & ~segment);
+  const int from = kind == shuffle_up          ? lane - selector
+                   : kind == shuffle_down      ? lane + selector
+                   : kind == shuffle_butterfly ? lane ^ selector
+                                               : (lane & segment) | (selector & ~segment);
+  const bool in_range = kind == shuffle_up ? from >= limit : from <= limit;
+  return {in_range ? from : lane, in_range};
+}
+
+Outcome shuffle(Execution& execution, Kind kind, const Meeting& meeting, int lane) {
+  const auto [from, in_range] =
+      partner_of(kind, lane, meeting.selectors[lane], meeting.clamps[lane]);
   if ((meeting.present & (meeting.masks[lane] | lane_bit(lane)) & lane_bit(from)) != 0)
-    return {meeting.values.lanes[from] & UINT32_MAX, in_range,
-            taint_of(execution, meeting.values, from)};
-  return {0,
-          in_range,
-          {0xff, execution.machine.origins.add(Origin::Kind::shuffle, instruction,
-                                               execution.point().site(), nullptr, from)}};
+    return {meeting.values.low[from], in_range, taint_of(execution, meeting.values, from)};
+  return {0, in_range, {0xff, new_origin(execution, Origin::Kind::shuffle, nullptr, from)}};
 }
 
 Outcome poll_members(Execution& execution, const Instruction& instruction, const Meeting& meeting,
                      int lane) {
   const LaneMask members = (meeting.masks[lane] | lane_bit(lane)) & meeting.present;
-  const LaneValues& values = meeting.values.lanes;
+  const Values& values = meeting.values;
+  const auto& [kind, bytes, combination] = instruction.as<Collective>();
   Outcome outcome;
   if (const LaneMask undefined = meeting.values.undefined & members)
     outcome.taint =
         computed_from(execution, taint_of(execution, meeting.values, first_lane(undefined)));
 
-  if (instruction.variant == reduction) {
-    LaneValues total{values[first_lane(members)]}, next{};
-    for (const int other : Lanes(members & (members - 1))) {
-      next[0] = values[other];
-      instruction.arithmetic.compute({{&total}, {&total, &next}, 1, instruction.arithmetic.mode});
-    }
-    outcome.value = total[0];
-  } else if (instruction.variant == match_any || instruction.variant == match_all) {
+  if (kind == reduction) {
+    outcome.value = values[first_lane(members)];
+    for (const int other : Lanes(members & (members - 1)))
+      outcome.value = combination.apply(outcome.value, values[other]);
+  } else if (kind == match_any || kind == match_all) {
     for (const int other : Lanes(members))
-      if (extend(values[other] ^ values[lane], instruction.bytes, false) == 0)
-        outcome.value |= lane_bit(other);
+      if (extend(values[other] ^ values[lane], bytes, false) == 0) outcome.value |= lane_bit(other);
     outcome.predicate = outcome.value == members;
-    if (instruction.variant == match_all && !outcome.predicate) outcome.value = 0;
+    if (kind == match_all && !outcome.predicate) outcome.value = 0;
   } else {
-    const LaneMask ayes = true_lanes(values) & members;
-    outcome.value = instruction.variant == ballot     ? ayes
-                    : instruction.variant == vote_all ? ayes == members
-                    : instruction.variant == vote_any ? ayes != 0
-                                                      : ayes == 0 || ayes == members;
+    const LaneMask ayes = simd::true_lanes(values.low) & members;
+    outcome.value = kind == ballot     ? ayes
+                    : kind == vote_all ? ayes == members
+                    : kind == vote_any ? ayes != 0
+                                       : ayes == 0 || ayes == members;
   }
   return outcome;
 }
 
 void gather(Execution& execution, const Instruction& instruction, Meeting& meeting) {
   meeting.present |= execution.lanes;
-  const auto take = [&](LaneValues& into, Slot slot) {
-    const LaneValues& from = execution[slot].lanes;
-    for (const int lane : Lanes(execution.lanes)) into[lane] = from[lane];
+  const Kind kind = kind_of(instruction);
+  const auto take = [&](Word& into, Slot slot) {
+    execution.write(into, execution[slot].low, execution.lanes);
   };
   take(meeting.masks, instruction.sources.back());
-  if (instruction.variant == warp_barrier) return;
+  if (kind == warp_barrier) return;
   copy_register(execution, meeting.values, execution[instruction.sources[0]]);
-  if (instruction.variant > shuffle_index) return;
+  if (kind > shuffle_index) return;
   take(meeting.selectors, instruction.sources[1]);
   take(meeting.clamps, instruction.sources[2]);
 }
 
 void deliver(Execution& execution, const Instruction& instruction, const Meeting& meeting) {
+  const Kind kind = kind_of(instruction);
   Outcome outcome;
   int previous = -1;
   for (const int lane : Lanes(execution.lanes)) {
     const bool same_group = previous >= 0 && meeting.masks[previous] == meeting.masks[lane];
     previous = lane;
-    if (instruction.variant == warp_barrier) {
+    if (kind == warp_barrier) {
       if (!same_group)
-        execution.tell(
-            &Observer::on_warp_barrier,
-            execution.step(meeting.masks[lane] & (meeting.present | ~execution.warp->live)));
+        execution.tell(Journal::WarpBarrier{
+            execution.step(meeting.masks[lane] & (meeting.present | ~execution.warp->live))});
       continue;
     }
-    if (instruction.variant <= shuffle_index)
-      outcome = shuffle(execution, instruction, meeting, lane);
-    else if (!same_group || instruction.variant == match_any)
+    if (kind <= shuffle_index)
+      outcome = shuffle(execution, kind, meeting, lane);
+    else if (!same_group || kind == match_any)
       outcome = poll_members(execution, instruction, meeting, lane);
     for (std::size_t i = 0; i < instruction.results.size(); ++i) {
       Register& result = execution.target(instruction.results[i]);
-      result.lanes[lane] = i == 0 ? outcome.value : outcome.predicate;
+      result.low[lane] = i == 0 ? outcome.value : outcome.predicate;
       set_taint(result, lane, i == 0 ? outcome.taint : Taint{});
     }
   }
 }
 
 /// The lanes whose masks name no live lane outside `arrived`, nor one that is itself held up.
-LaneMask ready_lanes(const LaneValues& masks, LaneMask arrived, LaneMask live) {
+LaneMask ready_lanes(const Word& masks, LaneMask arrived, LaneMask live) {
   for (LaneMask before = 0; before != arrived;) {
     before = arrived;
     for (const int lane : Lanes(before))
@@ -145,7 +152,7 @@ void complete(Execution& execution, std::uint32_t kind, bool regardless) {
   Warp& warp = *execution.warp;
   std::vector<Path> waiting;
   std::erase_if(warp.paths, [&](const Path& path) {
-    if (path.wait != Wait::collective || path.point.instruction().variant != kind) return false;
+    if (path.wait != Wait::collective || kind_of(path.point.instruction()) != kind) return false;
     waiting.push_back(path);
     return true;
   });
@@ -163,15 +170,49 @@ void complete(Execution& execution, std::uint32_t kind, bool regardless) {
   }
 }
 
+template <Kind kind>
+void shuffle_whole_warp(Execution& execution, const Instruction& instruction) {
+  const Word values = execution[instruction.sources[0]].low;
+  const Word &selectors = execution[instruction.sources[1]].low,
+             &clamps = execution[instruction.sources[2]].low;
+  Word partners, in_range;
+  for (int lane = 0; lane < warp_size; ++lane)
+    std::tie(partners[lane], in_range[lane]) =
+        partner_of(kind, lane, selectors[lane], clamps[lane]);
+  Register& result = execution.target(instruction.results[0]);
+  for (int lane = 0; lane < warp_size; ++lane) result.low[lane] = values[partners[lane]];
+  for (const Slot slot : instruction.results) execution.target(slot).undefined = 0;
+  if (instruction.results.size() > 1) execution.target(instruction.results[1]).low = in_range;
+}
+
+/// Nearly every shuffle and warp barrier has all 32 lanes, and names them all.
+bool ran_in_whole_warp(Execution& execution, const Instruction& instruction, const Word& masks) {
+  static constexpr Handler shuffles[] = {
+      shuffle_whole_warp<shuffle_up>, shuffle_whole_warp<shuffle_down>,
+      shuffle_whole_warp<shuffle_butterfly>, shuffle_whole_warp<shuffle_index>};
+  LaneMask common = execution.lanes;
+  for (const LaneMask mask : masks) common &= mask;
+  if (common != all_lanes) return false;
+  const Kind kind = kind_of(instruction);
+  if (kind == warp_barrier)
+    execution.tell(Journal::WarpBarrier{execution.step()});
+  else if (kind <= shuffle_index && execution[instruction.sources[0]].undefined == 0)
+    shuffles[kind](execution, instruction);
+  else
+    return false;
+  return true;
+}
+
 void collective(Execution& execution, const Instruction& instruction) {
   require_defined(execution, instruction.sources.back(), Use::branch);
-  const LaneValues& masks = execution[instruction.sources.back()].lanes;
+  const Word& masks = execution[instruction.sources.back()].low;
+  if (ran_in_whole_warp(execution, instruction, masks)) return;
   LaneMask named = 0;
   for (const int lane : Lanes(execution.lanes)) {
     named |= masks[lane];
     if ((masks[lane] & lane_bit(lane)) == 0)
       execution.tell(&Observer::on_mask_fault, execution.step(lane_bit(lane)),
-                     MaskFault::caller_missing, static_cast<LaneMask>(masks[lane]), nullptr);
+                     MaskFault::caller_missing, masks[lane], std::nullopt);
   }
   if ((named & execution.warp->live & ~execution.lanes) != 0) {
     execution.park(execution.lanes, execution.point(), Wait::collective);
@@ -183,12 +224,10 @@ void collective(Execution& execution, const Instruction& instruction) {
 }
 
 void active_mask(Execution& execution, const Instruction& instruction) {
-  LaneValues mask;
-  mask.fill(execution.lanes);
-  execution.write(instruction.results[0], mask);
+  execution.fill(instruction.results[0], execution.lanes);
 }
 
-std::optional<Kind> kind_of(const ptx::Opcode& opcode) {
+std::optional<Kind> take_kind(Decoder& decoder) {
   static constexpr std::tuple<std::string_view, std::string_view, Kind> kinds[] = {
       {"shfl", "up", shuffle_up},          {"shfl", "down", shuffle_down},
       {"shfl", "bfly", shuffle_butterfly}, {"shfl", "idx", shuffle_index},
@@ -197,7 +236,10 @@ std::optional<Kind> kind_of(const ptx::Opcode& opcode) {
       {"match", "any", match_any},         {"match", "all", match_all},
       {"redux", "sync", reduction},        {"bar", "warp", warp_barrier}};
   for (const auto& [base, modifier, kind] : kinds)
-    if (opcode.base() == base && opcode.has(modifier) && opcode.has("sync")) return kind;
+    if (decoder.opcode().base() == base && decoder.take(modifier)) {
+      if (kind != reduction && !decoder.take("sync")) decoder.refuse();
+      return kind;
+    }
   return std::nullopt;
 }
 
@@ -206,31 +248,31 @@ std::optional<Kind> kind_of(const ptx::Opcode& opcode) {
 void complete_collectives(Execution& execution) {
   std::uint32_t kinds = 0;
   for (const Path& path : execution.warp->paths)
-    if (path.wait == Wait::collective) kinds |= 1U << path.point.instruction().variant;
+    if (path.wait == Wait::collective) kinds |= 1U << kind_of(path.point.instruction());
   if (kinds == 0) return;
   const Path current{execution.point(), execution.lanes};
   for (const int kind : Lanes(kinds)) complete(execution, kind, false);
   execution.focus(current);
 }
 
-bool abandon_collectives(Execution& execution, Block& block) {
+bool abandon_collectives(Execution& execution) {
+  Block& block = execution.block;
   for (Warp& warp : block.warps) {
     const auto stuck = std::ranges::find(warp.paths, Wait::collective, &Path::wait);
     if (stuck == warp.paths.end()) continue;
-    execution.block = &block;
     execution.warp = &warp;
     execution.focus(*stuck);
     const Instruction& instruction = stuck->point.instruction();
     LaneMask mask = 0;
     for (const int lane : Lanes(stuck->lanes))
-      mask |= execution[instruction.sources.back()].lanes[lane];
+      mask |= execution[instruction.sources.back()].low[lane];
     std::optional<Step> other;
     for (const Path& path : warp.paths)
       if (&path != &*stuck && (path.lanes & mask) != 0)
         other = Step{path.point.site(), block.index, warp.index, path.lanes & mask};
     execution.tell(&Observer::on_mask_fault, execution.step(), MaskFault::never_arrives, mask,
-                   other ? &*other : nullptr);
-    complete(execution, instruction.variant, true);
+                   other);
+    complete(execution, kind_of(instruction), true);
     return true;
   }
   return false;
@@ -239,25 +281,32 @@ bool abandon_collectives(Execution& execution, Block& block) {
 bool decode_collective(Decoder& decoder) {
   const ptx::Opcode& opcode = decoder.opcode();
   if (opcode.base() == "activemask") {
-    decoder.emit({.execute = active_mask, .results = {decoder.result(decoder.operand(0))}});
+    decoder.emit({.execute = active_mask,
+                  .results = {decoder.result(decoder.operand(0))},
+                  .effects = {.self_contained = true}});
     return true;
   }
-  const std::optional<Kind> kind = kind_of(opcode);
+  const std::optional<Kind> kind = take_kind(decoder);
   if (!kind) return false;
   const std::size_t operands = kind == warp_barrier ? 1 : *kind <= shuffle_index ? 5 : 3;
-  Instruction instruction{.execute = collective, .variant = *kind};
+  Instruction instruction{.execute = collective, .effects = {.self_contained = true}};
+  Collective detail{*kind};
   for (std::size_t i = kind == warp_barrier ? 0 : 1; i < operands; ++i)
     instruction.sources.push_back(decoder.source(decoder.operand(i)));
   if (kind != warp_barrier) {
     instruction.results = decoder.results(decoder.operand(0));
-    instruction.bytes = decoder.type().bytes();
+    detail.bytes = decoder.type().bytes();
   }
   if (kind == reduction) {
-    const std::string& name =
-        opcode.modifiers()[opcode.modifiers()[0] == "sync" && opcode.modifiers().size() > 1];
-    instruction.arithmetic =
-        make_compute(ptx::Opcode(name + '.' + std::string(decoder.type().name)), 1, 2).arithmetic;
+    const std::initializer_list<std::string_view> names{"add", "min", "max", "and", "or", "xor"};
+    const auto which = decoder.take_one_of(names);
+    if (!which) decoder.refuse();
+    const std::string name = std::string(names.begin()[*which]) + '.';
+    detail.reduction =
+        make_compute(ptx::Opcode(name + std::string(decoder.type().name)), 1, 2).arithmetic;
   }
+  if (kind == warp_barrier) instruction.effects.orders = Distance::lanes;
+  instruction.detail = detail;
   decoder.emit(std::move(instruction));
   return true;
 }

@@ -1,50 +1,65 @@
 // Arithmetic: what find_arithmetic() knows, with masking and definedness around it.
-#include "simulator/machine/address_layout.hpp"
 #include "simulator/machine/definedness.hpp"
 #include "simulator/machine/instructions/families.hpp"
 
 namespace kata::sim {
 namespace {
 
-void compute_in_general(Execution& execution, const Instruction& instruction,
-                        ArithmeticOperands& operands, LaneMask undefined) {
+void compute_in_general(Execution& execution, const Instruction& instruction) {
+  const Arithmetic& arithmetic = instruction.arithmetic;
+  ArithmeticOperands operands{.lanes = execution.lanes, .mode = arithmetic.mode};
+  LaneMask undefined = 0;
+  for (std::size_t i = 0; i < instruction.sources.size(); ++i) {
+    operands.sources[i] = &execution[instruction.sources[i]];
+    undefined |= execution[instruction.sources[i]].undefined & execution.lanes;
+  }
   std::array<Taint, warp_size> taints;
   for (const int lane : Lanes(undefined))
     taints[lane] = arithmetic_taint(execution, instruction, lane);
-  std::array<LaneValues, 2> values;
-  for (std::size_t i = 0; i < instruction.results.size(); ++i) operands.results[i] = &values[i];
-  instruction.arithmetic.compute(operands);
+  for (std::size_t i = 0; i < instruction.results.size(); ++i)
+    operands.results[i] = &execution.scratch[i];
+  arithmetic.compute(operands);
   for (std::size_t i = 0; i < instruction.results.size(); ++i) {
     Register& result = execution.target(instruction.results[i]);
-    execution.write(result, values[i], execution.lanes);
+    execution.write(result, execution.scratch[i], execution.lanes, arithmetic.is_wide);
     for (const int lane : Lanes(undefined)) set_taint(result, lane, taints[lane]);
   }
 }
 
+/// For one result.
 template <int Sources>
 void compute(Execution& execution, const Instruction& instruction) {
-  ArithmeticOperands operands{.lanes = execution.lanes, .mode = instruction.arithmetic.mode};
+  ArithmeticOperands operands;
   LaneMask undefined = 0;
   for (int i = 0; i < Sources; ++i) {
     const Register& source = execution[instruction.sources[i]];
-    operands.sources[i] = &source.lanes;
+    operands.sources[i] = &source;
     undefined |= source.undefined;
   }
-  undefined &= execution.lanes;
-  if (undefined != 0 || !execution.is_alone(execution.lanes) || instruction.results.size() > 1)
-    return compute_in_general(execution, instruction, operands, undefined);
+  const LaneMask lanes = execution.lanes;
+  if ((undefined & lanes) != 0) [[unlikely]]
+    return compute_in_general(execution, instruction);
+  const Arithmetic& arithmetic = instruction.arithmetic;
   Register& result = execution.target(instruction.results[0]);
-  operands.results[0] = &result.lanes;
-  result.undefined = 0;
-  instruction.arithmetic.compute(operands);
+  const bool is_alone = execution.is_alone(lanes);
+  operands.results[0] = is_alone ? &result : execution.scratch.data();
+  operands.lanes = lanes;
+  operands.mode = arithmetic.mode;
+  result.undefined &= ~lanes;
+  arithmetic.compute(operands);
+  if (is_alone) return;
+  simd::blend(result.low, execution.scratch[0].low, lanes);
+  if (arithmetic.is_wide) simd::blend(result.high, execution.scratch[0].high, lanes);
 }
 
-/// `variant` is the variable, and `offset` its place in the frame.
-void address_local_variable(Execution& execution, const Instruction& instruction) {
-  LaneValues address;
-  address.fill(layout::local_address(instruction.variant,
-                                     execution.frame->first_local + instruction.offset));
-  execution.write(instruction.results[0], address);
+Idiom idiom_of(const ptx::Opcode& opcode) {
+  const std::string& text = opcode.text();
+  if (text == "add.s64" || text == "add.u64") return Idiom::add_wide;
+  if (text == "shl.b64") return Idiom::shift_wide;
+  if (text == "mul.lo.s64" || text == "mul.lo.u64") return Idiom::multiply_wide;
+  if (text == "cvt.s64.s32") return Idiom::widen_signed;
+  if (text == "cvt.u64.u32") return Idiom::widen_unsigned;
+  return text == "not.pred" ? Idiom::negate : Idiom::none;
 }
 
 ByteFlow byte_flow_of(const ptx::Opcode& opcode) {
@@ -77,38 +92,57 @@ ptx::Type literal_type(const ptx::Opcode& opcode, std::size_t operand) {
 
 }  // namespace
 
+Instruction make_compute(const Arithmetic& arithmetic, int results, int sources,
+                         const Computation& computation) {
+  static constexpr Handler by_sources[] = {compute<1>, compute<2>, compute<3>};
+  return {.execute = results == 1 && sources <= 3 ? by_sources[sources - 1] : compute_in_general,
+          .role = Role::compute,
+          .arithmetic = arithmetic,
+          .detail = computation};
+}
+
 Instruction make_compute(const ptx::Opcode& opcode, int results, int sources) {
-  static constexpr Handler by_sources[] = {compute<1>, compute<2>, compute<3>, compute<4>,
-                                           compute<5>};
   const auto arithmetic = find_arithmetic(opcode, results, sources);
-  if (arithmetic) sources += arithmetic->reads_carry;
-  if (!arithmetic || sources < 1 || sources > 5 || results + arithmetic->writes_carry > 2)
+  if (arithmetic) {
+    sources += arithmetic->reads_carry;
+    results += arithmetic->writes_carry;
+  }
+  if (!arithmetic || sources < 1 || sources > 5 || results > 2)
     throw Unsupported("the instruction `" + opcode.text() + "`");
-  return {.execute = by_sources[sources - 1], .arithmetic = *arithmetic};
+  Computation computation{byte_flow_of(opcode), idiom_of(opcode)};
+  if (!opcode.types().empty()) {
+    computation.type = opcode.types().back();
+    computation.result_bytes = opcode.types().front().bytes();
+  }
+  return make_compute(*arithmetic, results, sources, computation);
 }
 
 bool decode_compute(Decoder& decoder) {
   const ptx::Opcode& opcode = decoder.opcode();
   if (decoder.operand_count() < 2) return false;
-  if (opcode.base() == "add" && decoder.operand_count() == 3) {
-    if (const auto variable = decoder.identify_local(decoder.operand(1), decoder.operand(2))) {
-      decoder.emit({.execute = address_local_variable,
-                    .results = {decoder.result(decoder.operand(0))},
-                    .offset = static_cast<std::int64_t>(decoder.operand(2).value),
-                    .variant = static_cast<std::uint32_t>(variable)});
+  if (idiom_of(opcode) == Idiom::add_wide && decoder.operand_count() == 3) {
+    if (const auto place = decoder.identify_local(decoder.operand(1), decoder.operand(2))) {
+      Instruction address = make_local_address(*place);
+      address.results = {decoder.result(decoder.operand(0))};
+      decoder.emit(std::move(address));
       return true;
     }
   }
-
   const int written = std::max<int>(1, decoder.operand(0).items.size());
   Instruction instruction =
       make_compute(opcode, written, static_cast<int>(decoder.operand_count()) - 1);
-  instruction.byte_flow = byte_flow_of(opcode);
+  decoder.take_all();  // find_arithmetic() has checked them.
   for (std::size_t i = 1; i < decoder.operand_count(); ++i)
     instruction.sources.push_back(decoder.source(decoder.operand(i), literal_type(opcode, i)));
   instruction.results = decoder.results(decoder.operand(0));
   if (instruction.arithmetic.reads_carry) instruction.sources.push_back(decoder.carry());
   if (instruction.arithmetic.writes_carry) instruction.results.push_back(decoder.carry());
+  // A conversion extends its result to fill a wider register.
+  const Slot result = instruction.results[0];
+  if (opcode.base() == "cvt" && !instruction.arithmetic.is_wide && decoder.bits_of(result) > 32) {
+    const Slot narrow = decoder.emit_helper(std::move(instruction));
+    instruction = make_move(result, narrow, opcode.types().front(), 64);
+  }
   decoder.emit(std::move(instruction));
   return true;
 }

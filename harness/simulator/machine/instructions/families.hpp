@@ -4,6 +4,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "simulator/machine/decoder.hpp"
@@ -17,31 +18,51 @@ bool decode_branch(Decoder& decoder);
 bool decode_call(Decoder& decoder);
 bool decode_collective(Decoder& decoder);
 bool decode_compute(Decoder& decoder);
+bool decode_fence(Decoder& decoder);
 bool decode_load_store(Decoder& decoder);
 bool decode_memory_barrier(Decoder& decoder);
 bool decode_move(Decoder& decoder);
 bool decode_stack(Decoder& decoder);
 bool decode_tensor(Decoder& decoder);
 
-// What the families and the decoder share.
+// What the families, the decoder and the passes share.
 
 /// An arithmetic instruction, without its operands. Throws Unsupported.
 Instruction make_compute(const ptx::Opcode& opcode, int results, int sources);
-/// Copies its source, cut to `type` and extended again.
-Instruction make_move(Slot result, Slot source, const ptx::Type& type);
+Instruction make_compute(const Arithmetic& arithmetic, int results, int sources,
+                         const Computation& computation = {});
+Instruction make_move(Slot result, Slot source, bool is_wide = true);
+/// Copies its source, cut to `type` and extended again to a register of `bits`.
+Instruction make_move(Slot result, Slot source, const ptx::Type& type, int bits);
+Instruction make_undefine(Slot result);
+
+/// Without its result.
+Instruction make_local_address(const LocalPlace& place);
+/// The same load or store, at a place that is known to lie within the frame.
+Instruction make_local_access(const Instruction& access, const LocalPlace& place);
+Instruction make_forget_locals(const LocalArea& area);
+
 Instruction make_jump(std::uint32_t target);
-Instruction make_return();
+Instruction make_receive(std::vector<Slot> parameters);
+Instruction make_return(std::vector<Slot> values);
 /// Makes the jump end its threads instead.
 void make_bail_out(Instruction& jump);
-/// Stops the launch; `variant` indexes Function::notes.
-Instruction make_unsupported(Function& function, std::string what);
+/// Stops the launch.
+Instruction make_unsupported(std::string what);
+
 /// Reads a special register such as `%tid.x`.
 std::optional<Instruction> make_special_read(std::string_view name);
-/// The handler for a function that the driver provides, such as `vprintf`; or null.
-Handler find_system_call(std::string_view name, std::size_t arguments, std::size_t results);
-/// What a load, store or atomic promises.
-Ordering ordering_of(const ptx::Opcode& opcode);
-/// Delivers all the running lanes' `cp.async` copies.
-void land_async_copies(Execution& execution);
+/// Without its result.
+Instruction make_launch_value(const LaunchValue& value);
+/// A call of a function that the driver provides, such as `vprintf`, without its operands.
+std::optional<Instruction> make_system_call(std::string_view name, std::size_t arguments,
+                                            std::size_t results);
+
+/// The threads that a fence or a release with this scope can put in order.
+constexpr Distance reach_of(const Ordering& ordering) {
+  return ordering.block_scope ? Distance::warps : Distance::blocks;
+}
+
+inline void do_nothing(Execution& /*execution*/, const Instruction& /*instruction*/) {}
 
 }  // namespace kata::sim

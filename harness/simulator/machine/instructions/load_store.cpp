@@ -1,5 +1,6 @@
-// ld and st, in every state space, and fences.
-#include <cstring>
+// ld and st, in every state space.
+
+#include <algorithm>
 
 #include "simulator/machine/addressing.hpp"
 #include "simulator/machine/instructions/families.hpp"
@@ -7,137 +8,105 @@
 namespace kata::sim {
 namespace {
 
+constexpr std::size_t most_elements = 4;
+
+template <std::size_t Elements>
 void load(Execution& execution, const Instruction& instruction) {
-  const std::size_t elements = instruction.results.size();
+  std::array<Register*, Elements> results;
+  for (std::size_t i = 0; i < Elements; ++i) results[i] = &execution.target(instruction.results[i]);
+  const ValueType element = instruction.memory.element;
   LaneMask missed = execution.lanes;
-  const std::uint64_t address = execution[instruction.sources[0]].lanes[first_lane(missed)];
-  for (Targets targets(execution, instruction, AccessKind::load, instruction.bytes * elements);
+  for (Targets targets(execution, instruction, AccessKind::load, element.bytes * Elements);
        targets.next();) {
-    if (targets.is_observed())
-      execution.tell(&Observer::on_access, targets.access(instruction.ordering));
-    for (std::size_t i = 0; i < elements; ++i)
-      load_element(execution, targets, i * instruction.bytes, instruction.bytes,
-                   instruction.is_signed, execution.target(instruction.results[i]));
-    missed &= ~targets.lanes;
+    targets.load(results, element);
+    missed &= ~targets.lanes();
   }
-  if (missed != 0)
-    for (const Slot result : instruction.results)
-      execution.write(execution.target(result), {}, missed);
-  if (instruction.ordering.strong)
-    execution.poll(address, execution[instruction.results[0]].lanes[first_lane(execution.lanes)]);
+  if (missed != 0) [[unlikely]]
+    for (Register* result : results) execution.write(*result, {}, missed);
 }
 
-/// A kernel's argument is the same in every lane, and always defined.
-void load_argument(Execution& execution, const Instruction& instruction) {
-  std::uint64_t value = 0;
-  std::memcpy(&value, execution.parameters.data + instruction.offset, instruction.bytes);
-  LaneValues values;
-  values.fill(extend(value, instruction.bytes, instruction.is_signed));
-  execution.write(instruction.results[0], values);
-}
-
-LaneMask unchanged_lanes(const Execution& execution, const Instruction& instruction,
-                         const Target& target) {
-  LaneMask unchanged = target.lanes;
-  for (std::size_t i = 1; i < instruction.sources.size(); ++i) {
-    const LaneValues& values = execution[instruction.sources[i]].lanes;
-    const std::byte* element = target.data + (i - 1) * instruction.bytes;
-    for (const int lane : Lanes(unchanged)) {
-      const std::byte* old = element + target.offsets[lane];
-      const bool same = instruction.bytes == 4
-                            ? std::memcmp(old, &values[lane], 4) == 0
-                            : std::memcmp(old, &values[lane], instruction.bytes) == 0;
-      if (!same) unchanged &= ~lane_bit(lane);
-    }
-  }
-  return unchanged;
+/// A load by which a thread may be waiting for another.
+template <Handler plain_load>
+void load_signal(Execution& execution, const Instruction& instruction) {
+  if (reaches_global(execution, instruction) && !execution.take_floor()) return;
+  const int first = first_lane(execution.lanes);
+  const std::uint64_t address = execution[instruction.sources[0]].low[first];
+  plain_load(execution, instruction);
+  if (!instruction.memory.ordering.strong) return;
+  const std::uint64_t value = execution[instruction.results[0]][first];
+  execution.poll(address, extend(value, instruction.memory.element.bytes, false));
 }
 
 void store(Execution& execution, const Instruction& instruction) {
   const std::size_t elements = instruction.sources.size() - 1;
-  for (Targets targets(execution, instruction, AccessKind::store, instruction.bytes * elements);
-       targets.next();) {
-    if (targets.is_observed()) {
-      Access access = targets.access(instruction.ordering);
-      access.unchanged = unchanged_lanes(execution, instruction, targets);
-      std::array<const LaneValues*, 4> values{};
-      for (std::size_t i = 0; i < elements; ++i)
-        values[i] = &execution[instruction.sources[i + 1]].lanes;
-      access.values = std::span(values).first(elements);
-      execution.tell(&Observer::on_access, access);
-      if (targets.region->space == Space::global)
-        execution.changed_global_memory |= access.unchanged != targets.lanes;
-    }
-    for (std::size_t i = 0; i < elements; ++i)
-      store_element(execution, targets, i * instruction.bytes, instruction.bytes,
-                    execution[instruction.sources[i + 1]]);
-  }
+  std::array<const Register*, most_elements> values;
+  for (std::size_t i = 0; i < elements; ++i) values[i] = &execution[instruction.sources[i + 1]];
+  const ValueType element = instruction.memory.element;
+  for (Targets targets(execution, instruction, AccessKind::store, element.bytes * elements);
+       targets.next();)
+    targets.store(std::span(values).first(elements), element);
 }
 
-void fence(Execution& execution, const Instruction& instruction) {
-  execution.tell(&Observer::on_fence, execution.step(), instruction.ordering.block_scope);
+Handler load_for(std::size_t elements, bool signals) {
+  if (elements == 1) return signals ? load_signal<load<1>> : load<1>;
+  if (elements == 2) return signals ? load_signal<load<2>> : load<2>;
+  return signals ? load_signal<load<4>> : load<4>;
 }
-
-void do_nothing(Execution& /*execution*/, const Instruction& /*instruction*/) {}
 
 /// A scalar argument or return value of a call is kept in a register.
 bool decode_scalar_parameter(Decoder& decoder, bool is_load) {
   const ptx::Operand& address = decoder.operand(is_load ? 1 : 0);
-  const Parameter* parameter = decoder.find_parameter(address.name);
-  if (parameter == nullptr || parameter->local_size > 0) return false;
+  const Passed* parameter = decoder.find_parameter(address.name);
+  if (parameter == nullptr || parameter->area) return false;
   if (address.value != 0) decoder.refuse();
-  decoder.emit(is_load
-                   ? make_move(decoder.result(decoder.operand(0)), parameter->slot, decoder.type())
-                   : make_move(parameter->slot, decoder.source(decoder.operand(1), decoder.type()),
-                               *ptx::find_type("b64")));
+  const ptx::Type type = decoder.type();
+  if (is_load) {
+    const Slot result = decoder.result(decoder.operand(0));
+    decoder.emit(make_move(result, parameter->slot, type, decoder.bits_of(result)));
+  } else {
+    decoder.emit(
+        make_move(parameter->slot, decoder.source(decoder.operand(1), type), type.bits > 32));
+  }
   return true;
 }
 
 }  // namespace
 
-Ordering ordering_of(const ptx::Opcode& opcode) {
-  const bool releases = opcode.has("release") || opcode.has("acq_rel");
-  return {.is_volatile = opcode.has("volatile"),
-          .strong = releases || opcode.has("relaxed") || opcode.has("acquire"),
-          .releases = releases,
-          .block_scope = opcode.has("cta"),
-          .system_scope = opcode.has("sys"),
-          .compare_and_swap = opcode.has("cas")};
-}
-
 bool decode_load_store(Decoder& decoder) {
-  const ptx::Opcode& opcode = decoder.opcode();
-  const std::string& base = opcode.base();
-  if (base == "membar" || base == "fence") {
-    decoder.emit({.execute = fence, .ordering = ordering_of(opcode)});
-    return true;
-  }
-  if (base == "prefetch" || base == "prefetchu" || base == "applypriority" || base == "nanosleep" ||
-      base == "pmevent" || base == "createpolicy") {
-    decoder.emit({.execute = do_nothing});
-    return true;
-  }
-  const bool is_load = base == "ld" || base == "ldu";
-  if (!is_load && base != "st") return false;
-  if (opcode.has("async") || opcode.has("bulk")) decoder.refuse();
-  if (decoder.space() == Space::param && decode_scalar_parameter(decoder, is_load)) return true;
+  const bool is_load = decoder.opcode().is_any({"ld", "ldu"});
+  if (!is_load && decoder.opcode().base() != "st") return false;
+  const Space space = decoder.take_space();
+  if (space == Space::param && decode_scalar_parameter(decoder, is_load)) return true;
 
   const ptx::Type type = decoder.type();
   const ptx::Operand& address = decoder.operand(is_load ? 1 : 0);
   const std::vector<Slot> values =
       is_load ? decoder.results(decoder.operand(0)) : decoder.sources(decoder.operand(1), type);
-  if (values.size() > 4 || !std::has_single_bit(values.size())) decoder.refuse();
-  Instruction instruction = decoder.access(is_load ? load : store, address, decoder.space());
-  std::vector<Slot>& operands = is_load ? instruction.results : instruction.sources;
-  operands.insert(operands.end(), values.begin(), values.end());
-  instruction.bytes = type.bytes();
-  instruction.is_signed = type.kind == ptx::Type::Kind::signed_int;
-  instruction.ordering = ordering_of(opcode);
+  if (values.size() != (decoder.take("v4") ? 4 : decoder.take("v2") ? 2 : 1)) decoder.refuse();
+  if (is_load) decoder.take("nc");
+  decoder.take_cache_hints();
+  const Ordering ordering = decoder.take_ordering();
+  const auto is_wide = [&](Slot slot) { return decoder.bits_of(slot) > 32; };
+  const ValueType element{static_cast<std::uint8_t>(type.bytes()),
+                          type.kind == ptx::Type::Kind::signed_int,
+                          is_load ? std::ranges::any_of(values, is_wide) : type.bits > 32};
+
   if (const auto offset = decoder.find_argument(address, type.bytes());
       offset && is_load && values.size() == 1) {
-    instruction.execute = load_argument;
-    instruction.offset = static_cast<std::int64_t>(*offset);
+    Instruction read = make_launch_value({.place = *offset, .element = element});
+    read.results = values;
+    decoder.emit(std::move(read));
+    return true;
   }
+  Instruction instruction =
+      decoder.access(is_load ? load_for(values.size(), ordering.signals()) : store, address, space);
+  std::vector<Slot>& operands = is_load ? instruction.results : instruction.sources;
+  operands.insert(operands.end(), values.begin(), values.end());
+  instruction.role = is_load ? Role::load : Role::store;
+  instruction.memory.element = element;
+  instruction.memory.ordering = ordering;
+  instruction.effects = {.writes_at_address = !is_load,
+                         .orders = ordering.releases ? reach_of(ordering) : Distance::none};
   decoder.emit(std::move(instruction));
   return true;
 }

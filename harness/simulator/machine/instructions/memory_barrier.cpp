@@ -24,21 +24,27 @@ enum Action : std::uint8_t {
 };
 
 void operate(Execution& execution, const Instruction& instruction) {
-  const std::uint32_t action = instruction.variant;
-  if (action == copies_arrive || action == copies_arrive_counted) land_async_copies(execution);
+  const auto action = instruction.as<Action>();
+  if (action == copies_arrive || action == copies_arrive_counted)
+    complete_operations(execution, -1);
   LaneValues results{};
   for (Targets targets(execution, instruction, AccessKind::atomic, sizeof(State));
        targets.next();) {
-    for (const int lane : Lanes(targets.lanes)) {
-      const std::uint64_t offset = targets.offsets[lane];
-      const std::uint64_t operand = execution[instruction.sources[1]].lanes[lane];
+    const Region* region = targets.access.region;
+    if (region == nullptr || region->space != Space::shared)
+      execution.halt(Halt::Reason::unsupported, "an `mbarrier` outside shared memory");
+    for (const int lane : Lanes(targets.lanes())) {
+      const std::uint64_t offset = targets.access.offset(lane);
+      const Values& operands = execution[instruction.sources[1]];
+      const std::uint64_t operand = action == test_token ? operands[lane] : operands.low[lane];
       const Step step = execution.step(lane_bit(lane));
-      if (action != initialize && targets.state[offset] != byte_defined)
-        report_use(execution, targets.origin_of(lane, targets.state[offset]), lane, Use::branch);
       State state{};
-      std::memcpy(&state, targets.data + offset, sizeof state);
+      std::array<ByteState, sizeof state> known;
+      targets.read(lane, reinterpret_cast<std::byte*>(&state), known.data());
+      if (action != initialize && known[0] != byte_defined)
+        report_use(execution, targets.origin_of(lane, known[0]), lane, Use::branch);
       // Each parity has its own key, so that a late waiter learns nothing of the next phase.
-      const std::uint64_t key = (targets.region ? targets.region->address : 0) + offset;
+      const std::uint64_t key = region->address + offset;
 
       if (action == initialize) {
         state = {operand, operand, 0};
@@ -48,7 +54,7 @@ void operate(Execution& execution, const Instruction& instruction) {
         results[lane] = (phase ^ state.phase) & 1;
         if (results[lane] != 0)
           execution.tell(&Observer::on_depart, step, key + (phase & 1));
-        else if (lane == first_lane(targets.lanes))
+        else if (lane == first_lane(targets.lanes()))
           execution.poll(key, state.phase);
       } else if (action != invalidate) {
         execution.tell(&Observer::on_arrive, step, key + (state.phase & 1));
@@ -57,8 +63,8 @@ void operate(Execution& execution, const Instruction& instruction) {
         if (action != copies_arrive) state.pending -= operand;
         if (state.pending == 0) state = {state.expected, state.expected, state.phase + 1ULL};
       }
-      std::memcpy(targets.data + offset, &state, sizeof state);
-      std::memset(targets.state + offset, byte_defined, sizeof state);
+      std::memcpy(region->data + offset, &state, sizeof state);
+      region->states->define(offset, sizeof state);
     }
   }
   if (!instruction.results.empty()) execution.write(instruction.results[0], results);
@@ -70,24 +76,26 @@ bool decode_memory_barrier(Decoder& decoder) {
   const ptx::Opcode& opcode = decoder.opcode();
   const bool for_copies = opcode.base() == "cp" && opcode.has("mbarrier");
   if (opcode.base() != "mbarrier" && !for_copies) return false;
-  if (opcode.has("expect_tx")) decoder.refuse();
   Action action = arrive;
-  if (for_copies)
-    action = opcode.has("noinc") ? copies_arrive_counted : copies_arrive;
-  else if (opcode.has("init"))
-    action = initialize;
-  else if (opcode.has("inval"))
-    action = invalidate;
-  else if (opcode.has("arrive_drop"))
-    action = arrive_and_drop;
-  else if (opcode.has("test_wait") || opcode.has("try_wait"))
-    action = opcode.has("parity") ? test_parity : test_token;
-  else if (!opcode.has("arrive"))
+  if (for_copies) {
+    if (!decoder.take("async") || !decoder.take("mbarrier") || !decoder.take("arrive"))
+      decoder.refuse();
+    action = decoder.take("noinc") ? copies_arrive_counted : copies_arrive;
+  } else if (decoder.take_one_of({"test_wait", "try_wait"})) {
+    action = decoder.take("parity") ? test_parity : test_token;
+    decoder.take("acquire");
+  } else if (const auto which = decoder.take_one_of({"init", "inval", "arrive", "arrive_drop"})) {
+    action = Action(*which);
+    decoder.take("noComplete");
+    decoder.take("release");
+  } else {
     decoder.refuse();
-
+  }
+  decoder.take("cta");
   const std::size_t address = for_copies || action == initialize || action == invalidate ? 0 : 1;
-  Instruction instruction = decoder.access(operate, decoder.operand(address), decoder.space());
-  instruction.variant = action;
+  Instruction instruction = decoder.access(operate, decoder.operand(address), decoder.take_space());
+  instruction.detail = action;
+  instruction.effects.orders = Distance::warps;
   instruction.sources.push_back(decoder.operand_count() > address + 1
                                     ? decoder.source(decoder.operand(address + 1))
                                     : decoder.constant(1));

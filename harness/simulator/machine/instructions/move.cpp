@@ -6,22 +6,32 @@
 namespace kata::sim {
 namespace {
 
+template <bool IsWide>
 void move(Execution& execution, const Instruction& instruction) {
-  copy_register(execution, execution.target(instruction.results[0]),
-                execution[instruction.sources[0]]);
+  Register& result = execution.target(instruction.results[0]);
+  const Register& source = execution[instruction.sources[0]];
+  if ((source.undefined & execution.lanes) != 0) [[unlikely]]
+    return copy_register(execution, result, source);
+  execution.write(result, source, execution.lanes, IsWide);
+}
+
+void undefine(Execution& execution, const Instruction& instruction) {
+  Register& variable = execution.target(instruction.results[0]);
+  variable.undefined |= execution.lanes;
+  variable.described &= ~execution.lanes;
 }
 
 /// Writes `bytes` of each source, side by side, or the `index`th such piece of the one source.
 void rearrange(Execution& execution, const Instruction& instruction, std::size_t index) {
-  const int bytes = instruction.bytes;
-  const bool is_signed = instruction.is_signed;
+  const int bytes = instruction.as<ValueType>().bytes;
+  const bool is_signed = instruction.as<ValueType>().is_signed;
   LaneValues values{};
   std::array<Taint, warp_size> taints{};
   LaneMask undefined = 0;
   for (std::size_t piece = 0; piece < instruction.sources.size(); ++piece) {
     const Register& source = execution[instruction.sources[piece]];
     for (int lane = 0; lane < warp_size; ++lane)
-      values[lane] |= extend(source.lanes[lane] >> 8 * bytes * index, bytes, is_signed)
+      values[lane] |= extend(source[lane] >> 8 * bytes * index, bytes, is_signed)
                       << 8 * bytes * piece;
     for (const int lane : Lanes(source.undefined & execution.lanes)) {
       Taint taint = taint_of(execution, source, lane);
@@ -34,27 +44,13 @@ void rearrange(Execution& execution, const Instruction& instruction, std::size_t
     }
   }
   Register& result = execution.target(instruction.results[index]);
-  execution.write(result, values, execution.lanes);
+  execution.write(result, split(values), execution.lanes);
   for (const int lane : Lanes(undefined)) set_taint(result, lane, taints[lane]);
 }
 
 void move_pieces(Execution& execution, const Instruction& instruction) {
   for (std::size_t index = 0; index < instruction.results.size(); ++index)
     rearrange(execution, instruction, index);
-}
-
-/// Keeps the low 32 bits, and puts `offset` above them.
-void convert_shared_address(Execution& execution, const Instruction& instruction) {
-  Register& result = execution.target(instruction.results[0]);
-  const Register& source = execution[instruction.sources[0]];
-  const std::uint64_t window = instruction.offset;
-  LaneValues values;
-  for (int lane = 0; lane < warp_size; ++lane)
-    values[lane] = (source.lanes[lane] & UINT32_MAX) | window;
-  if ((source.undefined & execution.lanes) == 0)
-    return execution.write(result, values, execution.lanes);
-  copy_register(execution, result, source);
-  for (const int lane : Lanes(execution.lanes)) result.lanes[lane] = values[lane];
 }
 
 Space space_of(Execution& execution, std::uint64_t address) {
@@ -70,41 +66,69 @@ void test_space(Execution& execution, const Instruction& instruction) {
   LaneValues values{};
   for (const int lane : Lanes(execution.lanes))
     values[lane] =
-        space_of(execution, execution[instruction.sources[0]].lanes[lane]) == instruction.space;
+        space_of(execution, execution[instruction.sources[0]][lane]) == instruction.as<Space>();
   execution.write(instruction.results[0], values);
+}
+
+Instruction make_pieces(ValueType piece) {
+  return {.execute = move_pieces, .role = Role::rearrange, .detail = piece};
+}
+
+/// A shared address has 32 bits, and a generic one has the tag above them.
+Instruction convert_shared_address(Decoder& decoder, Slot address, bool to_shared) {
+  const auto with = [&](const char* opcode, Slot value, std::uint64_t bits) {
+    Instruction instruction = make_compute(ptx::Opcode(opcode), 1, 2);
+    instruction.sources = {value, decoder.constant(bits)};
+    return instruction;
+  };
+  if (to_shared) return with("and.b64", address, UINT32_MAX);
+  return with("or.b64", decoder.compute("cvt.u64.u32", {address}), layout::shared_base);
 }
 
 }  // namespace
 
-Instruction make_move(Slot result, Slot source, const ptx::Type& type) {
-  const bool is_signed = type.kind == ptx::Type::Kind::signed_int;
-  const bool is_plain = type.bits == 64 || (type.bits == 32 && !is_signed);
-  return {.execute = is_plain ? move : move_pieces,
+Instruction make_move(Slot result, Slot source, bool is_wide) {
+  return {.execute = is_wide ? move<true> : move<false>,
           .results = {result},
           .sources = {source},
-          .bytes = static_cast<std::uint8_t>(type.bytes()),
-          .is_signed = is_signed};
+          .role = Role::move};
+}
+
+Instruction make_move(Slot result, Slot source, const ptx::Type& type, int bits) {
+  if (type.bits >= bits) return make_move(result, source, bits > 32);
+  Instruction cut = make_pieces(
+      {static_cast<std::uint8_t>(type.bytes()), type.kind == ptx::Type::Kind::signed_int});
+  cut.results = {result};
+  cut.sources = {source};
+  return cut;
+}
+
+Instruction make_undefine(Slot result) {
+  return {.execute = undefine, .results = {result}, .role = Role::undefine};
 }
 
 bool decode_move(Decoder& decoder) {
+  if (!decoder.opcode().is_any({"mov", "cvta", "isspacep"})) return false;
   const std::string& base = decoder.opcode().base();
-  if (base != "mov" && base != "cvta" && base != "isspacep") return false;
-  Instruction instruction{.execute = move, .space = decoder.space()};
-  instruction.sources =
+  const Space space = base == "mov" ? Space::generic : decoder.take_space();
+  const std::vector<Slot> sources =
       decoder.sources(decoder.operand(1), base == "mov" ? decoder.type() : ptx::Type{});
-  instruction.results = decoder.results(decoder.operand(0));
-  const std::size_t pieces = instruction.sources.size() * instruction.results.size();
+  const std::vector<Slot> results = decoder.results(decoder.operand(0));
+  const std::size_t pieces = sources.size() * results.size();
+  const bool to_space = base == "cvta" && decoder.take("to");
+
+  Instruction instruction = make_move(results[0], sources[0], decoder.bits_of(results[0]) > 32);
   if (base == "isspacep") {
-    instruction.execute = test_space;
-  } else if (base == "cvta" && instruction.space == Space::shared) {
-    instruction.execute = convert_shared_address;
-    instruction.offset = decoder.opcode().has("to") ? 0 : layout::shared_base;
+    instruction = {.execute = test_space, .sources = sources, .detail = space};
+  } else if (space == Space::shared) {
+    instruction = convert_shared_address(decoder, sources[0], to_space);
   } else if (pieces > 1) {
-    const bool is_vector = instruction.sources.size() > 1 && instruction.results.size() > 1;
+    const bool is_vector = sources.size() > 1 && results.size() > 1;
     if (is_vector || decoder.type().bytes() % pieces != 0) decoder.refuse();
-    instruction.execute = move_pieces;
-    instruction.bytes = decoder.type().bytes() / pieces;
+    instruction = make_pieces({static_cast<std::uint8_t>(decoder.type().bytes() / pieces)});
+    instruction.sources = sources;
   }
+  instruction.results = results;
   decoder.emit(std::move(instruction));
   return true;
 }

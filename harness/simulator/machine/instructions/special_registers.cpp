@@ -1,4 +1,6 @@
 // %tid, %ctaid and the other registers that the hardware provides.
+#include <algorithm>
+
 #include "simulator/card/target.hpp"
 #include "simulator/machine/address_layout.hpp"
 #include "simulator/machine/execution.hpp"
@@ -15,27 +17,27 @@ struct Special {
 using In = const Execution&;
 using Value = std::uint64_t;
 
-Value clock(In e, int, int) { return e.machine.clock; }
+/// A warp instruction takes several cycles on a GPU, so a loop that waits for the clock ends soon.
+Value clock(In e, int, int) { return 16 * (e.machine.clock + e.executed); }
 Value zero(In, int, int) { return 0; }
 
 constexpr Special specials[] = {
-    {"%ntid", [](In e, int, int axis) -> Value { return e.launch.block[axis]; }},
-    {"%ctaid", [](In e, int, int axis) -> Value { return e.block->coordinates[axis]; }},
-    {"%nctaid", [](In e, int, int axis) -> Value { return e.launch.grid[axis]; }},
+    {"%ctaid", [](In e, int, int axis) -> Value { return e.block.coordinates[axis]; }},
     {"%warpid", [](In e, int, int) -> Value { return e.warp->index; }},
     {"%nwarpid", [](In, int, int) -> Value { return target().card.residency.warps; }},
     {"%smid",
-     [](In e, int, int) -> Value { return e.block->index % target().card.multiprocessors; }},
+     [](In e, int, int) -> Value { return e.block.index % target().card.multiprocessors; }},
     {"%nsmid", [](In, int, int) -> Value { return target().card.multiprocessors; }},
     {"%gridid", zero},
     {"%clock", clock},
     {"%clock64", clock},
     {"%globaltimer", clock},
     {"%globaltimer_lo", clock},
-    {"%dynamic_smem_size", [](In e, int, int) -> Value { return e.launch.dynamic_shared_bytes; }},
-    {"%total_smem_size", [](In e, int, int) -> Value { return e.block->shared_data.size() - 1; }},
-    {"%envreg1", [](In e, int, int) -> Value { return e.grid_workspace >> 32; }},
-    {"%envreg2", [](In e, int, int) -> Value { return e.grid_workspace & UINT32_MAX; }},
+    {"%dynamic_smem_size",
+     [](In e, int, int) -> Value { return e.run.launch.dynamic_shared_bytes; }},
+    {"%total_smem_size", [](In e, int, int) -> Value { return e.block.shared_data.size() - 1; }},
+    {"%envreg1", [](In e, int, int) -> Value { return e.run.grid_workspace >> 32; }},
+    {"%envreg2", [](In e, int, int) -> Value { return e.run.grid_workspace & UINT32_MAX; }},
     {"%reserved_smem_offset_1",
      [](In, int, int) -> Value { return layout::shared_address(layout::reserved_window); }},
     // The rest differ from lane to lane.
@@ -47,41 +49,52 @@ constexpr Special specials[] = {
     {"%lanemask_gt", [](In, int lane, int) -> Value { return -(2 * lane_bit(lane)); }},
 };
 
-// `variant` indexes `specials`, and `offset` is the axis.
-
 void read_thread_index(Execution& execution, const Instruction& instruction) {
-  execution.write(instruction.results[0],
-                  execution.thread_coordinates[execution.warp->index][instruction.offset]);
+  const auto& coordinates = execution.run.thread_coordinates[execution.warp->index];
+  execution.write(execution.target(instruction.results[0]),
+                  coordinates[instruction.as<SpecialRegister>().axis], execution.lanes, false);
 }
 
 void read_uniform(Execution& execution, const Instruction& instruction) {
-  LaneValues values;
-  values.fill(specials[instruction.variant].read(execution, 0, instruction.offset));
-  execution.write(instruction.results[0], values);
+  const auto [index, axis] = instruction.as<SpecialRegister>();
+  execution.fill(instruction.results[0], specials[index].read(execution, 0, axis));
 }
 
 void read_by_lane(Execution& execution, const Instruction& instruction) {
+  const Special& special = specials[instruction.as<SpecialRegister>().index];
   LaneValues values;
-  for (int lane = 0; lane < warp_size; ++lane)
-    values[lane] = specials[instruction.variant].read(execution, lane, 0);
+  for (int lane = 0; lane < warp_size; ++lane) values[lane] = special.read(execution, lane, 0);
   execution.write(instruction.results[0], values);
+}
+
+void read_launch_value(Execution& execution, const Instruction& instruction) {
+  execution.fill(instruction.results[0], execution.run.value_of(instruction.as<LaunchValue>()));
 }
 
 }  // namespace
 
+Instruction make_launch_value(const LaunchValue& value) {
+  return {.execute = read_launch_value, .role = Role::launch_value, .detail = value};
+}
+
 std::optional<Instruction> make_special_read(std::string_view name) {
-  int axis = 0;
+  std::uint16_t axis = 0;
   if (name.ends_with(".x") || name.ends_with(".y") || name.ends_with(".z")) {
     axis = name.back() - 'x';
     name.remove_suffix(2);
   }
-  if (name == "%tid") return Instruction{.execute = read_thread_index, .offset = axis};
-  for (std::uint32_t index = 0; index < std::size(specials); ++index)
-    if (specials[index].name == name)
-      return Instruction{.execute = name.starts_with("%lane") ? read_by_lane : read_uniform,
-                         .offset = axis,
-                         .variant = index};
-  return std::nullopt;
+  if (name == "%ntid") return make_launch_value({LaunchValue::Source::block_size, axis});
+  if (name == "%nctaid") return make_launch_value({LaunchValue::Source::grid_size, axis});
+  const auto* special = std::ranges::find(specials, name, &Special::name);
+  if (special == std::end(specials) && name != "%tid") return std::nullopt;
+  const bool is_clock = name != "%tid" && special->read == clock;
+  return Instruction{
+      .execute = name == "%tid"              ? read_thread_index
+                 : name.starts_with("%lane") ? read_by_lane
+                                             : read_uniform,
+      .role = is_clock ? Role::other : Role::thread_value,
+      .detail = SpecialRegister{static_cast<std::uint16_t>(special - specials), axis},
+      .effects = {.unrepeatable = is_clock, .self_contained = true}};
 }
 
 }  // namespace kata::sim

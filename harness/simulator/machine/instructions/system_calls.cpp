@@ -9,24 +9,30 @@
 namespace kata::sim {
 namespace {
 
-/// The default size of the device heap.
-constexpr std::uint64_t largest_malloc = 8 << 20;
-
 std::uint64_t argument(const Execution& execution, const Instruction& call, int index, int lane) {
-  return execution[call.sources[index]].lanes[lane];
+  return execution[call.sources[index]][lane];
 }
 
 /// Zero if the address is bad.
 std::uint64_t read(Execution& execution, int lane, std::uint64_t address, int bytes) {
-  Register value;
-  value.lanes.fill(address);
-  Targets targets(execution, value.lanes, 0, Space::generic, lane_bit(lane), AccessKind::load,
-                  bytes, 1);
+  Values addresses;
+  addresses.set(lane, address);
+  Targets targets(execution, addresses, 0, Space::generic, lane_bit(lane), AccessKind::load, bytes,
+                  1);
   if (!targets.next()) return 0;
-  load_element(execution, targets, 0, bytes, false, value);
-  if (const Taint taint = taint_of(execution, value, lane); taint.bytes != 0)
-    report_use(execution, taint.origin, lane, Use::print);
-  return value.lanes[lane];
+  std::uint64_t value = 0;
+  std::array<ByteState, sizeof value> states;
+  targets.read(lane, reinterpret_cast<std::byte*>(&value), states.data());
+  const Taint taint = targets.taint_in(lane, states.data(), {static_cast<std::uint8_t>(bytes)});
+  if (taint.bytes != 0) report_use(execution, taint.origin, lane, Use::print);
+  return value;
+}
+
+template <class Value>
+std::string formatted(const std::string& conversion, Value value) {
+  std::string text(std::max(0, std::snprintf(nullptr, 0, conversion.c_str(), value)), '\0');
+  std::snprintf(text.data(), text.size() + 1, conversion.c_str(), value);
+  return text;
 }
 
 std::string read_text(Execution& execution, int lane, std::uint64_t address) {
@@ -36,8 +42,9 @@ std::string read_text(Execution& execution, int lane, std::uint64_t address) {
   return text;
 }
 
-/// Prints one lane's line through the host's printf, a conversion at a time.
-int print_lane(Execution& execution, int lane, const std::string& format, std::uint64_t arguments) {
+/// Appends one lane's line, which the host's printf makes a conversion at a time.
+int print_lane(Execution& execution, int lane, const std::string& format, std::uint64_t arguments,
+               std::string& text) {
   int count = 0;
   const auto next = [&](int bytes) {
     ++count;
@@ -46,7 +53,7 @@ int print_lane(Execution& execution, int lane, const std::string& format, std::u
   };
   for (std::size_t at = 0; at < format.size();) {
     const std::size_t percent = std::min(format.find('%', at), format.size());
-    std::fwrite(format.data() + at, 1, percent - at, stdout);
+    text.append(format, at, percent - at);
     const std::size_t last = format.find_first_not_of("-+ #0123456789.*hlLzjt", percent + 1);
     if (last == std::string::npos) break;
     at = last + 1;
@@ -61,27 +68,29 @@ int print_lane(Execution& execution, int lane, const std::string& format, std::u
     }
     const char kind = format[last];
     if (std::strchr("fFeEgGaA", kind) != nullptr)
-      std::printf((flags + kind).c_str(), std::bit_cast<double>(next(8)));
+      text += formatted(flags + kind, std::bit_cast<double>(next(8)));
     else if (kind == 's')
-      std::printf((flags + kind).c_str(), read_text(execution, lane, next(8)).c_str());
+      text += formatted(flags + kind, read_text(execution, lane, next(8)).c_str());
     else if (kind == 'p')
-      std::printf((flags + kind).c_str(), reinterpret_cast<void*>(next(8)));
+      text += formatted(flags + kind, reinterpret_cast<void*>(next(8)));
     else if (std::strchr("diouxX", kind) != nullptr && is_wide)
-      std::printf((flags + "ll" + kind).c_str(), static_cast<long long>(next(8)));
+      text += formatted(flags + "ll" + kind, static_cast<long long>(next(8)));
     else if (std::strchr("diouxXc", kind) != nullptr)
-      std::printf((flags + kind).c_str(), static_cast<int>(next(4)));
+      text += formatted(flags + kind, static_cast<int>(next(4)));
     else
-      std::fputs(kind == '%' ? "%" : format.substr(percent, at - percent).c_str(), stdout);
+      text += kind == '%' ? "%" : format.substr(percent, at - percent);
   }
   return count;
 }
 
 void print(Execution& execution, const Instruction& call) {
   LaneValues counts{};
-  for (const int lane : Lanes(execution.options.silent ? 0 : execution.lanes))
+  std::string text;
+  for (const int lane : Lanes(execution.lanes))
     counts[lane] =
         print_lane(execution, lane, read_text(execution, lane, argument(execution, call, 0, lane)),
-                   argument(execution, call, 1, lane));
+                   argument(execution, call, 1, lane), text);
+  execution.tell(&Observer::on_print, text);
   if (!call.results.empty()) execution.write(call.results[0], counts);
 }
 
@@ -92,27 +101,24 @@ void fail_assertion(Execution& execution, const Instruction& call) {
 }
 
 void allocate(Execution& execution, const Instruction& call) {
+  if (!execution.take_floor()) return;
   LaneValues pointers{};
-  for (const int lane : Lanes(execution.lanes)) {
-    const std::uint64_t size = argument(execution, call, 0, lane);
-    if (size > largest_malloc) continue;
-    Region& region = execution.machine.memory.allocate(size, Region::Kind::heap);
-    region.name = "a block from malloc";
-    pointers[lane] = region.address;
-  }
+  for (const int lane : Lanes(execution.lanes))
+    if (const Region* region = execution.run.allocate(argument(execution, call, 0, lane)))
+      pointers[lane] = region->address;
   execution.changed_global_memory = true;
   if (!call.results.empty()) execution.write(call.results[0], pointers);
 }
 
 void deallocate(Execution& execution, const Instruction& call) {
-  // A silent run is undone afterwards, and a free could not be.
-  for (const int lane : Lanes(execution.options.silent ? 0 : execution.lanes)) {
+  if (!execution.take_floor()) return;
+  for (const int lane : Lanes(execution.lanes)) {
     const std::uint64_t pointer = argument(execution, call, 0, lane);
     if (pointer == 0) continue;
     Region* region = execution.machine.memory.find(pointer);
     if (region && region->kind == Region::Kind::heap && region->address == pointer &&
         !region->freed)
-      execution.machine.memory.release(*region);
+      execution.run.release(*region);
     else
       execution.tell(&Observer::on_fault,
                      Fault{Fault::Kind::bad_free, execution.step(lane_bit(lane)), AccessKind::store,
@@ -122,13 +128,15 @@ void deallocate(Execution& execution, const Instruction& call) {
 
 }  // namespace
 
-Handler find_system_call(std::string_view name, std::size_t arguments, std::size_t results) {
-  if (results > 1) return nullptr;
-  if (name == "vprintf" && arguments == 2) return print;
-  if (name == "__assertfail" && arguments > 0) return fail_assertion;
-  if (name == "malloc" && arguments == 1) return allocate;
-  if (name == "free" && arguments == 1) return deallocate;
-  return nullptr;
+std::optional<Instruction> make_system_call(std::string_view name, std::size_t arguments,
+                                            std::size_t results) {
+  const Handler handler = name == "vprintf" && arguments == 2       ? print
+                          : name == "__assertfail" && arguments > 0 ? fail_assertion
+                          : name == "malloc" && arguments == 1      ? allocate
+                          : name == "free" && arguments == 1        ? deallocate
+                                                                    : nullptr;
+  if (handler == nullptr || results > 1) return std::nullopt;
+  return Instruction{.execute = handler, .effects = {.unrepeatable = handler != fail_assertion}};
 }
 
 }  // namespace kata::sim

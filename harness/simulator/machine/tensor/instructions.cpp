@@ -9,58 +9,64 @@ namespace {
 
 using namespace tensor;
 
-constexpr int word_bytes = 8;
+constexpr ValueType whole_word{8, false, true};
+
+struct TileLoad {
+  bool transposes = false;
+};
 
 /// Part of a warp gets a finding, and zeros.
 template <Handler handler>
 void in_whole_warp(Execution& execution, const Instruction& instruction) {
   if (execution.lanes == all_lanes) return handler(execution, instruction);
   execution.tell(&Observer::on_mask_fault, execution.step(), MaskFault::needs_whole_warp, all_lanes,
-                 nullptr);
-  for (const Slot result : instruction.results) execution.write(result, {});
+                 std::nullopt);
+  for (const Slot result : instruction.results) execution.fill(result, 0);
 }
 
 /// The warp reaches memory as one: no lane races with what another does before or after.
 template <Handler handler>
 void between_warp_barriers(Execution& execution, const Instruction& instruction) {
   require_defined(execution, instruction.sources[0], Use::address);
-  execution.tell(&Observer::on_warp_barrier, execution.step());
+  execution.tell(Journal::WarpBarrier{execution.step()});
   handler(execution, instruction);
-  execution.tell(&Observer::on_warp_barrier, execution.step());
+  execution.tell(Journal::WarpBarrier{execution.step()});
 }
 
 LaneMask first_lanes(int count) { return count < warp_size ? lane_bit(count) - 1 : all_lanes; }
 
-void load_words(Execution& execution, Targets targets, int bytes, TrackedRegisters& loaded) {
-  std::vector<Register> words(bytes / word_bytes);
-  while (targets.next()) {
-    if (targets.is_observed()) execution.tell(&Observer::on_access, targets.access());
-    for (std::size_t word = 0; word < words.size(); ++word)
-      load_element(execution, targets, word * word_bytes, word_bytes, false, words[word]);
-  }
-  for (const Register& word : words) loaded.append(execution, word);
+/// Each of `lanes` loads `bytes`, which are one or two words.
+void load_words(Execution& execution, const Instruction& instruction, const Values& addresses,
+                LaneMask lanes, int bytes, TrackedRegisters& loaded) {
+  std::array<Register, 2> words;
+  const std::array all{&words[0], &words[1]};
+  const std::span used = std::span(all).first(bytes / whole_word.bytes);
+  for (Targets targets(execution, addresses, instruction.memory.offset, instruction.memory.space,
+                       lanes, AccessKind::load, bytes, bytes);
+       targets.next();)
+    targets.load(used, whole_word);
+  for (const Register* word : used) loaded.append(execution, *word);
 }
 
 /// One round of a WMMA load or store, whose sources are the address, the stride and any values.
-Targets chunk_targets(Execution& execution, const Instruction& instruction,
-                      const Transfer& transfer, int first_chunk, AccessKind kind) {
+Values chunk_addresses(Execution& execution, const Instruction& instruction, int first_chunk) {
   require_defined(execution, instruction.sources[1], Use::address);
-  LaneValues addresses = execution[instruction.sources[0]].lanes;
-  const LaneValues& strides = execution[instruction.sources[1]].lanes;
+  const auto& transfer = instruction.as<Transfer>();
+  Values addresses = execution[instruction.sources[0]];
+  const Word& strides = execution[instruction.sources[1]].low;
   for (int lane = 0; lane < warp_size; ++lane)
-    addresses[lane] +=
-        transfer.offset(first_chunk + lane, static_cast<std::int32_t>(strides[lane]));
-  const std::uint32_t bytes = transfer.chunk_bytes();
-  const LaneMask lanes = first_lanes(transfer.chunks() - first_chunk);
-  return {execution, addresses, instruction.offset, instruction.space, lanes, kind, bytes, bytes};
+    addresses.set(
+        lane, addresses[lane] +
+                  transfer.offset(first_chunk + lane, static_cast<std::int32_t>(strides[lane])));
+  return addresses;
 }
 
 void load_fragment(Execution& execution, const Instruction& instruction) {
-  const Transfer transfer = find_transfer(*instruction.opcode).value();
+  const auto& transfer = instruction.as<Transfer>();
   TrackedRegisters data;
   for (int chunk = 0; chunk < transfer.chunks(); chunk += warp_size)
-    load_words(execution, chunk_targets(execution, instruction, transfer, chunk, AccessKind::load),
-               transfer.chunk_bytes(), data);
+    load_words(execution, instruction, chunk_addresses(execution, instruction, chunk),
+               first_lanes(transfer.chunks() - chunk), transfer.chunk_bytes(), data);
   data.rearrange([&](const Registers& words) {
     return transfer.fragment().scatter(transfer.unpack(words), instruction.results.size());
   });
@@ -68,7 +74,7 @@ void load_fragment(Execution& execution, const Instruction& instruction) {
 }
 
 void store_fragment(Execution& execution, const Instruction& instruction) {
-  const Transfer transfer = find_transfer(*instruction.opcode).value();
+  const auto& transfer = instruction.as<Transfer>();
   TrackedRegisters data(execution, std::span(instruction.sources).subspan(2));
   data.rearrange(
       [&](const Registers& held) { return transfer.pack(transfer.fragment().gather(held)); });
@@ -76,25 +82,18 @@ void store_fragment(Execution& execution, const Instruction& instruction) {
   // A line of an accumulator has at least 16 bytes, so each chunk is two words.
   for (int chunk = 0, word = 0; chunk < transfer.chunks(); chunk += warp_size, word += 2) {
     const Register low = data.at(word), high = data.at(word + 1);
-    const LaneValues* const values[] = {&low.lanes, &high.lanes};
-    for (Targets targets =
-             chunk_targets(execution, instruction, transfer, chunk, AccessKind::store);
-         targets.next();) {
-      if (targets.is_observed()) {
-        Access access = targets.access();
-        access.values = values;
-        execution.tell(&Observer::on_access, access);
-        execution.changed_global_memory |= targets.region->space == Space::global;
-      }
-      store_element(execution, targets, 0, word_bytes, low);
-      store_element(execution, targets, word_bytes, word_bytes, high);
-    }
+    const Values addresses = chunk_addresses(execution, instruction, chunk);
+    for (Targets targets(execution, addresses, instruction.memory.offset, instruction.memory.space,
+                         first_lanes(transfer.chunks() - chunk), AccessKind::store,
+                         transfer.chunk_bytes(), transfer.chunk_bytes());
+         targets.next();)
+      targets.store(std::array{&low, &high}, whole_word);
   }
 }
 
 /// The sources are the registers of A, B and C, each once.
 void multiply_fragments(Execution& execution, const Instruction& instruction) {
-  const Product product = find_product(*instruction.opcode).value();
+  const auto& product = instruction.as<Product>();
   const auto apply = [&](auto operation, std::span<const LaneValues> a) {
     const auto b = a.subspan(product.a.registers()), c = b.subspan(product.b.registers());
     const Matrix d =
@@ -108,17 +107,14 @@ void multiply_fragments(Execution& execution, const Instruction& instruction) {
   data.write(execution, instruction.results);
 }
 
-/// `variant` says whether to transpose.
 void load_tiles(Execution& execution, const Instruction& instruction) {
   constexpr int row_bytes = 16;
   const int tiles = static_cast<int>(instruction.results.size());
   TrackedRegisters data;
-  load_words(execution,
-             {execution, execution[instruction.sources[0]].lanes, instruction.offset,
-              instruction.space, first_lanes(8 * tiles), AccessKind::load, row_bytes, row_bytes},
+  load_words(execution, instruction, execution[instruction.sources[0]], first_lanes(8 * tiles),
              row_bytes, data);
   data.rearrange([&](const Registers& rows) { return spread_rows(rows, tiles); });
-  if (instruction.variant != 0) data.rearrange(transpose_tiles);
+  if (instruction.as<TileLoad>().transposes) data.rearrange(transpose_tiles);
   data.write(execution, instruction.results);
 }
 
@@ -144,7 +140,10 @@ Instruction decode_product(Decoder& decoder) {
   const std::optional<Product> product = find_product(decoder.opcode());
   if (!product || decoder.operand_count() != 4) decoder.refuse();
   Instruction instruction{.execute = in_whole_warp<multiply_fragments>,
-                          .results = decoder.results(decoder.operand(0))};
+                          .results = decoder.results(decoder.operand(0)),
+                          .detail = *product,
+                          .effects = {.self_contained = true}};
+  decoder.take_all();  // find_product() has checked them.
   if (std::ssize(instruction.results) != product->d.registers()) decoder.refuse();
   add_sources(decoder, 1, product->a, instruction);
   add_sources(decoder, 2, product->b, instruction);
@@ -159,7 +158,10 @@ Instruction decode_transfer(Decoder& decoder) {
   Instruction instruction =
       decoder.access(stores ? in_whole_warp<between_warp_barriers<store_fragment>>
                             : in_whole_warp<between_warp_barriers<load_fragment>>,
-                     decoder.operand(stores ? 0 : 1), decoder.space());
+                     decoder.operand(stores ? 0 : 1), decoder.take_space());
+  decoder.take_all();  // find_transfer() has checked them.
+  instruction.detail = *transfer;
+  instruction.effects.writes_at_address = stores;
   instruction.sources.push_back(decoder.operand_count() > 2
                                     ? decoder.source(decoder.operand(2))
                                     : decoder.constant(transfer->line_length()));
@@ -173,17 +175,20 @@ Instruction decode_transfer(Decoder& decoder) {
 Instruction decode_tile_move(Decoder& decoder) {
   const ptx::Opcode& opcode = decoder.opcode();
   std::vector<Slot> results = decoder.results(decoder.operand(0));
-  if (!opcode.has("m8n8") || decoder.type().name != "b16" || results.size() > 4) decoder.refuse();
+  if (!decoder.take("m8n8") || !decoder.take("sync") || !decoder.take("aligned") ||
+      decoder.type().name != "b16" || results.size() > 4)
+    decoder.refuse();
   if (opcode.base() == "movmatrix") {
-    if (results.size() != 1) decoder.refuse();
+    if (results.size() != 1 || !decoder.take("trans")) decoder.refuse();
     return {.execute = in_whole_warp<transpose_tile>,
             .results = std::move(results),
             .sources = {decoder.source(decoder.operand(1))}};
   }
   Instruction instruction = decoder.access(in_whole_warp<between_warp_barriers<load_tiles>>,
-                                           decoder.operand(1), decoder.space());
+                                           decoder.operand(1), decoder.take_space());
+  if (!decoder.take("x" + std::to_string(results.size()))) decoder.refuse();
   instruction.results = std::move(results);
-  instruction.variant = opcode.has("trans");
+  instruction.detail = TileLoad{decoder.take("trans")};
   return instruction;
 }
 

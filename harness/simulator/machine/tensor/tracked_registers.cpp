@@ -7,7 +7,7 @@ TrackedRegisters::TrackedRegisters(Execution& execution, std::span<const Slot> s
 }
 
 void TrackedRegisters::append(Execution& execution, const Register& source) {
-  values.push_back(source.lanes);
+  values.push_back(joined(source));
   LaneValues& mask = undefined.emplace_back();
   for (const int lane : Lanes(source.undefined & execution.lanes)) {
     const Taint taint = taint_of(execution, source, lane);
@@ -17,7 +17,7 @@ void TrackedRegisters::append(Execution& execution, const Register& source) {
 }
 
 Register TrackedRegisters::at(std::size_t index) const {
-  Register result{.lanes = values[index]};
+  Register result{split(values[index])};
   if (cause.bytes == 0) return result;
   for (int lane = 0; lane < warp_size; ++lane) {
     Taint taint{0, cause.origin};

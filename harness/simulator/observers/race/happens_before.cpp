@@ -5,13 +5,10 @@
 namespace kata::sim {
 namespace {
 
-/// The keys under which a channel files a release by this thread, its warp and its block.
-std::array<std::uint64_t, 3> keys_of(ThreadId thread) {
-  return {thread, std::uint64_t{1} << 32 | thread / warp_size,
-          std::uint64_t{2} << 32 | block_of(thread)};
-}
-
-std::uint32_t warp_of(ThreadId thread) { return index_in_block(thread) / warp_size; }
+// The keys under which a channel files a release.
+std::uint64_t thread_key(WarpId warp, int lane) { return (warp * warp_size + lane) << 2; }
+std::uint64_t warp_key(WarpId warp) { return warp << 2 | 1; }
+std::uint64_t block_key(WarpId warp) { return block_of(warp) << 2 | 2; }
 
 template <typename View>
 void merge(View& into, const View& from) {
@@ -20,154 +17,184 @@ void merge(View& into, const View& from) {
 
 }  // namespace
 
-void HappensBefore::begin_launch(const Launch& launch) {
-  launches_.push_back({++now_, launch.operation, launch.grid, launch.block});
-  const bool follows_all = std::ranges::all_of(latest_in_stream_, [&](const auto& latest) {
-    return latest.second->precedes(*launch.operation);
-  });
-  settled_ = follows_all ? now_ : 1;
-  latest_in_stream_[launch.operation->stream] = launch.operation;
+void HappensBefore::clear() {
+  if (!channels_.empty()) channels_ = {};
+  known_to_precede_ = {};
+  if (block_ != nullptr && blocks_.size() == 1) {
+    *block_ = {};
+    return;
+  }
   blocks_.clear();
-  channels_.clear();
   block_ = nullptr;
 }
 
-const HappensBefore::PastLaunch& HappensBefore::launch_at(Clock clock) const {
-  return *std::prev(std::ranges::upper_bound(launches_, clock, {}, &PastLaunch::start));
+void HappensBefore::change_block(std::uint64_t block) {
+  block_ = &blocks_[block_index_ = block];
+  known_to_precede_ = {};
 }
 
-void HappensBefore::begin_block(std::uint32_t block) { blocks_[block].barrier = ++now_; }
-
-void HappensBefore::end_block(std::uint32_t block) {
+void HappensBefore::end_block(std::uint64_t block) {
   blocks_.erase(block);
   block_ = nullptr;
 }
 
-void HappensBefore::barrier(std::uint32_t block) {
-  select(block);
-  block_->barrier = ++now_;
-  for (auto& [id, thread] : block_->threads) {
-    merge(block_->view, thread.view);
-    thread.view.clear();
+HappensBefore::WarpOrder& HappensBefore::order_of(WarpId warp) {
+  if (index_in_block(warp) >= block_->warps.size()) block_->warps.resize(index_in_block(warp) + 1);
+  return block_->warps[index_in_block(warp)];
+}
+
+void HappensBefore::barrier() {
+  block_->barrier = ++block_->now;
+  for (WarpOrder& warp : block_->warps) {
+    for (const View& view : warp.views) merge(block_->view, view);
+    warp.views.clear();
   }
 }
 
 void HappensBefore::warp_barrier(const Step& members) {
-  select(members.block);
-  WarpOrder& warp = block_->warps[members.warp];
-  warp.any_barrier = ++now_;
+  WarpOrder& warp = order_of(warp_id(members));
+  const Clock now = warp.any_barrier = ++block_->now;
   if (members.lanes == all_lanes) {
-    warp.whole_barrier = now_;
+    warp.whole_barrier = now;
   } else {
     warp.met.resize(warp_size);
     std::array<Clock, warp_size> known{};
     for (const int lane : Lanes(members.lanes))
       for (int other = 0; other < warp_size; ++other)
         known[other] = std::max(known[other], warp.met[lane][other]);
-    for (const int lane : Lanes(members.lanes)) known[lane] = now_;
+    for (const int lane : Lanes(members.lanes)) known[lane] = now;
     for (const int lane : Lanes(members.lanes)) warp.met[lane] = known;
   }
-  if (channels_.empty()) return;
+  if (warp.views.empty()) return;
   View shared;
+  for (const int lane : Lanes(members.lanes)) merge(shared, warp.views[lane]);
   for (const int lane : Lanes(members.lanes))
-    merge(shared, block_->threads[thread_id(members, lane)].view);
-  for (const int lane : Lanes(members.lanes))
-    block_->threads[thread_id(members, lane)].view = shared;
+    if (warp.views[lane] != shared) warp.views[lane] = shared;
 }
 
 void HappensBefore::fence(const Step& step, bool block_scope) {
-  select(step.block);
-  ++now_;
-  const auto pass = [&](Fences& fences) { fences = {now_, block_scope ? fences.device : now_}; };
+  const Clock now = ++block_->now;
+  const auto pass = [&](Fences& fences) { fences = {now, block_scope ? fences.device : now}; };
+  WarpOrder& warp = order_of(warp_id(step));
+  warp.own_fences.resize(warp_size);
   pass(block_->fences);
-  pass(block_->warps[step.warp].fences);
-  for (const int lane : Lanes(step.lanes)) pass(block_->threads[thread_id(step, lane)].fences);
+  pass(warp.fences);
+  for (const int lane : Lanes(step.lanes)) pass(warp.own_fences[lane]);
 }
 
-void HappensBefore::release(ThreadId thread, const Place& place) {
-  if (has_fenced())
-    publish(thread, place, block_->threads[thread].fences, block_->warps[warp_of(thread)].fences,
-            block_->fences);
+void HappensBefore::release(WarpId warp, int lane, const Place& place) {
+  if (!has_fenced()) return;
+  const WarpOrder& order = order_of(warp);
+  publish(warp, lane, place, order.own_fences.empty() ? Fences{} : order.own_fences[lane],
+          order.fences, block_->fences);
 }
 
-void HappensBefore::arrive(ThreadId thread, const Place& place) {
-  select(block_of(thread));
-  const Fences fences{++now_, 0};
-  publish(thread, place, fences, fences, fences);
+void HappensBefore::arrive(const Step& step, const Place& place) {
+  const Fences fences{++block_->now, 0};
+  for (const int lane : Lanes(step.lanes))
+    publish(warp_id(step), lane, place, fences, fences, fences);
 }
 
 // What another thread did is covered up to the earlier of two times: the last barrier between the
 // two threads, and the last fence among those who passed that barrier. So the fence may stand on
 // either side of the barrier.
-void HappensBefore::publish(ThreadId thread, const Place& place, Fences own, Fences warp,
-                            Fences block) {
-  const auto until = [](Fences fences, Clock barrier) {
-    return Fences{std::min(fences.block, barrier), std::min(fences.device, barrier)};
-  };
-  const std::array<Fences, 3> covered = {
-      own, until(warp, block_->warps[warp_of(thread)].any_barrier), until(block, block_->barrier)};
+void HappensBefore::publish(WarpId warp, int lane, const Place& place, Fences own, Fences of_warp,
+                            Fences of_block) {
+  const WarpOrder& order = order_of(warp);
   Channel& channel = channels_[place];
   const std::uint32_t number = ++channel.releases;
-  const Clock at = ++now_;
-  for (std::size_t i = 0; i < covered.size(); ++i)
-    if (covered[i].block > 0 || i == 0)
-      channel.published[keys_of(thread)[i]].push_back({number, covered[i], i == 0 ? at : 0});
-  for (const View* view : {&block_->view, &block_->threads[thread].view})
-    for (const auto& [other, seen] : *view) {
+  channel.published[thread_key(warp, lane)].push_back({number, own, ++block_->now});
+  const auto cover = [&](std::uint64_t key, Fences fences, Clock barrier) {
+    fences = {std::min(fences.block, barrier), std::min(fences.device, barrier)};
+    if (fences.block == 0) return;
+    std::vector<Release>& releases = channel.published[key];
+    if (releases.empty() || releases.back().covers != fences) releases.push_back({number, fences});
+  };
+  cover(warp_key(warp), of_warp, order.any_barrier);
+  cover(block_key(warp), of_block, block_->barrier);
+  const auto inherit = [&](const View& view) {
+    for (const auto& [other, seen] : view) {
       if (other == &channel) continue;
       auto& steps = channel.inherited[other];
       if (steps.empty() || steps.back().second < seen) steps.emplace_back(number, seen);
     }
+  };
+  inherit(block_->view);
+  if (!order.views.empty()) inherit(order.views[lane]);
 }
 
-void HappensBefore::acquire(ThreadId thread, const Place& place) {
+void HappensBefore::acquire(WarpId warp, int lane, const Place& place) {
   const auto channel = channels_.find(place);
   if (channel == channels_.end()) return;
-  select(block_of(thread));
-  block_->threads[thread].view[&channel->second] = channel->second.releases;
+  std::vector<View>& views = order_of(warp).views;
+  views.resize(warp_size);
+  views[lane][&channel->second] = channel->second.releases;
 }
 
-bool HappensBefore::has_seen(const View& view, const Touch& earlier) const {
-  const bool same_block = block_of(earlier.thread) == block_index_;
-  View visited;
-  std::vector<std::pair<const Channel*, std::uint32_t>> to_visit(view.begin(), view.end());
-  while (!to_visit.empty()) {
-    const auto [channel, seen] = to_visit.back();
-    to_visit.pop_back();
-    if (visited[channel] >= seen) continue;
-    visited[channel] = seen;
-    for (const std::uint64_t key : keys_of(earlier.thread)) {
-      const auto releases = channel->published.find(key);
-      if (releases == channel->published.end()) continue;
-      const auto after = std::ranges::upper_bound(releases->second, seen, {}, &Release::number);
-      if (after == releases->second.begin()) continue;
+LaneMask HappensBefore::seen_in(const View& view, const Touch& earlier, LaneMask lanes,
+                                Search search) const {
+  const bool same_block = block_of(earlier.warp) == block_index_;
+  LaneMask seen = 0;
+  const auto look_in = [&](const Channel& channel, std::uint32_t releases) {
+    const auto covers = [&](std::uint64_t key) {
+      const auto filed = channel.published.find(key);
+      if (filed == channel.published.end()) return false;
+      const auto after = std::ranges::upper_bound(filed->second, releases, {}, &Release::number);
+      if (after == filed->second.begin()) return false;
       const Release& latest = *std::prev(after);
-      if (earlier.clock < (same_block ? latest.covers.block : latest.covers.device)) return true;
       // The releasing atomic itself comes after the fence, but whoever saw its value follows it.
-      if (earlier.strong && earlier.clock < latest.at) return true;
-    }
+      return earlier.clock < (same_block ? latest.covers.block : latest.covers.device) ||
+             (earlier.sort().is_strong() && earlier.clock < latest.at);
+    };
+    if (covers(block_key(earlier.warp)) || covers(warp_key(earlier.warp))) seen = all_lanes;
+    for (const int lane : Lanes(lanes & ~seen))
+      if (covers(thread_key(earlier.warp, lane))) seen |= lane_bit(lane);
+    return seen != 0 && (lanes & ~seen) == 0;
+  };
+  for (const auto& [channel, releases] : view)
+    if (look_in(*channel, releases)) return seen;
+  if (search == Search::quick) return seen;
+
+  View visited;
+  for (std::vector<std::pair<const Channel*, std::uint32_t>> pending(view.begin(), view.end());
+       !pending.empty();) {
+    const auto [channel, releases] = pending.back();
+    pending.pop_back();
+    if (visited[channel] >= releases) continue;
+    visited[channel] = releases;
+    if (look_in(*channel, releases)) break;
     for (const auto& [other, steps] : channel->inherited) {
-      const auto after = std::ranges::upper_bound(steps, std::pair(seen, UINT32_MAX));
-      if (after != steps.begin()) to_visit.emplace_back(other, std::prev(after)->second);
+      const auto after = std::ranges::upper_bound(steps, std::pair(releases, UINT32_MAX));
+      if (after != steps.begin()) pending.emplace_back(other, std::prev(after)->second);
     }
   }
-  return false;
+  return seen;
 }
 
-bool HappensBefore::precedes_by_other_means(const Touch& earlier, ThreadId thread) const {
-  if (earlier.clock < launch_start())
-    return launch_at(earlier.clock).operation->precedes(*launches_.back().operation);
-  if (earlier.thread / warp_size == thread / warp_size) {
-    const WarpOrder& warp = block_->warps[warp_of(thread)];
-    if (earlier.clock < warp.whole_barrier) return true;
-    if (!warp.met.empty() &&
-        earlier.clock < warp.met[thread % warp_size][earlier.thread % warp_size])
-      return true;
-  }
-  if (channels_.empty()) return false;
-  const auto own = block_->threads.find(thread);
-  return (own != block_->threads.end() && has_seen(own->second.view, earlier)) ||
-         has_seen(block_->view, earlier);
+bool HappensBefore::block_follows(const Touch& earlier, Search search) {
+  if (block_of(earlier.warp) == block_index_ && earlier.clock < block_->barrier) return true;
+  if (block_->view.empty()) return false;
+  if (earlier.warp == known_to_precede_.warp && earlier.clock <= known_to_precede_.clock)
+    return true;
+  if (seen_in(block_->view, earlier, 0, search) == 0) return false;
+  known_to_precede_ = earlier;
+  return true;
+}
+
+LaneMask HappensBefore::followed(const Touch& earlier, LaneMask lanes, WarpId warp, int lane,
+                                 Search search) {
+  if (is_behind_barrier(earlier, warp)) return lanes;
+  LaneMask behind = earlier.warp == warp ? lane_bit(lane) : 0;
+  if (index_in_block(warp) >= block_->warps.size() && block_->view.empty()) return behind & lanes;
+  if (block_follows(earlier, Search::quick)) return lanes;
+  const WarpOrder& order = order_of(warp);
+  if (earlier.warp == warp && !order.met.empty())
+    for (const int other : Lanes(lanes))
+      if (earlier.clock < order.met[lane][other]) behind |= lane_bit(other);
+  if ((lanes & ~behind) != 0 && !order.views.empty())
+    behind |= seen_in(order.views[lane], earlier, lanes & ~behind, search);
+  if ((lanes & ~behind) != 0) behind |= seen_in(block_->view, earlier, lanes & ~behind, search);
+  return behind & lanes;
 }
 
 }  // namespace kata::sim

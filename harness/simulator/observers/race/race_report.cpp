@@ -1,71 +1,71 @@
 #include "simulator/observers/race/race_report.hpp"
 
-#include <string>
+#include <algorithm>
 
 namespace kata::sim {
 namespace {
 
-std::string_view variant_of(const HappensBefore& order, const Race& race) {
-  if (!race.first.touch || !race.second.touch || race.first.touch->clock < order.launch_start())
-    return "streams";
-  const ThreadId a = race.first.touch->thread, b = race.second.touch->thread;
-  if (block_of(a) != block_of(b)) return "blocks";
-  if (race.first.kind == AccessKind::atomic || race.second.kind == AccessKind::atomic)
-    return "atomic";
-  return a / warp_size == b / warp_size ? "warp" : "block";
+std::string_view variant_of(const Touch& first, const Touch& second) {
+  const Distance apart = distance(first.warp, second.warp);
+  if (apart == Distance::blocks) return "blocks";
+  if (first.kind() == AccessKind::atomic || second.kind() == AccessKind::atomic) return "atomic";
+  return apart == Distance::lanes ? "warp" : "block";
 }
 
-std::uint32_t identify(const Racer& racer) {
-  if (racer.touch) return racer.touch->site;
-  return racer.transfer->where.empty() ? 0 : ~static_cast<std::uint32_t>(racer.transfer->where[0]);
-}
-
-void add_side(report::Finding& finding, const FindingLog& log, const HappensBefore& order,
-              const std::string& role, const Racer& racer) {
-  finding.facts.emplace_back(role + "_action", racer.kind == AccessKind::load ? "reads"
-                                               : racer.kind == AccessKind::store
-                                                   ? "writes"
-                                                   : "atomically updates");
-  if (!racer.touch) {
-    finding.locations.push_back({.role = role, .host = racer.transfer->where});
-    finding.facts.emplace_back(role + "_operation", racer.transfer->name);
-    return;
-  }
-  const HappensBefore::PastLaunch& launch = order.launch_at(racer.touch->clock);
-  finding.locations.push_back(log.locate(role, racer.touch->site));
-  if (log.is_library_code(racer.touch->site))
-    finding.locations.back().host = launch.operation->where;
+void add_side(report::Finding& finding, const FindingLog& log, const std::string& role,
+              const Racer& racer) {
+  const Launch& launch = log.launch();
+  const Touch& touch = racer.touch;
+  finding.locations.push_back(log.locate(role, touch.site));
+  if (log.is_library_code(touch.site)) finding.locations.back().host = launch.operation->where;
+  finding.facts.emplace_back(role + "_action", action_of(touch.kind()));
   finding.facts.emplace_back(role + "_operation", launch.operation->name);
-  finding.facts.emplace_back(role + "_thread",
-                             coordinates(index_in_block(racer.touch->thread), launch.block));
-  finding.facts.emplace_back(role + "_block",
-                             coordinates(block_of(racer.touch->thread), launch.grid));
+  finding.facts.emplace_back(
+      role + "_thread",
+      coordinates(index_in_block(touch.warp) * warp_size + racer.lane, launch.block));
+  finding.facts.emplace_back(role + "_block", coordinates(block_of(touch.warp), launch.grid));
 }
 
 }  // namespace
 
-void report_race(FindingLog& log, const HappensBefore& order, const Race& race) {
-  const std::string_view variant = variant_of(order, race);
-  const std::uint32_t a = identify(race.first), b = identify(race.second);
-  report::Finding* finding = log.add("race", variant, std::max(a, b), std::min(a, b));
+const char* action_of(AccessKind kind) {
+  if (kind == AccessKind::atomic) return "atomically updates";
+  return kind == AccessKind::load ? "reads" : "writes";
+}
+
+void RaceReporter::report(const Race& race, std::uint64_t count) {
+  const Touch &first = race.first.touch, &second = race.second.touch;
+  if (first.is_swap && !second.sort().writes())
+    reads_against_swaps_.try_emplace(second.site, race);
+  else if (second.is_swap && !first.sort().writes())
+    reads_against_swaps_.try_emplace(first.site, race);
+  else
+    add_finding(race, count);
+}
+
+void RaceReporter::end_launch() {
+  for (const auto& [site, race] : std::exchange(reads_against_swaps_, {})) {
+    const auto follows = [this, read = site](Site swap) { return code_->comes_before(read, swap); };
+    if (std::ranges::none_of(swaps_, follows)) add_finding(race, 1);
+  }
+  swaps_.clear();
+}
+
+void RaceReporter::add_finding(const Race& race, std::uint64_t count) {
+  const Touch &first = race.first.touch, &second = race.second.touch;
+  report::Finding* finding =
+      log_.add("race", variant_of(first, second), std::max(first.site, second.site),
+               std::min(first.site, second.site), count);
   if (finding == nullptr) return;
   // A library's kernels, and the warps of a large tile, synchronise in ways of their own.
   const auto is_own_affair = [&](Site site) {
-    return log.is_library_code(site) || log.is_inside(group_headers, site);
+    return log_.is_library_code(site) || log_.is_inside(group_headers, site);
   };
-  if (variant != "streams" && is_own_affair(a) && is_own_affair(b)) return log.dismiss();
-
-  add_side(*finding, log, order, "second", race.second);
-  add_side(*finding, log, order, "first", race.first);
-  if (variant == "streams") {
-    for (const auto& [role, racer] :
-         {std::pair("second_launch", &race.second), std::pair("first_launch", &race.first)})
-      if (racer->touch)
-        finding->locations.push_back(
-            {.role = role, .host = order.launch_at(racer->touch->clock).operation->where});
-  }
-  if (variant != "streams" && race.region->space == Space::shared &&
-      race.second.kind == AccessKind::load && log.is_async_copy(a))
+  if (is_own_affair(first.site) && is_own_affair(second.site)) return log_.dismiss();
+  add_side(*finding, log_, "second", race.second);
+  add_side(*finding, log_, "first", race.first);
+  if (race.region->space == Space::shared && !second.sort().writes() &&
+      log_.is_async_copy(first.site))
     finding->facts.emplace_back("first_means", "an asynchronous copy");
   finding->facts.emplace_back("offset", static_cast<std::int64_t>(race.offset));
   FindingLog::describe(*finding, *race.region);

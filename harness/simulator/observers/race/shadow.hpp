@@ -1,63 +1,109 @@
 /// @file
-/// Who last touched each word of a region.
+/// For each cell of memory, the accesses that a later one might race with.
+///
+/// A cell is as large as the smallest access to its page. It takes four bytes while one thread's
+/// access stands for all, which is nearly always.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <deque>
+#include <memory>
+#include <unordered_map>
 #include <vector>
 
-#include "simulator/machine/code.hpp"
+#include "simulator/machine/lazy_array.hpp"
+#include "simulator/observers/race/touch.hpp"
 
 namespace kata::sim {
 
-/// A logical time. It advances at launches, blocks, barriers and fences; zero is "never".
-using Clock = std::uint32_t;
+/// Zero if it is empty. Below `first_compound`, a touch's number and then five bits for its lane.
+using Cell = std::uint32_t;
 
-/// A thread of a launch: its block's index, then ten bits for its index in the block.
-using ThreadId = std::uint32_t;
-constexpr int thread_bits = 10;
-constexpr std::uint32_t block_of(ThreadId thread) { return thread >> thread_bits; }
-constexpr std::uint32_t index_in_block(ThreadId thread) { return thread % (1 << thread_bits); }
+/// All of a cell's accesses, unpacked.
+struct Crowd {
+  struct Member {
+    std::uint32_t touch = 0;
+    LaneMask lanes = 0;
+  };
 
-/// One thread's access to one cell.
-struct Touch {
-  Clock clock = 0;
-  ThreadId thread = 0;
-  Site site : 27 = 0;
-  std::uint32_t is_volatile : 1 = 0, strong : 1 = 0, block_scope : 1 = 0, compare_and_swap : 1 = 0;
-  std::uint32_t agreed : 1 = 0;  ///< Other threads stored the same value at the same time.
+  std::array<std::vector<Member>, Sort::count> members;
+  std::uint32_t sorts = 0;  ///< A bit for each of those lists that may have any.
+  /// So many at the start of each list are known to come before the whole of one block.
+  std::array<std::uint32_t, Sort::count> followed{};
+  std::uint64_t follower = 0;
+
+  void add(Sort sort, Member member);
+  void clear();
 };
 
-/// Two accesses that nothing orders stand for all such accesses: a later one that is ordered
-/// after one of them usually is not after the other.
-using TouchPair = std::array<Touch, 2>;
+class Shadow {
+ public:
+  static constexpr Cell first_compound = Cell{1} << 31;
+  static constexpr std::uint64_t page_bytes = 4096;
 
-/// Cells are words until something touches part of one; then that page's cells become bytes.
-/// A page keeps only the kinds of access that it has seen.
-struct ShadowPage {
-  static constexpr std::uint32_t bytes = 4096;
+  struct Page {
+    int shift = 0;
+    std::vector<Cell> cells;
+  };
 
-  int shift = 2;
-  std::vector<Touch> writes;
-  std::vector<TouchPair> reads, atomics;
-
-  [[nodiscard]] std::size_t cells() const { return bytes >> shift; }
-
-  void split_into_bytes() {
-    shift = 0;
-    split(writes);
-    split(reads);
-    split(atomics);
+  /// The page that holds the offset, with cells no larger than `grain`.
+  Page& page_at(const Region& region, std::uint64_t offset, std::uint32_t grain) {
+    if (&region != region_) choose(region);
+    Page*& page = (*table_)[offset / page_bytes];
+    if (page == nullptr || grain >> page->shift == 0) prepare(page, grain);
+    return *page;
   }
+
+  /// Throws std::bad_alloc once there are more than a cell can name.
+  std::uint32_t number(const Touch& touch);
+  [[nodiscard]] const Touch& touch(std::uint32_t number) const { return touches_[number]; }
+
+  /// The crowd is valid until pack() has put it back.
+  Crowd& unpack(Cell cell);
+  /// `is_settled` says that it has one sort alone, and that no more of that sort need be added.
+  Cell pack(Cell old, Crowd& crowd, bool is_settled);
+  [[nodiscard]] static bool is_settled_for(Cell cell, Sort sort) {
+    return cell >> index_bits == settled_tag(sort);
+  }
+
+  /// Empties every cell.
+  void clear();
+  /// Also forgets the regions, which may then be freed.
+  void reset();
 
  private:
-  template <typename Cell>
-  static void split(std::vector<Cell>& words) {
-    std::vector<Cell> split_cells(words.size() * 4);
-    for (std::size_t byte = 0; byte < split_cells.size(); ++byte)
-      split_cells[byte] = words[byte / 4];
-    words = std::move(split_cells);
+  static constexpr int index_bits = 29;
+  static constexpr Cell list_tag = 4, crowd_tag = 5, index_mask = (Cell{1} << index_bits) - 1;
+  static constexpr Cell settled_tag(Sort sort) {
+    return sort == Sort(Sort::plain, false) ? 6 : sort == Sort(Sort::strong, true) ? 7 : 8;
   }
+
+  /// One access of a few, and the rest.
+  struct Link {
+    Cell first = 0, rest = 0;
+  };
+
+  void choose(const Region& region);
+  void prepare(Page*& page, std::uint32_t grain);
+  Cell copy_of(Cell cell);
+  Cell new_link(Link link);
+  Cell new_crowd();
+
+  std::unordered_map<const Region*, LazyArray<Page*>> tables_;
+  const Region* region_ = nullptr;
+  LazyArray<Page*>* table_ = nullptr;
+  std::vector<Page**> used_pages_;  ///< Where each of the first pages of `pages_` is listed.
+  std::deque<Page> pages_;
+
+  std::vector<Touch> touches_{Touch{}};
+  std::array<std::uint32_t, 64> recent_touches_{};
+  std::vector<Link> links_{Link{}};
+  std::uint32_t spare_link_ = 0;
+  std::deque<Crowd> crowds_;
+  std::size_t used_crowds_ = 0;
+  std::vector<std::uint32_t> spare_crowds_;
+  Crowd unpacked_;
 };
 
 }  // namespace kata::sim

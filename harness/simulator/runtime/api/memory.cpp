@@ -55,7 +55,7 @@ void free_now(void* pointer, const char* free_call) {
   forbid_unless_capture_is_relaxed();
   Region& region = region_to_free(pointer, free_call);
   for (int ordinal = 0; ordinal < settings().devices; ++ordinal)
-    if (ordinal == region.device || is_host_visible(region)) synchronize_device(ordinal);
+    if (ordinal == region.device || region.is_host_visible()) synchronize_device(ordinal);
   give_back(region);
   require_healthy_device();
 }
@@ -175,7 +175,7 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t handle) {
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
   return api(__func__, [&] {
     if (free != nullptr) *free = disclose_free_memory();
-    if (total != nullptr) *total = memory_cap;
+    if (total != nullptr) *total = disclosed_memory;
   });
 }
 
@@ -183,7 +183,7 @@ cudaError_t cudaHostGetDevicePointer(void** device_pointer, void* pointer, unsig
   return api(__func__, [&] {
     check_argument(flags == 0, "flags", flags);
     const Region* region = live_region_at(pointer);
-    if (region == nullptr || !is_host_visible(*region))
+    if (region == nullptr || !region->is_host_visible())
       misuse("not-pinned").refuse(cudaErrorInvalidValue);
     required(device_pointer) = pointer;
   });
@@ -205,7 +205,7 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
     const Region* region = live_region_at(pointer);
     if (region == nullptr) {
       required(attributes) = {cudaMemoryTypeUnregistered, cudaInvalidDeviceId, nullptr, same};
-    } else if (!is_host_visible(*region)) {
+    } else if (!region->is_host_visible()) {
       required(attributes) = {cudaMemoryTypeDevice, region->device, same, nullptr};
     } else {
       const bool pinned = region->kind == Region::Kind::pinned;

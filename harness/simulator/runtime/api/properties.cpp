@@ -39,7 +39,7 @@ cudaDeviceProp properties_of(int ordinal) {
   p.sharedMemPerBlockOptin = target().shared_per_block_opt_in();
   p.sharedMemPerMultiprocessor = target().card.residency.shared_bytes;
   p.reservedSharedMemPerBlock = target().card.residency.reserved_shared_bytes;
-  p.totalGlobalMem = memory_cap;
+  p.totalGlobalMem = disclosed_memory;
   p.totalConstMem = target().constant_bytes;
   p.l2CacheSize = target().l2_bytes;
   p.persistingL2CacheMaxSize = target().persisting_l2_bytes;

@@ -26,17 +26,15 @@ void put(void* element, T value) {
 bool is_empty(const Operand& operand) { return operand.rows == 0 || operand.cols == 0; }
 
 void check_written(const Operand& operand, const Span& span) {
-  if (span.state == nullptr) return;
+  if (span.states() == nullptr) return;
   const std::size_t element = size_of(operand.array.type);
   for (std::size_t col = 0; col < span.extent.rows; ++col) {
-    const ByteState* first = span.state + col * span.extent.pitch;
-    const ByteState* end = first + span.extent.width;
-    const ByteState* unwritten =
-        std::find_if(first, end, [](ByteState state) { return state != byte_defined; });
-    if (unwritten == end) continue;
+    const auto unwritten =
+        span.states()->first_undefined(span.offset() + col * span.extent.pitch, span.extent.width);
+    if (!unwritten) continue;
     Mistake("uninitialized", "blas-operand")
         .with("argument", operand.array.name)
-        .with("index", (unwritten - span.state) / element)
+        .with("index", (*unwritten - span.offset()) / element)
         .about(*span.region)
         .report();
     return;
@@ -149,8 +147,8 @@ void write(const OperationPtr& operation, const Operand& operand, const Dense& v
     for (std::size_t row = 0; row < operand.rows; ++row)
       store(span.data + operand.offset(row, col), operand.array.type,
             values.values[col * operand.rows + row]);
-    if (span.state != nullptr)
-      std::memset(span.state + operand.offset(0, col), byte_defined, span.extent.width);
+    if (span.states() != nullptr)
+      span.states()->fill(span.offset() + operand.offset(0, col), span.extent.width, byte_defined);
   }
 }
 

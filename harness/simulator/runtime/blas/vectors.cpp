@@ -88,7 +88,8 @@ Raw read_raw(const OperationPtr& operation, const Operand& x) {
   Raw raw{std::vector<std::byte>(count * size), std::vector<ByteState>(count * size, byte_defined)};
   for (size_t i = 0; i < count; ++i) {
     std::memcpy(&raw.data[i * size], span.data + element_offset(x, i), size);
-    if (span.state) std::memcpy(&raw.state[i * size], span.state + element_offset(x, i), size);
+    if (span.states())
+      span.states()->read(span.offset() + element_offset(x, i), size, &raw.state[i * size]);
   }
   return raw;
 }
@@ -98,7 +99,8 @@ void write_raw(const OperationPtr& operation, const Operand& x, const Raw& raw) 
   const size_t size = size_of(x.array.type);
   for (size_t i = 0; i < x.rows * x.cols; ++i) {
     std::memcpy(span.data + element_offset(x, i), &raw.data[i * size], size);
-    if (span.state) std::memcpy(span.state + element_offset(x, i), &raw.state[i * size], size);
+    if (span.states())
+      span.states()->write(span.offset() + element_offset(x, i), size, &raw.state[i * size]);
   }
 }
 

@@ -1,0 +1,70 @@
+/// @file
+/// One warp's access to memory.
+#pragma once
+
+#include <cstdint>
+
+#include "simulator/machine/code.hpp"
+#include "simulator/machine/lanes.hpp"
+#include "simulator/machine/memory.hpp"
+
+namespace kata::sim {
+
+/// Some lanes of one warp at one instruction.
+struct Step {
+  Site site = 0;
+  std::uint64_t block = 0;  ///< Linear index in the grid.
+  std::uint32_t warp = 0;   ///< Index in the block.
+  LaneMask lanes = 0;
+};
+
+enum class AccessKind : std::uint8_t { load, store, atomic };
+
+/// What an access promises about other threads.
+struct Ordering {
+  bool is_volatile : 1 = false;
+  /// Atomic, relaxed or stronger; or a volatile load that a loop spins on.
+  bool strong : 1 = false;
+  bool releases : 1 = false;
+  bool block_scope : 1 = false;
+  bool system_scope : 1 = false;
+  bool compare_and_swap : 1 = false;
+
+  bool operator==(const Ordering&) const = default;
+  /// Whether threads may signal each other by it.
+  [[nodiscard]] bool signals() const { return strong || is_volatile; }
+};
+
+/// A cp.async holds its bytes from its start until its thread has waited for it.
+enum class Phase : std::uint8_t { immediate, started, completed };
+
+/// A valid access to one region. An instruction whose lanes reach several makes one for each.
+struct Access {
+  Step step;
+  Region* region = nullptr;
+  std::uint64_t first = 0;  ///< The lowest offset in the region that it touches.
+  /// Each lane's offset from `first`. Null if they are `stride` apart, from the first lane on.
+  const std::uint32_t* scatter = nullptr;
+  std::uint32_t reach = 0;     ///< From `first` to just past the highest byte.
+  std::uint8_t size = 0;       ///< Bytes for each lane: a whole vector.
+  std::uint8_t stride = 0;     ///< Zero or `size`.
+  std::uint8_t alignment = 1;  ///< A power of two that divides `size` and every offset.
+  AccessKind kind = AccessKind::load;
+  Phase phase = Phase::immediate;
+  Ordering ordering;
+  LaneMask unchanged = 0;  ///< The lanes of a store that write what is already there.
+
+  /// Of the lane's first byte in the region.
+  [[nodiscard]] std::uint64_t offset(int lane) const {
+    return first + (scatter ? scatter[lane] : stride * (lane - first_lane(step.lanes)));
+  }
+  [[nodiscard]] std::uint64_t end() const { return first + reach; }
+  [[nodiscard]] bool writes() const { return kind != AccessKind::load; }
+  [[nodiscard]] bool is_broadcast() const { return scatter == nullptr && stride == 0; }
+  /// Whether the lanes, in order, cover every byte of its reach once.
+  [[nodiscard]] bool is_run() const {
+    return scatter == nullptr && stride == size && is_unbroken(step.lanes);
+  }
+};
+
+}  // namespace kata::sim

@@ -1,0 +1,161 @@
+// Runs a grid within its limits. One that would outlast the time limit runs a spread of its blocks.
+
+#include <algorithm>
+#include <chrono>
+#include <ctime>
+#include <set>
+
+#include "simulator/machine/grid/block_order.hpp"
+#include "simulator/machine/grid/rounds.hpp"
+
+namespace kata::sim {
+namespace {
+
+// In seconds of processor time.
+constexpr double before_forecast = 1, before_suspicion = 3, longest_sample = 8;
+constexpr double between_reports = 0.2;
+/// Of the time limit: the rest is for saying what happened.
+constexpr double usable_share = 0.95;
+constexpr std::size_t sampled_blocks = 64;
+
+double processor_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
+
+class Grid {
+ public:
+  explicit Grid(Run& run)
+      : run_(run),
+        options_(run.options),
+        blocks_(volume(run.launch.grid)),
+        order_(blocks_,
+               options_.schedule != 0 ? blocks_
+               : overlaps_talk(run)   ? talking_blocks
+                                      : 1,
+               options_.schedule),
+        rounds_(run, [this] { return next_block(); }) {}
+
+  std::optional<Halt> run() {
+    std::optional<Halt> halted;
+    try {
+      while (rounds_.run_round()) check_limits();
+    } catch (const Halt& halt) {
+      halted = halt;
+    } catch (const std::bad_alloc&) {
+      return Halt(Halt::Reason::out_of_memory, {});
+    }
+    if (halted && halted->progress.blocks == 0) halted->progress = progress();
+    if (has_reported_) options_.on_progress({.blocks = blocks_, .is_over = true});
+    rounds_.end();
+    if (sample_) sample_->end();
+    run_.machine.clock += rounds_.executed();
+    return halted;
+  }
+
+ private:
+  std::optional<std::uint64_t> next_block() {
+    while (!order_.is_over()) {
+      const std::uint64_t block = order_.next();
+      if (!sampled_.contains(block)) return block;
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] Progress progress() const {
+    Progress now{blocks_, rounds_.finished() + (sample_ ? sample_->finished() : 0),
+                 processor_seconds()};
+    const double spent = now.seconds_used - started_;
+    const std::chrono::duration<double> waited = std::chrono::steady_clock::now() - wall_started_;
+    now.cores = std::max(1.0, spent / waited.count());
+    // Counting the running blocks as done keeps the forecast from being too gloomy.
+    const std::uint64_t begun = now.finished + rounds_.running();
+    if (begun < blocks_ && begun > 0)
+      now.seconds_needed = spent / double(begun) * double(blocks_ - begun);
+    if (now.finished == 0 && spent > before_suspicion)
+      if (const std::vector<Step> threads = rounds_.threads(); !threads.empty())
+        now.place = threads[0];
+    return now;
+  }
+
+  void check_limits() {
+    if (rounds_.executed() > options_.instruction_budget && rounds_.finished() < blocks_)
+      throw Halt(Halt::Reason::budget, rounds_.threads());
+    const auto wall = std::chrono::steady_clock::now();
+    // A loop of short launches must notice the limit too.
+    static auto last_check = wall;
+    if (wall - last_check < std::chrono::duration<double>(between_reports)) return;
+    last_check = wall;
+    if (!host_has_room_for(0)) throw Halt(Halt::Reason::out_of_memory, {});
+    const Progress now = progress();
+    has_reported_ = options_.on_progress && now.seconds_used - started_ > before_forecast;
+    if (has_reported_) options_.on_progress(now);
+    if (!options_.seconds) return;
+    const double left = *options_.seconds * usable_share - now.seconds_used;
+    if (left <= 0) throw Halt(Halt::Reason::out_of_time, rounds_.threads());
+    if (!sample_ && now.seconds_used - started_ > before_forecast && now.seconds_needed > left)
+      take_sample(now, left);
+  }
+
+  /// The first blocks may be the longest, so the launch goes on if the sample says that it fits.
+  void take_sample(Progress before, double left) {
+    rounds_.catch_up();
+    const std::vector<std::uint64_t> spread =
+        spread_of_blocks(run_.launch.grid, sampled_blocks, options_.schedule);
+    const double deadline = before.seconds_used + std::min(longest_sample, left / 2);
+    std::size_t next = 0;
+    sample_.emplace(
+        run_,
+        [&]() -> std::optional<std::uint64_t> {
+          while (next < spread.size() && order_.has_started(spread[next])) ++next;
+          if (next == spread.size() ||
+              (!sampled_.empty() && processor_seconds() > (before.seconds_used + deadline) / 2))
+            return std::nullopt;
+          return *sampled_.insert(spread[next++]).first;
+        },
+        Rounds::Talk::ends_block);
+    bool is_whole = true;
+    try {
+      while (is_whole && sample_->run_round()) is_whole = processor_seconds() < deadline;
+    } catch (const Halt& halt) {
+      // Such a loop may be waiting for a block that was skipped.
+      if (halt.reason != Halt::Reason::endless_loop || run_.kernel.entry->steering_registers) throw;
+      is_whole = false;
+    }
+    sample_->catch_up();
+
+    Halt halt(Halt::Reason::sampled, {});
+    Progress& after = halt.progress = progress();
+    const double spent = after.seconds_used - before.seconds_used;
+    after.seconds_needed = before.seconds_needed;
+    if (is_whole && !sampled_.empty() && !sample_->has_cut_a_block()) {
+      after.seconds_needed = spent / double(sampled_.size()) * double(blocks_ - after.finished);
+      if (after.seconds_needed < left - spent) return;
+    }
+    throw halt;
+  }
+
+  Run& run_;
+  const RunOptions& options_;
+  const std::uint64_t blocks_;
+  StartOrder order_;
+  Rounds rounds_;
+  std::optional<Rounds> sample_;
+  std::set<std::uint64_t> sampled_;
+  bool has_reported_ = false;
+  const double started_ = processor_seconds();
+  const std::chrono::steady_clock::time_point wall_started_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace
+
+std::optional<Halt> Machine::run(const Kernel& kernel, const Launch& launch,
+                                 const RunOptions& options, const Observers& observers) {
+  for (const auto* list : {&observers.in_step, &observers.in_order})
+    for (Observer* observer : *list) observer->begin_launch(launch, calls);
+  Run run(*this, kernel, launch, options, observers);
+  Grid grid(run);
+  std::optional<Halt> halt = grid.run();
+  for (const auto* list : {&observers.in_step, &observers.in_order})
+    for (Observer* observer : *list) observer->end_launch();
+  return halt;
+}
+
+}  // namespace kata::sim

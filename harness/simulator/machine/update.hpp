@@ -1,0 +1,32 @@
+/// @file
+/// What an atomic makes of the value in memory.
+#pragma once
+
+#include <cstdint>
+
+#include "simulator/machine/arithmetic/arithmetic.hpp"
+
+namespace kata::sim {
+
+struct Update {
+  enum class Kind : std::uint8_t {
+    add,
+    add_float,
+    add_double,
+    exchange,
+    swap_if_equal,
+    increment,
+    decrement,
+    other,
+  };
+
+  Kind kind = Kind::other;
+  Arithmetic arithmetic;  ///< Of Kind::other and Kind::add_double.
+
+  /// `old` and `operand` are cut to the atomic's size; the result is not. `swapped_in` is for
+  /// Kind::swap_if_equal.
+  [[nodiscard]] std::uint64_t apply(std::uint64_t old, std::uint64_t operand, bool in_shared,
+                                    std::uint64_t swapped_in = 0) const;
+};
+
+}  // namespace kata::sim

@@ -1,0 +1,69 @@
+/// @file
+/// Every observer, and the runs that each one watches. A new one is listed here, and nowhere else.
+#pragma once
+
+#include "simulator/machine/machine.hpp"
+#include "simulator/observers/bad_access.hpp"
+#include "simulator/observers/divergence.hpp"
+#include "simulator/observers/footprint.hpp"
+#include "simulator/observers/printer.hpp"
+#include "simulator/observers/race/global_races.hpp"
+#include "simulator/observers/race/shared_races.hpp"
+#include "simulator/observers/traffic.hpp"
+#include "simulator/observers/undo.hpp"
+#include "simulator/observers/uninitialized.hpp"
+
+namespace kata::sim {
+
+class Roster {
+ public:
+  Roster(FindingLog& log, FindingLog& rehearsal_log)
+      : bad_accesses_(log),
+        divergence_(log),
+        uninitialized_(log),
+        race_reporter_(log),
+        misalignments_(rehearsal_log) {}
+
+  /// For the unoptimised build, to find bugs.
+  Observers checking(Footprint& footprint) {
+    return {.in_order = {&global_races_, &race_reporter_, &bad_accesses_, &uninitialized_,
+                         &divergence_, &printer_},
+            .beside_block = [this, &footprint](Journal& journal) {
+              std::vector<std::unique_ptr<Observer>> own;
+              own.push_back(std::make_unique<SharedRaces>(journal, race_reporter_));
+              own.push_back(std::make_unique<FootprintRecorder>(footprint));
+              return own;
+            }};
+  }
+
+  /// For the optimised build, when its results are kept.
+  Observers counting(TrafficCounter& counter, Footprint& footprint) {
+    return {.in_order = {&bad_accesses_, &printer_},
+            .beside_block =
+                [&footprint](Journal&) {
+                  std::vector<std::unique_ptr<Observer>> own;
+                  own.push_back(std::make_unique<FootprintRecorder>(footprint));
+                  return own;
+                },
+            .in_step = {&counter}};
+  }
+
+  /// For the optimised build, before the unoptimised one runs on the same memory.
+  Observers rehearsing(TrafficCounter* counter) {
+    Observers observers{.in_order = {&misalignments_}, .in_step = {&undo_}};
+    if (counter != nullptr) observers.in_step.push_back(counter);
+    return observers;
+  }
+
+ private:
+  BadAccessDetector bad_accesses_;
+  DivergenceDetector divergence_;
+  UninitializedDetector uninitialized_;
+  RaceReporter race_reporter_;
+  GlobalRaces global_races_{race_reporter_};
+  MisalignmentDetector misalignments_;
+  Printer printer_;
+  Undo undo_;
+};
+
+}  // namespace kata::sim
