@@ -102,6 +102,8 @@ def _describe_array(values: Mapping[str, object]) -> str:
     if name:
         return f"{space} {values.get('noun', 'array')} `{name}`"
     if "allocation_line" in values:
+        if values.get("noun", "array") not in ("array", "variable"):
+            return f"the {values['noun']} of {values['allocation_line']}"
         kind = "" if space == "global" else f"{space} "
         return f"the {kind}allocation of {values['allocation_line']}"
     return f"{space} memory"

@@ -10,6 +10,18 @@
 
 namespace kata::sim {
 
+/// The largest CUDA arrays and textures, in texels.
+struct ArrayLimits {
+  using Sides = std::array<std::uint32_t, 3>;
+
+  Sides flat{131072, 65536, 0};
+  Sides deep{16384, 16384, 16384}, deeper{8192, 8192, 32768};  ///< A 3-D array fits either.
+  Sides layered{32768, 32768, 2048};                           ///< Cubemaps too.
+  Sides mipmapped{32768, 32768, 16384};
+  Sides pitched{131072, 65000, 2097120};  ///< The last is the pitch, in bytes.
+  std::uint32_t linear = 1 << 30;
+};
+
 struct TargetCard {
   int capability = 0;  ///< Ten times the compute capability, as in `compute_80`.
   const Card& card;
@@ -19,6 +31,8 @@ struct TargetCard {
   std::size_t shared_per_block = 48 << 10;  ///< Unless the kernel opts in to more.
   std::size_t constant_bytes = 64 << 10;
   std::size_t pitch_alignment = 512, max_pitch = 2147483647;
+  std::size_t texture_pitch_alignment = 32;
+  ArrayLimits arrays;
   int highest_priority = -5;
 
   std::size_t memory_bytes = 0;

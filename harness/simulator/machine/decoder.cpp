@@ -15,9 +15,10 @@ using Home = ptx::Variable::Home;
 using Kind = ptx::Operand::Kind;
 
 constexpr bool (*families[])(Decoder&) = {
-    decode_move,    decode_load_store, decode_fence,      decode_branch,     decode_call,
-    decode_barrier, decode_atomic,     decode_collective, decode_async_copy, decode_memory_barrier,
-    decode_stack,   decode_tensor,     decode_compute};
+    decode_move,           decode_load_store,     decode_fence,   decode_branch,
+    decode_call,           decode_barrier,        decode_atomic,  decode_collective,
+    decode_async_copy,     decode_memory_barrier, decode_stack,   decode_tensor,
+    decode_texture_lookup, decode_texture_query,  decode_surface, decode_compute};
 
 bool has_items(const ptx::Operand& operand) {
   return operand.kind == Kind::group || operand.kind == Kind::pair;

@@ -17,10 +17,13 @@ enum class Space : std::uint8_t { generic, global, shared, local, constant, para
 
 struct Region {
   enum class Kind : std::uint8_t { device, pinned, managed, variable, heap, dynamic_shared };
+  /// What device memory was allocated as, if not for the program's own pointers.
+  enum class Role : std::uint8_t { plain, cuda_array, texture_object, surface_object };
 
   std::string name;  ///< Empty for an allocation that nobody named.
   Space space = Space::global;
   Kind kind = Kind::device;
+  Role role = Role::plain;
   std::uint64_t address = 0;  ///< Of its first byte, as kernels see it.
   std::size_t size = 0;
   std::byte* data = nullptr;  ///< Its contents; null once freed.
@@ -34,7 +37,11 @@ struct Region {
   bool freed = false;
   report::HostStack allocated_at, freed_at;
 
-  [[nodiscard]] const char* noun() const { return is_array ? "array" : "variable"; }
+  [[nodiscard]] bool is_object() const { return role >= Role::texture_object; }
+  [[nodiscard]] const char* noun() const {
+    if (is_object()) return role == Role::texture_object ? "texture object" : "surface object";
+    return role == Role::cuda_array ? "CUDA array" : is_array ? "array" : "variable";
+  }
   [[nodiscard]] bool is_host_visible() const {
     return kind == Kind::pinned || kind == Kind::managed;
   }

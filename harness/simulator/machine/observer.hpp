@@ -13,6 +13,8 @@
 
 namespace kata::sim {
 
+struct TextureFault;
+
 /// An access that the hardware would not allow, or that misses the array it was meant for.
 struct Fault {
   enum class Kind : std::uint8_t {
@@ -96,6 +98,7 @@ class Observer {
   virtual void on_depart(const Step& /*step*/, std::uint64_t /*key*/) {}
 
   virtual void on_fault(const Fault& /*fault*/) {}
+  virtual void on_texture_fault(const TextureFault& /*fault*/) {}
   virtual void on_undefined_use(const Step& /*step*/, Use /*use*/, const Origin& /*origin*/) {}
   /// Threads of one block wait at different barriers. There is no `other` if they ran past it.
   virtual void on_divergent_barrier(const Step& /*waiting*/, std::optional<Step> /*other*/) {}

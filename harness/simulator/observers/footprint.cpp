@@ -48,7 +48,8 @@ std::set<const Region*> Footprint::polled() const {
 }
 
 void FootprintRecorder::on_access(const Access& access) {
-  Recent& recent = recent_[access.step.site % recent_.size()];
+  // A lookup reads its object and its texels from one site.
+  Recent& recent = recent_[(access.step.site + access.region->is_object()) % recent_.size()];
   if (recent.site != access.step.site || recent.region != access.region ||
       recent.bytes->grain() != access.alignment)
     recent = {access.region, access.step.site, &footprint_.bytes_for(access)};

@@ -4,6 +4,7 @@
 
 #include "simulator/machine/machine.hpp"
 #include "simulator/observers/bad_access.hpp"
+#include "simulator/observers/bad_texture.hpp"
 #include "simulator/observers/divergence.hpp"
 #include "simulator/observers/footprint.hpp"
 #include "simulator/observers/printer.hpp"
@@ -19,6 +20,7 @@ class Roster {
  public:
   Roster(FindingLog& log, FindingLog& rehearsal_log)
       : bad_accesses_(log),
+        bad_textures_(log),
         divergence_(log),
         uninitialized_(log),
         race_reporter_(log),
@@ -26,8 +28,8 @@ class Roster {
 
   /// For the unoptimised build, to find bugs.
   Observers checking(Footprint& footprint) {
-    return {.in_order = {&global_races_, &race_reporter_, &bad_accesses_, &uninitialized_,
-                         &divergence_, &printer_},
+    return {.in_order = {&global_races_, &race_reporter_, &bad_accesses_, &bad_textures_,
+                         &uninitialized_, &divergence_, &printer_},
             .beside_block = [this, &footprint](Journal& journal) {
               std::vector<std::unique_ptr<Observer>> own;
               own.push_back(std::make_unique<SharedRaces>(journal, race_reporter_));
@@ -38,7 +40,7 @@ class Roster {
 
   /// For the optimised build, when its results are kept.
   Observers counting(TrafficCounter& counter, Footprint& footprint) {
-    return {.in_order = {&bad_accesses_, &printer_},
+    return {.in_order = {&bad_accesses_, &bad_textures_, &printer_},
             .beside_block =
                 [&footprint](Journal&) {
                   std::vector<std::unique_ptr<Observer>> own;
@@ -57,6 +59,7 @@ class Roster {
 
  private:
   BadAccessDetector bad_accesses_;
+  BadTextureDetector bad_textures_;
   DivergenceDetector divergence_;
   UninitializedDetector uninitialized_;
   RaceReporter race_reporter_;

@@ -30,7 +30,8 @@ void TrafficCounter::on_instruction(const Step& step) {
 }
 
 void TrafficCounter::on_access(const Access& access) {
-  if (access.step.lanes == 0 || access.phase == Phase::completed) return;
+  if (access.step.lanes == 0 || access.phase == Phase::completed || access.region->is_object())
+    return;
   std::unique_ptr<SiteTraffic>& site = tally_at(access.step.site).traffic;
   if (!site) site = std::make_unique<SiteTraffic>();
 

@@ -295,6 +295,7 @@ class Parser {
     if (lexer_.accept("[")) {
       Operand address = parse_term();
       address.kind = Operand::Kind::address;
+      while (lexer_.accept(",")) address.items.push_back(parse_operand(depth + 1));
       lexer_.expect("]");
       return address;
     }
@@ -305,7 +306,8 @@ class Parser {
         group.items.push_back(parse_operand(depth + 1));
         if (!lexer_.at(close)) lexer_.expect(",");
       }
-      return group;
+      if (!lexer_.accept("|")) return group;
+      return {.kind = Operand::Kind::pair, .items = {group, parse_term()}};
     }
     Operand first = parse_term();
     if (!lexer_.accept("|")) return first;

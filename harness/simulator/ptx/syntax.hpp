@@ -20,7 +20,7 @@ struct Operand {
     integer,  ///< `value`.
     single,   ///< `value` holds a float's bits.
     real,     ///< `value` holds a double's bits.
-    address,  ///< `[name + value]`; the name may be empty.
+    address,  ///< `[name + value]`; the name may be empty. A texture's has `items` too.
     group,    ///< `{a, b}` or `(a, b)`.
     pair,     ///< `a|b`.
   };

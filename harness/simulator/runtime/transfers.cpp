@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "simulator/runtime/activity.hpp"
+#include "simulator/runtime/arrays.hpp"
 #include "simulator/runtime/binaries.hpp"
 #include "simulator/runtime/spans.hpp"
 
@@ -185,12 +186,21 @@ Copy from_symbol(void* to, const void* symbol, size_t bytes, size_t offset, cuda
 }
 
 Copy copy_3d(const cudaMemcpy3DParms& parameters) {
-  if (parameters.srcArray != nullptr || parameters.dstArray != nullptr) unsupported("CUDA arrays");
+  // With an array on either side the width counts its texels, and otherwise bytes.
+  cudaArray_const_t any_array = parameters.dstArray ? parameters.dstArray : parameters.srcArray;
+  const std::size_t unit = any_array != nullptr ? array_of(any_array).format.bytes() : 1;
   const cudaExtent& extent = parameters.extent;
-  return {place_3d(parameters.dstPtr, parameters.dstPos, extent),
-          place_3d(parameters.srcPtr, parameters.srcPos, extent),
-          {extent.width, extent.height, extent.depth, extent.height > 1 || extent.depth > 1},
-          parameters.kind};
+  const Box box{saturated_product(extent.width, unit), extent.height, extent.depth,
+                extent.height > 1 || extent.depth > 1};
+  const auto side = [&](cudaArray_const_t handle, const cudaPitchedPtr& memory, const cudaPos& at) {
+    if (handle == nullptr) return place_3d(memory, at, extent);
+    const CudaArray& array = array_of(handle);
+    if (memory.ptr != nullptr || array.format.bytes() != unit)
+      misuse("array-copy-sides").refuse(cudaErrorInvalidValue);
+    return place_in_array(array, {saturated_product(at.x, unit), at.y, at.z}, box);
+  };
+  return {side(parameters.dstArray, parameters.dstPtr, parameters.dstPos),
+          side(parameters.srcArray, parameters.srcPtr, parameters.srcPos), box, parameters.kind};
 }
 
 Work copy_work(const Copy& copy) {

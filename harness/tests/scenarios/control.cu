@@ -157,7 +157,8 @@ SCENARIO(named_barriers_in_different_orders, 1, 64) {
 
 // expect: unsupported.device-code
 SCENARIO(instruction_that_is_not_simulated, 1, 1) {
-  if (faulty) zeros[0] = tex1Dfetch<int>(cudaTextureObject_t{1}, t);  // <- here
+  if (faulty)
+    asm volatile("sured.b.add.1d.u32.trap [%0, {%1}], %1;" ::"l"(1ULL), "r"(t));  // <- here
 }
 
 int main(int, char** argv) { return run_scenario(argv[1], argv[2]); }

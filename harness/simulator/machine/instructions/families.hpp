@@ -23,7 +23,10 @@ bool decode_load_store(Decoder& decoder);
 bool decode_memory_barrier(Decoder& decoder);
 bool decode_move(Decoder& decoder);
 bool decode_stack(Decoder& decoder);
+bool decode_surface(Decoder& decoder);
 bool decode_tensor(Decoder& decoder);
+bool decode_texture_lookup(Decoder& decoder);
+bool decode_texture_query(Decoder& decoder);
 
 // What the families, the decoder and the passes share.
 

@@ -100,7 +100,8 @@ void StreamRaces::report(const Use& first, const Use& second, const Region& regi
     return use.site.value_or(where.empty() ? 0 : ~static_cast<std::uint32_t>(where[0]));
   };
   const std::uint32_t a = identify(first), b = identify(second);
-  report::Finding* finding = log_.add("race", "streams", std::max(a, b), std::min(a, b));
+  const std::string_view variant = region.is_object() ? "texture-destroyed" : "streams";
+  report::Finding* finding = log_.add("race", variant, std::max(a, b), std::min(a, b));
   if (finding == nullptr) return;
   const std::array sides{std::pair<std::string, const Use*>("second", &second),
                          std::pair<std::string, const Use*>("first", &first)};

@@ -17,6 +17,28 @@ namespace {
 int clock_khz() { return static_cast<int>(target().card.clock_hz / 1000); }
 int float_to_double_ratio() { return target().card.fp32_lanes / target().card.fp64_lanes; }
 
+void describe_arrays(cudaDeviceProp& p) {
+  const ArrayLimits& most = target().arrays;
+  const auto set = [](const ArrayLimits::Sides& sides, auto&... fields) {
+    (std::copy_n(sides.begin(), std::size(fields), fields), ...);
+  };
+  const auto [side, height, layers] = most.layered;
+  set(most.flat, p.maxTexture2D, p.maxSurface2D);
+  set(most.deep, p.maxTexture3D, p.maxSurface3D);
+  set(most.deeper, p.maxTexture3DAlt);
+  set(most.layered, p.maxTexture2DLayered, p.maxSurface2DLayered, p.maxTexture2DGather);
+  set({side, layers}, p.maxTexture1DLayered, p.maxSurface1DLayered);
+  set({side, layers / 6 * 6}, p.maxTextureCubemapLayered, p.maxSurfaceCubemapLayered);
+  set(most.mipmapped, p.maxTexture2DMipmap);
+  set(most.pitched, p.maxTexture2DLinear);
+  p.maxTexture1D = most.flat[0];
+  p.maxTexture1DMipmap = most.mipmapped[0];
+  p.maxSurface1D = p.maxTextureCubemap = p.maxSurfaceCubemap = side;
+#if CUDART_VERSION < 13000
+  p.maxTexture1DLinear = most.linear;
+#endif
+}
+
 cudaDeviceProp properties_of(int ordinal) {
   device(ordinal);
   cudaDeviceProp p{};
@@ -47,7 +69,8 @@ cudaDeviceProp properties_of(int ordinal) {
   p.memoryBusWidth = target().memory_bus_bits;
   p.memPitch = target().max_pitch;
   p.textureAlignment = p.surfaceAlignment = target().pitch_alignment;
-  p.texturePitchAlignment = 32;
+  p.texturePitchAlignment = target().texture_pitch_alignment;
+  describe_arrays(p);
 
   p.asyncEngineCount = 3;
   p.concurrentKernels = p.streamPrioritiesSupported = p.cooperativeLaunch = 1;
@@ -113,7 +136,47 @@ size_t attribute_of(const cudaDeviceProp& p, cudaDeviceAttr attribute) {
     case cudaDevAttrGlobalL1CacheSupported: return p.globalL1CacheSupported;
     case cudaDevAttrLocalL1CacheSupported: return p.localL1CacheSupported;
     case cudaDevAttrComputePreemptionSupported: return p.computePreemptionSupported;
-    default: return 0;  // A feature that the simulator lacks, such as textures.
+    case cudaDevAttrMaxTexture1DLinearWidth: return target().arrays.linear;
+    case cudaDevAttrMaxTexture1DWidth: return p.maxTexture1D;
+    case cudaDevAttrMaxTexture1DMipmappedWidth: return p.maxTexture1DMipmap;
+    case cudaDevAttrMaxTextureCubemapWidth: return p.maxTextureCubemap;
+    case cudaDevAttrMaxSurface1DWidth: return p.maxSurface1D;
+    case cudaDevAttrMaxSurfaceCubemapWidth: return p.maxSurfaceCubemap;
+    case cudaDevAttrMaxTexture2DWidth: return p.maxTexture2D[0];
+    case cudaDevAttrMaxTexture2DHeight: return p.maxTexture2D[1];
+    case cudaDevAttrMaxTexture2DMipmappedWidth: return p.maxTexture2DMipmap[0];
+    case cudaDevAttrMaxTexture2DMipmappedHeight: return p.maxTexture2DMipmap[1];
+    case cudaDevAttrMaxTexture2DLinearWidth: return p.maxTexture2DLinear[0];
+    case cudaDevAttrMaxTexture2DLinearHeight: return p.maxTexture2DLinear[1];
+    case cudaDevAttrMaxTexture2DLinearPitch: return p.maxTexture2DLinear[2];
+    case cudaDevAttrMaxTexture2DGatherWidth: return p.maxTexture2DGather[0];
+    case cudaDevAttrMaxTexture2DGatherHeight: return p.maxTexture2DGather[1];
+    case cudaDevAttrMaxTexture3DWidth: return p.maxTexture3D[0];
+    case cudaDevAttrMaxTexture3DHeight: return p.maxTexture3D[1];
+    case cudaDevAttrMaxTexture3DDepth: return p.maxTexture3D[2];
+    case cudaDevAttrMaxTexture3DWidthAlt: return p.maxTexture3DAlt[0];
+    case cudaDevAttrMaxTexture3DHeightAlt: return p.maxTexture3DAlt[1];
+    case cudaDevAttrMaxTexture3DDepthAlt: return p.maxTexture3DAlt[2];
+    case cudaDevAttrMaxTexture1DLayeredWidth: return p.maxTexture1DLayered[0];
+    case cudaDevAttrMaxTexture1DLayeredLayers: return p.maxTexture1DLayered[1];
+    case cudaDevAttrMaxTexture2DLayeredWidth: return p.maxTexture2DLayered[0];
+    case cudaDevAttrMaxTexture2DLayeredHeight: return p.maxTexture2DLayered[1];
+    case cudaDevAttrMaxTexture2DLayeredLayers: return p.maxTexture2DLayered[2];
+    case cudaDevAttrMaxTextureCubemapLayeredWidth: return p.maxTextureCubemapLayered[0];
+    case cudaDevAttrMaxTextureCubemapLayeredLayers: return p.maxTextureCubemapLayered[1];
+    case cudaDevAttrMaxSurface2DWidth: return p.maxSurface2D[0];
+    case cudaDevAttrMaxSurface2DHeight: return p.maxSurface2D[1];
+    case cudaDevAttrMaxSurface3DWidth: return p.maxSurface3D[0];
+    case cudaDevAttrMaxSurface3DHeight: return p.maxSurface3D[1];
+    case cudaDevAttrMaxSurface3DDepth: return p.maxSurface3D[2];
+    case cudaDevAttrMaxSurface1DLayeredWidth: return p.maxSurface1DLayered[0];
+    case cudaDevAttrMaxSurface1DLayeredLayers: return p.maxSurface1DLayered[1];
+    case cudaDevAttrMaxSurface2DLayeredWidth: return p.maxSurface2DLayered[0];
+    case cudaDevAttrMaxSurface2DLayeredHeight: return p.maxSurface2DLayered[1];
+    case cudaDevAttrMaxSurface2DLayeredLayers: return p.maxSurface2DLayered[2];
+    case cudaDevAttrMaxSurfaceCubemapLayeredWidth: return p.maxSurfaceCubemapLayered[0];
+    case cudaDevAttrMaxSurfaceCubemapLayeredLayers: return p.maxSurfaceCubemapLayered[1];
+    default: return 0;  // A feature that the simulator lacks, such as clusters.
   }
   // clang-format on
 }
