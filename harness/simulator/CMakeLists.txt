@@ -7,7 +7,7 @@ target_link_libraries(kata_machine PUBLIC kata_report kata_highway PRIVATE kata_
 list(GET CUDAToolkit_INCLUDE_DIRS 0 toolkit_headers)
 target_compile_definitions(kata_machine PRIVATE KATA_TOOLKIT_HEADERS="${toolkit_headers}")
 # The host compiler must not fuse a multiply and an add that the PTX keeps apart.
-target_compile_options(kata_machine PRIVATE -O2 -ffp-contract=off -fno-math-errno -fno-trapping-math
+target_compile_options(kata_machine PRIVATE -O2 -ffp-contract=off -fno-math-errno -fno-trapping-math -fpeel-loops
                                             -fno-semantic-interposition)
 
 # Most of a file's time goes on the same standard headers. Files that are compiled as one must not

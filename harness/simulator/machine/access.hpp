@@ -52,6 +52,8 @@ struct Access {
   AccessKind kind = AccessKind::load;
   Phase phase = Phase::immediate;
   Ordering ordering;
+  /// Of a scatter: the lanes whose bytes follow those of the lane before, or are the same.
+  LaneMask continues = 0, repeats = 0;
   LaneMask unchanged = 0;  ///< The lanes of a store that write what is already there.
 
   /// Of the lane's first byte in the region.
@@ -64,6 +66,24 @@ struct Access {
   /// Whether the lanes, in order, cover every byte of its reach once.
   [[nodiscard]] bool is_run() const {
     return scatter == nullptr && stride == size && is_unbroken(step.lanes);
+  }
+
+  /// Calls `visit(lane, count)` for each run of neighbouring lanes whose bytes follow each other.
+  template <class Visit>
+  [[gnu::always_inline]] void for_runs(LaneMask lanes, Visit visit) const {
+    const LaneMask joined = lanes & lanes << 1 &
+                            (scatter       ? continues
+                             : stride != 0 ? all_lanes
+                                           : 0);
+    for (const int lane : Lanes(lanes & ~joined))
+      visit(lane, 1 + std::countr_one(joined >> lane >> 1));
+  }
+  /// Calls `visit(offset, bytes)` for runs that together cover all that it touches.
+  template <class Visit>
+  [[gnu::always_inline]] void for_bytes(Visit visit) const {
+    if (is_broadcast()) return visit(first, std::size_t{size});
+    for_runs(step.lanes & ~(scatter ? repeats & step.lanes << 1 : 0),
+             [&](int lane, int count) { visit(offset(lane), std::size_t{size} * count); });
   }
 };
 

@@ -19,31 +19,23 @@ bool host_has(std::uint64_t address) {
   return mincore(reinterpret_cast<void*>(address / page * page), 1, &resident) == 0;
 }
 
-[[gnu::cold]] void report_address(Execution& execution, const Instruction& instruction) {
+/// The bytes of the variable that a local address points into.
+std::uint64_t room_in_stack(const Execution& execution, std::uint64_t address) {
+  const ptx::LocalVariable* variable =
+      execution.frame->function->program->local_variable(layout::local_variable(address));
+  const std::uint64_t stack = execution.warp->stack.bytes();
+  return std::min(variable ? variable->size : stack,
+                  stack - std::min(layout::local_start(address), stack));
+}
+
+}  // namespace
+
+void Targets::report_address(Execution& execution, const Instruction& instruction) {
   Register& base = execution.target(instruction.sources[0]);
   if (instruction.memory.space == Space::shared)
     for (const int lane : Lanes(base.undefined & base.described & execution.lanes))
       set_taint(base, lane, extend(taint_of(execution, base, lane), 4, false));
   require_defined(execution, instruction.sources[0], Use::address);
-}
-
-/// Lanes whose addresses agree in all but their low 31 bits differ by what a word can hold.
-constexpr int near_bits = 31;
-
-}  // namespace
-
-Targets::Targets(Execution& execution, const Instruction& instruction, AccessKind kind,
-                 std::uint32_t size)
-    : Targets(execution, execution[instruction.sources[0]], instruction.memory.offset,
-              instruction.memory.space, execution.lanes, kind, size, size) {
-  if ((execution[instruction.sources[0]].undefined & execution.lanes) != 0) [[unlikely]]
-    report_address(execution, instruction);
-  access.ordering = instruction.memory.ordering;
-}
-
-std::uint64_t Targets::address_of(int lane) const {
-  const std::uint64_t address = bases_[lane] + offset_;
-  return in_shared_ ? (address & UINT32_MAX) | layout::shared_base : address;
 }
 
 [[gnu::cold]] bool Targets::fault(Fault::Kind kind, const Region* near, int lane) {
@@ -74,20 +66,10 @@ bool Targets::find_next() {
   return false;
 }
 
-Region* Targets::find_region(std::uint64_t address) {
-  const std::uint64_t tag = layout::tag_of(address);
-  if (tag == layout::shared_tag) {
-    for (Region& array : execution_.block.shared)
-      if (array.address >> layout::window_shift == address >> layout::window_shift) return &array;
-    return nullptr;
-  }
-  return tag == layout::param_tag ? &execution_.run.parameters : execution_.find_global(address);
-}
-
 bool Targets::match_region(std::uint64_t address) {
   using enum Fault::Kind;
   const int lane = first_lane(remaining_);
-  Region* region = access.region = find_region(address);
+  Region* region = access.region = execution_.find_region(address);
   if (region == nullptr) [[unlikely]] {
     const bool is_host = !execution_.machine.memory.is_device_address(address) && host_has(address);
     return fault(is_host                     ? host_pointer
@@ -98,11 +80,9 @@ bool Targets::match_region(std::uint64_t address) {
   if (region->freed) return fault(freed, region, lane);
   if (!region->contains(address, access.size)) return fault(out_of_bounds, region, lane);
   if (access.writes() && region->space == Space::constant) return fault(read_only, region, lane);
-  const Launch& launch = execution_.run.launch;
-  if (region->kind == Region::Kind::device && region->device != launch.device &&
-      (launch.peer_devices >> region->device & 1) == 0)
-    fault(other_device, region, lane);
+  if (!execution_.run.may_reach(*region)) fault(other_device, region, lane);
 
+  is_contested_ = region->space == Space::global && execution_.is_contested(*region);
   gather_lanes(region->address, region->size);
   const bool is_aligned = access.alignment >= alignment_ && region->address % alignment_ == 0;
   if (!is_aligned && region->space != Space::param) [[unlikely]]
@@ -123,75 +103,56 @@ Region Targets::local_region(std::uint64_t address) const {
 
 // Alignment is not checked: the optimised build keeps most of these variables in registers.
 bool Targets::match_stack(std::uint64_t address) {
-  const ptx::LocalVariable* variable =
-      execution_.frame->function->program->local_variable(layout::local_variable(address));
   const std::uint64_t start = layout::local_start(address), offset = layout::local_offset(address);
-  const std::uint64_t stack = execution_.warp->stack.bytes();
-  const std::uint64_t size =
-      std::min(variable ? variable->size : stack, stack - std::min(start, stack));
+  const std::uint64_t size = room_in_stack(execution_, address);
   if (offset > size || access.size > size - offset) [[unlikely]] {
     const Region missed = local_region(address);
     return fault(Fault::Kind::out_of_bounds, &missed, first_lane(remaining_));
   }
   access.region = nullptr;
+  is_contested_ = false;
   gather_lanes(address - offset, size);
   access.first += start;
   return true;
 }
 
-[[gnu::always_inline]] inline bool Targets::find_pattern(LaneMask lanes, std::uint64_t offset,
-                                                         std::uint64_t size) {
+bool Targets::find_scatter(LaneMask lanes, std::uint64_t& offset) {
   using namespace simd;
-  const int leader = first_lane(lanes);
-  const Vector low = hn::Set(words, bases_.low[leader]), high = hn::Set(words, bases_.high[leader]);
-  const Vector step = hn::Set(words, access.size);
-  const Vector in_a_row = hn::Mul(hn::Iota(words, -static_cast<std::uint32_t>(leader)), step);
-  Vector far = hn::Zero(words), spread = far, gaps = far;
-  const auto compare = [&](auto keep) {
-    for_vectors([&](int first) {
+  const Vector leader = hn::Set(words, bases_.low[first_lane(lanes)]);
+  Vector far = hn::Zero(words), low_bits = far;
+  auto least = hn::Zero(signed_words), most = least;
+  for_vectors([&](int first) {
+    const Vector own = lanes == all_lanes ? simd::load(&bases_.low, first)
+                                          : hn::IfThenElse(among(lanes, first),
+                                                           simd::load(&bases_.low, first), leader);
+    const Vector apart = hn::Sub(own, leader);
+    simd::store(apart, scatter_, first);
+    far = hn::Or(far, hn::Xor(own, leader));
+    low_bits = hn::Or(low_bits, apart);
+    least = hn::Min(least, hn::BitCast(signed_words, apart));
+    most = hn::Max(most, hn::BitCast(signed_words, apart));
+  });
+  if (!is_zero(hn::ShiftRight<near_bits>(far))) return false;
+  const std::int32_t lowest = hn::ReduceMin(signed_words, least);
+  if (lowest < 0)
+    for (std::uint32_t& apart : scatter_) apart -= lowest;
+  const auto lanes_past_last = [&](std::uint32_t bytes) {
+    return lanes_where([&](int first) {
       const Vector own = simd::load(&bases_.low, first);
-      Vector differs = hn::ShiftRight<near_bits>(hn::Xor(own, low));
-      if (!in_shared_) differs = hn::Or(differs, hn::Xor(simd::load(&bases_.high, first), high));
-      const Vector apart = keep(hn::Sub(own, low), first);
-      const Vector expected = hn::Add(in_a_row, hn::Set(words, first * access.size));
-      simd::store(apart, offsets_, first);
-      far = hn::Or(far, keep(differs, first));
-      spread = hn::Or(spread, apart);
-      gaps = hn::Or(gaps, hn::Xor(apart, keep(expected, first)));
+      const Vector last =
+          first == 0 ? hn::Slide1Up(words, own) : simd::load(&bases_.low[first - 1], 0);
+      return hn::Eq(own, hn::Add(last, hn::Set(words, bytes)));
     });
   };
-  if (lanes == all_lanes)
-    compare([](Vector vector, int /*first*/) { return vector; });
-  else
-    compare(
-        [&](Vector vector, int first) { return hn::IfThenElseZero(among(lanes, first), vector); });
-  if (!is_zero(far)) return false;
-
-  std::uint32_t low_bits = offset | access.size;
-  access.scatter = nullptr;
-  if (is_zero(gaps)) {
-    access.stride = access.size;
-    access.reach = (last_lane(lanes) - leader + 1) * access.size;
-  } else if (is_zero(spread)) {
-    access.stride = 0;
-    access.reach = access.size;
-  } else {
-    std::int32_t least = 0, most = 0;
-    for (const std::uint32_t apart : offsets_) {
-      least = std::min(least, static_cast<std::int32_t>(apart));
-      most = std::max(most, static_cast<std::int32_t>(apart));
-      low_bits |= apart;
-    }
-    if (least < 0)
-      for (std::uint32_t& apart : offsets_) apart -= least;
-    offset += least;
-    access.scatter = offsets_.data();
-    access.reach = static_cast<std::uint32_t>(most) - least + access.size;
-  }
-  access.step = execution_.step(lanes);
-  access.first = offset;
-  access.alignment = low_bits & -low_bits;
-  return offset <= size && access.reach <= size - offset;
+  access.continues = lanes_past_last(access.size);
+  access.repeats = lanes_past_last(0);
+  // Lanes that are less aligned than the first are rare.
+  while (!is_zero(hn::And(low_bits, hn::Set(words, access.alignment - 1)))) access.alignment /= 2;
+  offset += lowest;
+  access.scatter = offsets_ = scatter_.data();
+  access.reach =
+      static_cast<std::uint32_t>(hn::ReduceMax(signed_words, most)) - lowest + access.size;
+  return true;
 }
 
 void Targets::gather_lanes(std::uint64_t start, std::uint64_t size) {
@@ -221,6 +182,22 @@ ByteState Targets::origin_of(int lane, ByteState byte) {
     return Origins::toolkit;
   const Region variable = local_region(address);
   return new_origin(execution_, Origin::Kind::memory, &variable, address - variable.address);
+}
+
+std::optional<std::size_t> find_stack_place(const Execution& execution,
+                                            const Instruction& instruction, std::size_t bytes) {
+  const Register& base = execution[instruction.sources[0]];
+  const LaneMask lanes = execution.lanes;
+  const int leader = first_lane(lanes);
+  const std::uint32_t* same = strided_offsets[0].data();
+  if ((base.undefined & lanes) != 0 || !simd::follow(base.low, base.low[leader], same, lanes) ||
+      !simd::follow(base.high, base.high[leader], same, lanes))
+    return std::nullopt;
+  const std::uint64_t address = base[leader] + instruction.memory.offset;
+  const std::uint64_t offset = layout::local_offset(address),
+                      size = room_in_stack(execution, address);
+  if (offset > size || bytes > size - offset) return std::nullopt;
+  return layout::local_start(address) + offset;
 }
 
 bool reaches_global(const Execution& execution, const Instruction& instruction) {

@@ -9,6 +9,7 @@ namespace kata::sim {
 HeldAccess::HeldAccess(const Access& access) : access_(access) {
   for (const int lane : Lanes(access.step.lanes))
     scatter_[lane] = access.offset(lane) - access.first;
+  if (access.scatter == nullptr) access_.continues = access_.repeats = 0;
 }
 
 Access HeldAccess::part(LaneMask lanes, Phase phase) const {

@@ -40,6 +40,7 @@ struct Warp {
   /// The instructions left of a turn that was interrupted. Zero between turns.
   std::uint32_t turn_left = 0;
   std::uint32_t turns_starving = 0;  ///< Turns in a row in which some ready path did not run.
+  std::uint64_t clock_reads = 0;
   bool wants_floor = false;
   bool polled_in_vain = false;
   /// What recent atomic and volatile reads saw. Seeing it again is the mark of a spin loop.

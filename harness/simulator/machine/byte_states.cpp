@@ -1,6 +1,7 @@
 #include "simulator/machine/byte_states.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 namespace kata::sim {
@@ -8,7 +9,13 @@ namespace {
 
 std::uint32_t count_undefined(const ByteState* states, std::size_t count) {
   std::uint32_t undefined = 0;
-  for (std::size_t i = 0; i < count; ++i) undefined += states[i] != byte_defined;
+  std::size_t done = 0;
+  for (std::uint64_t eight = 0; done + sizeof eight <= count; done += sizeof eight) {
+    constexpr std::uint64_t low_bits = 0x7f7f7f7f7f7f7f7f;
+    std::memcpy(&eight, states + done, sizeof eight);
+    undefined += std::popcount((((eight & low_bits) + low_bits) | eight) & ~low_bits);
+  }
+  for (; done < count; ++done) undefined += states[done] != byte_defined;
   return undefined;
 }
 
@@ -112,21 +119,25 @@ void ByteStates::fill(std::size_t offset, std::size_t bytes, ByteState state) {
 }
 
 bool ByteStates::define(std::size_t offset, std::size_t bytes) {
-  bool changed = false;
-  for_parts(offset, bytes, [&](auto page, auto first, auto count, auto /*done*/) {
-    if (pages_[page] == &defined_page) return;
-    Page& own = open(page);
-    // Scattered stores come here a word at a time, and a constant size spares them two calls.
-    const auto clear = [&](std::size_t size) {
-      const std::uint32_t undefined = count_undefined(&own.states[first], size);
-      std::memset(&own.states[first], byte_defined, size);
-      own.undefined -= undefined;
-      changed |= undefined > 0;
-    };
-    count == 4 ? clear(4) : count == 128 ? clear(128) : clear(count);
-    if (own.undefined == 0) replace(page, &defined_page);
-  });
-  return changed;
+  const std::size_t page = offset / page_bytes, first = offset % page_bytes;
+  if (first + bytes > page_bytes) {
+    const bool changed = define(offset, page_bytes - first);
+    return define(offset + page_bytes - first, first + bytes - page_bytes) || changed;
+  }
+  if (pages_[page] == &defined_page) return false;
+  Page& own = pages_[page] ? *pages_[page] : open(page);
+  // Scattered stores come here a word at a time, and a constant size spares them two loops.
+  const auto clear = [&](std::size_t size) {
+    const std::uint32_t undefined = count_undefined(&own.states[first], size);
+    std::memset(&own.states[first], byte_defined, size);
+    return undefined;
+  };
+  const std::uint32_t cleared = bytes == 4     ? clear(4)
+                                : bytes == 64  ? clear(64)
+                                : bytes == 128 ? clear(128)
+                                               : clear(bytes);
+  if ((own.undefined -= cleared) == 0) replace(page, &defined_page);
+  return cleared > 0;
 }
 
 void ByteStates::copy(std::size_t offset, std::size_t bytes, const ByteStates& from,

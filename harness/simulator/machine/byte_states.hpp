@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 
 #include "simulator/machine/lazy_array.hpp"
@@ -25,9 +26,13 @@ class ByteStates {
 
   [[nodiscard]] bool all_defined() const { return defined_pages_ == pages_.size(); }
   [[nodiscard]] bool are_defined(std::size_t offset, std::size_t bytes) const {
-    const std::size_t page = offset / page_bytes;
-    if (pages_[page] == &defined_page && (offset + bytes - 1) / page_bytes == page) return true;
-    return !first_undefined(offset, bytes);
+    const Page* page = pages_[offset / page_bytes];
+    const std::size_t first = offset % page_bytes;
+    if (page == nullptr || first + bytes > page_bytes) return !first_undefined(offset, bytes);
+    const auto* zeros = defined_page.states.data();
+    return page == &defined_page ||
+           (bytes == 4 ? std::memcmp(&page->states[first], zeros, 4)
+                       : std::memcmp(&page->states[first], zeros, bytes)) == 0;
   }
   /// Its offset in the region.
   [[nodiscard]] std::optional<std::size_t> first_undefined(std::size_t offset,

@@ -29,7 +29,8 @@ template <typename Visit>
 }
 
 template <typename Number>
-void gather_numbers(Values& to, const std::byte* data, const Word& offsets, LaneMask lanes) {
+void gather_numbers(Values& to, const std::byte* data, const std::uint32_t* offsets,
+                    LaneMask lanes) {
   for_lanes(lanes, [&](int lane) {
     Number number;
     std::memcpy(&number, data + offsets[lane], sizeof number);
@@ -40,7 +41,7 @@ void gather_numbers(Values& to, const std::byte* data, const Word& offsets, Lane
   });
 }
 
-void gather(Values& to, const std::byte* data, const Word& offsets, LaneMask lanes,
+void gather(Values& to, const std::byte* data, const std::uint32_t* offsets, LaneMask lanes,
             ValueType element) {
   if (element.bytes == 4)
     gather_numbers<std::uint32_t>(to, data, offsets, lanes);
@@ -69,21 +70,21 @@ void pack_numbers(std::byte* to, std::size_t spacing, const Values& values, Lane
   });
 }
 
-bool is_defined(const Access& access) {
-  const ByteStates& states = *access.region->states;
-  if (states.all_defined()) return true;
-  if (access.reach <= 1024 && states.are_defined(access.first, access.reach)) return true;
-  if (access.is_run() || access.is_broadcast()) return false;
-  for (const int lane : Lanes(access.step.lanes))
-    if (!states.are_defined(access.offset(lane), access.size)) return false;
-  return true;
-}
-
 bool is_whole_words(std::uint64_t offset, ValueType element) {
   return offset % Stack::word_bytes == 0 && element.bytes >= Stack::word_bytes;
 }
 
 }  // namespace
+
+bool is_defined(const Access& access) {
+  const ByteStates& states = *access.region->states;
+  bool defined = true;
+  if (!states.all_defined())
+    access.for_bytes([&](std::uint64_t offset, std::size_t bytes) {
+      defined &= states.are_defined(offset, bytes);
+    });
+  return defined;
+}
 
 bool load_stack_words(Execution& execution, std::size_t offset, LaneMask lanes, ValueType element,
                       Register& result) {
@@ -109,34 +110,34 @@ bool store_stack_words(Execution& execution, std::size_t offset, LaneMask lanes,
   return true;
 }
 
-void Targets::read(int lane, std::byte* data, ByteState* states) {
-  const std::uint64_t offset = access.offset(lane);
-  if (access.region == nullptr)
-    return execution_.warp->stack.read(lane, offset, access.size, data, states);
-  if (access.region->space == Space::global && !execution_.stores.empty() &&
-      execution_.is_contested(*access.region))
-    return execution_.stores.read(*access.region, offset, access.size, data, states);
-  std::memcpy(data, access.region->data + offset, access.size);
-  access.region->states->read(offset, access.size, states);
+void Targets::read(int lane, std::byte* data, ByteState* states, int count) {
+  const std::uint64_t offset = access.offset(lane), size = access.size, bytes = size * count;
+  if (access.region == nullptr) {
+    for (std::uint64_t done = 0; done < bytes; done += size)
+      execution_.warp->stack.read(lane++, offset + done, size, data + done, states + done);
+  } else if (is_contested_ && !execution_.stores.empty()) {
+    execution_.stores.read(*access.region, offset, bytes, data, states);
+  } else {
+    std::memcpy(data, access.region->data + offset, bytes);
+    access.region->states->read(offset, bytes, states);
+  }
 }
 
-void Targets::load(std::span<Register* const> results, ValueType element) {
+void Targets::load_in_general(std::span<Register* const> results, ValueType element) {
   const Region* region = access.region;
   if (region == nullptr) return load_from_stack(results, element);
-  execution_.tell(access);
-  const bool is_buffered = region->space == Space::global && !execution_.stores.empty() &&
-                           execution_.is_contested(*region) && execution_.stores.may_hold(access);
+  if (region->space != Space::param) execution_.tell(access, is_contested_);
+  const bool is_buffered =
+      is_contested_ && !execution_.stores.empty() && execution_.stores.may_hold(access);
   if (is_buffered || !is_defined(access)) return load_with_states(results, element);
 
   const std::byte* data = region->data + access.first;
-  const bool is_regular = access.scatter == nullptr && element.bytes == 4;
+  const bool is_words = element.bytes == 4;
   for (Register* result : results) {
-    if (is_regular && access.stride == 0 && execution_.is_alone(lanes())) {
-      std::uint32_t value = 0;
-      std::memcpy(&value, data, sizeof value);
-      simd::fill(result->low, value);
-    } else if (is_regular && access.stride == 4 && lanes() == all_lanes) {
-      simd::copy(result->low, data);
+    if (is_words && access.is_broadcast() && execution_.is_alone(lanes())) {
+      simd::broadcast(result->low, data);
+    } else if (is_words && lanes() == all_lanes) {
+      simd::gather(result->low, data, offsets_);
     } else {
       gather(*result, data, offsets_, lanes(), element);
     }
@@ -179,19 +180,12 @@ void Targets::load_from_stack(std::span<Register* const> results, ValueType elem
 
 void Targets::load_with_states(std::span<Register* const> results, ValueType element) {
   Packed packed;
-  Word places = offsets_;
-  const bool is_global = access.region && access.region->space == Space::global;
-  std::size_t bytes = access.reach;
-  if (is_global && access.reach <= packed.data.size()) {
-    execution_.stores.read(*access.region, access.first, bytes, packed.data.data(),
-                           packed.states.data());
-  } else {
-    bytes = 0;
-    for (const int lane : Lanes(lanes())) {
-      read(lane, &packed.data[bytes], &packed.states[bytes]);
-      places[lane] = std::exchange(bytes, bytes + access.size);
-    }
-  }
+  Word places;
+  std::size_t bytes = 0;
+  access.for_runs(lanes(), [&](int lane, int count) {
+    read(lane, &packed.data[bytes], &packed.states[bytes], count);
+    for (; count > 0; --count) places[lane++] = std::exchange(bytes, bytes + access.size);
+  });
   ByteState any = byte_defined;
   for (std::size_t byte = 0; byte < bytes; ++byte) any |= packed.states[byte];
 
@@ -202,7 +196,7 @@ void Targets::load_with_states(std::span<Register* const> results, ValueType ele
     for (const int lane : Lanes(suspect))
       taints[i][lane] = taint_in(lane, &packed.states[places[lane] + i * element.bytes], element);
   for (std::size_t i = 0; i < results.size(); ++i) {
-    gather(*results[i], &packed.data[i * element.bytes], places, lanes(), element);
+    gather(*results[i], &packed.data[i * element.bytes], places.data(), lanes(), element);
     extend_upwards(*results[i], lanes(), element);
     results[i]->undefined &= ~lanes();
     for (const int lane : Lanes(suspect)) set_taint(*results[i], lane, taints[i][lane]);
@@ -285,9 +279,10 @@ void Targets::store(std::span<const Register* const> values, ValueType element) 
   if (region->space == Space::param)
     execution_.halt(Halt::Reason::unsupported, "a store to a kernel's parameters");
   if (execution_.block.operations_in_flight > 0) check_against_operations(execution_, access);
-  if (region->space != Space::shared) return execution_.write_global(access, data, states);
+  if (region->space != Space::shared)
+    return execution_.write_global(access, is_contested_, data, states);
   access.unchanged = write_memory(access, data, states);
-  execution_.tell(access);
+  execution_.tell(access, false);
 }
 
 }  // namespace kata::sim

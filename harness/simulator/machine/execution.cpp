@@ -54,7 +54,7 @@ void Execution::resume(Path& path) {
   focus(path);
   --pc;
   running = path.lanes;
-  path = warp->paths.back();
+  if (&path != &warp->paths.back()) path = warp->paths.back();
   warp->paths.pop_back();
   rival_rank_ = UINT32_MAX;
   for (const Path& other : warp->paths)
@@ -81,15 +81,70 @@ LaneMask Execution::passing_lanes(const Guard& guard) {
   return running & (guard.negated ? ~passing : passing);
 }
 
-[[gnu::always_inline]] inline void Execution::execute_next() {
-  const Instruction& instruction = code_[pc++];
-  ++executed;
+[[gnu::always_inline]] inline void Execution::execute(const Instruction& instruction) {
   lanes = running;
   if (instruction.guard) {
     lanes = passing_lanes(*instruction.guard);
     if (lanes == 0 && instruction.flow != Flow::jump) return;
   }
   instruction.execute(*this, instruction);
+}
+
+template <bool IsAlone>
+[[gnu::always_inline]] inline bool Execution::compute_quickly(const Shortcut& shortcut) {
+  const auto source = [&](int index) -> const Register& {
+    return *reinterpret_cast<const Register*>(
+        reinterpret_cast<const std::byte*>(banks_[shortcut.is_constant[index]]) +
+        shortcut.sources[index]);
+  };
+  const Register &a = source(0), &b = source(1), &c = source(2);
+  if (((a.undefined | b.undefined | c.undefined) & running) != 0) [[unlikely]]
+    return false;
+  auto& result = *reinterpret_cast<Register*>(reinterpret_cast<std::byte*>(frame_registers_) +
+                                              shortcut.result);
+  result.undefined &= IsAlone ? 0 : ~running;
+  shortcut.compute(IsAlone ? result : scratch[0], a, b, c, shortcut.mode);
+  if constexpr (!IsAlone) {
+    simd::blend(result.low, scratch[0].low, running);
+    if (shortcut.is_wide) simd::blend(result.high, scratch[0].high, running);
+  }
+  return true;
+}
+
+[[gnu::always_inline]] inline const Instruction* Execution::branch_quickly(
+    const Instruction& branch) {
+  const Instruction* next = code_ + branch.shortcut.target;
+  if (branch.guard) {
+    const Register& predicate = (*this)[branch.guard->predicate];
+    const LaneMask passing =
+        running & (simd::true_lanes(predicate.low) ^ -LaneMask{branch.guard->negated});
+    if ((predicate.undefined & running) != 0 || (passing != 0 && passing != running))
+      return nullptr;
+    if (passing == 0) next = &branch + 1;
+  }
+  return may_go_on_at(*next) ? next : nullptr;
+}
+
+template <bool IsAlone>
+void Execution::run_path() {
+  const LaneMask path = running;
+  for (const Instruction* next = code_ + pc;;) {
+    const Instruction& instruction = *next;
+    ++executed;
+    if (instruction.shortcut.compute != nullptr) {
+      ++next;
+      if (compute_quickly<IsAlone>(instruction.shortcut)) [[likely]]
+        continue;
+    } else if (instruction.shortcut.is_branch) {
+      next = branch_quickly(instruction);
+      if (next != nullptr) [[likely]]
+        continue;
+    }
+    pc = instruction.shortcut.next;
+    execute(instruction);
+    if (running != path) return;
+    next = code_ + pc;
+  }
 }
 
 void Execution::execute_observed() {
@@ -140,7 +195,7 @@ Turn Execution::run_warp(Warp& running_warp) {
     if (is_observed)
       while (running != 0) execute_observed();
     else
-      while (running != 0) execute_next();
+      while (running != 0) is_alone(running) ? run_path<true>() : run_path<false>();
   }
   if (executed < planned_end || warp->wants_floor) {
     warp->turn_left = executed < planned_end ? planned_end - executed : 1;
@@ -172,7 +227,7 @@ void Execution::give_floor(Warp& running_warp) {
   warp->wants_floor = false;
   resume(*std::ranges::find(warp->paths, Wait::floor, &Path::wait));
   has_floor = true;
-  execute_next();
+  execute(code_[pc++]);
   park(running, {frame, pc});
 }
 
@@ -185,7 +240,7 @@ void Execution::park(LaneMask which, Point point, Wait wait, std::uint8_t barrie
     path.lanes |= which;
     return;
   }
-  warp->paths.push_back({point, which, wait, barrier});
+  warp->paths.emplace_back() = {point, which, wait, barrier};
 }
 
 void Execution::jump(LaneMask which, Point point) {
@@ -235,10 +290,27 @@ void Execution::poll(std::uint64_t address, std::uint64_t value) {
   before = seen;
 }
 
-void Execution::look_up(Known& known, std::uint64_t address) {
-  Region* region = machine.memory.find(address);
-  known = region ? Known{region->address, region->size, region, strayed_ || run.may_write(*region)}
-                 : Known{};
+Region* Execution::find_region(std::uint64_t address) {
+  const std::uint64_t tag = layout::tag_of(address);
+  if (tag == layout::param_tag) return &run.parameters;
+  if (tag != layout::shared_tag) return machine.memory.find(address);
+  for (Region& array : block.shared)
+    if (array.address >> layout::window_shift == address >> layout::window_shift) return &array;
+  return nullptr;
+}
+
+const Window* Execution::open_window(Window& window, std::uint64_t address) {
+  Region* region = layout::tag_of(address) == layout::local_tag ? nullptr : find_region(address);
+  if (region == nullptr || region->freed || region->space == Space::param ||
+      !region->contains(address, 1) || !run.may_reach(*region))
+    return nullptr;
+  window = {region->address, region->size, region,
+            region->space == Space::global && is_contested(*region)};
+  return &window;
+}
+
+bool Execution::matters_to_grid(const Access& shared) const {
+  return shared.ordering.compare_and_swap || run.kernel.info.conduct.orders > Distance::lanes;
 }
 
 void Execution::add_to_journal(const Access& access) {
@@ -247,15 +319,8 @@ void Execution::add_to_journal(const Access& access) {
 }
 
 void Execution::tell(const Access& access) {
-  if (access.region->space == Space::shared) {
-    for (Observer* observer : of_shared_) observer->on_access(access);
-    const bool may_order =
-        access.ordering.signals() && run.kernel.info.conduct.orders > Distance::lanes;
-    if (may_order || access.ordering.compare_and_swap) add_to_journal(access);
-  } else if (access.region->space != Space::param) {
-    for (Observer* observer : of_global_) observer->on_access(access);
-    if (access.writes() || is_contested(*access.region)) add_to_journal(access);
-  }
+  if (access.region->space != Space::param)
+    tell(access, access.writes() || is_contested(*access.region));
 }
 
 void Execution::tell(const Journal::Event& event) {
@@ -264,13 +329,13 @@ void Execution::tell(const Journal::Event& event) {
   if (journal.size() >= full_journal) turn_ends_ = 0;
 }
 
-void Execution::write_global(const Access& access, const std::byte* data, const ByteState* states,
-                             const Instruction* atomic) {
-  if (!is_contested(*access.region)) [[unlikely]] {
+void Execution::write_global(const Access& access, bool is_contested, const std::byte* data,
+                             const ByteState* states, const Instruction* atomic) {
+  if (!is_contested) [[unlikely]] {
     strayed_ = true;
-    for (Known& known : known_) known.contested = true;
+    windows_ = {};
   }
-  tell(access);
+  tell(access, true);
   stores.add(data, states, atomic);
   if (has_floor) commit();
 }

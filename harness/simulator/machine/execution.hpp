@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "simulator/machine/address_layout.hpp"
 #include "simulator/machine/block.hpp"
 #include "simulator/machine/run.hpp"
 #include "simulator/machine/simd.hpp"
@@ -17,6 +18,13 @@ namespace kata::sim {
 
 /// How a warp's turn ended.
 enum class Turn : std::uint8_t { idle, advanced, spun, interrupted };
+
+/// A region that was used lately.
+struct Window {
+  std::uint64_t address = 0, size = 0;
+  Region* region = nullptr;
+  bool is_contested = false;  ///< As Execution::is_contested(); false for shared memory.
+};
 
 class Execution {
  public:
@@ -52,9 +60,11 @@ class Execution {
   }
   /// Writes one defined value to all the active lanes.
   void fill(Slot slot, std::uint64_t value) {
-    Values values;
-    values.fill(value);
-    write(slot, values);
+    Register& result = target(slot);
+    Values& values = is_alone(lanes) ? result : scratch[0];
+    simd::fill(values.low, value);
+    simd::fill(values.high, value >> 32);
+    is_alone(lanes) ? void(result.undefined = 0) : write(result, values, lanes);
   }
   /// Whether no other lane of the warp has anything to lose.
   [[nodiscard]] bool is_alone(LaneMask which) const { return which == warp->live; }
@@ -69,15 +79,6 @@ class Execution {
   /// Takes lanes off the running path, to go on later from `point`.
   void park(LaneMask which, Point point, Wait wait = Wait::none, std::uint8_t barrier = 0);
   void jump(LaneMask which, Point point);
-  /// As jump(), for the whole running path within its function.
-  void jump_to(std::uint32_t target) {
-    const std::uint32_t rank = code_[target].rank;
-    const bool may_yield = executed >= turn_ends_ || warp->polled_in_vain;
-    if (rank < rival_rank_ && !may_yield) [[likely]]
-      pc = target;
-    else
-      jump(running, {frame, target});
-  }
   void retire(LaneMask which);
   /// Makes room for the frame's registers and local memory.
   void enter(Frame* entered, LaneMask which);
@@ -87,19 +88,26 @@ class Execution {
   /// If this returns false, the handler must return: it is called again when the others pause.
   [[nodiscard]] bool take_floor();
 
-  /// The global or constant region that holds the address, or that it most likely overran.
-  Region* find_global(std::uint64_t address) {
-    Known& known = known_[(address >> 23) % known_.size()];
-    if (address - known.address >= known.size) [[unlikely]]
-      look_up(known, address);
-    latest_ = &known;
-    return known.region;
+  /// The region that holds the address, or that it most likely overran.
+  Region* find_region(std::uint64_t address);
+  /// Null unless this is a live region of the block's own device, which holds the address.
+  const Window* window_at(std::uint64_t address) {
+    Window& window = windows_[(address >> layout::window_shift) * 0x9e3779b97f4a7c15 >> 58];
+    if (address - window.address >= window.size) [[unlikely]]
+      return open_window(window, address);
+    return window.region->freed ? nullptr : &window;
   }
   /// Whether the launch may write the region. Only then do its loads go in the journal.
   [[nodiscard]] bool is_contested(const Region& region) const {
-    return latest_->region == &region ? latest_->contested : run.may_write(region) || strayed_;
+    return strayed_ || run.may_write(region);
   }
 
+  void tell(const Access& access, bool is_contested) {
+    const bool is_shared = access.region->space == Space::shared;
+    for (Observer* observer : is_shared ? of_shared_ : of_global_) observer->on_access(access);
+    if (is_shared ? access.ordering.signals() && matters_to_grid(access) : is_contested)
+      add_to_journal(access);
+  }
   void tell(const Access& access);
   void tell(const Journal::Event& event);
   template <typename... Parameters, typename... Arguments>
@@ -110,8 +118,8 @@ class Execution {
     tell(Journal::BlockEvent{event, block.index});
   }
   /// Tells of a write to global memory, and holds it back unless the block has the floor.
-  void write_global(const Access& access, const std::byte* data, const ByteState* states,
-                    const Instruction* atomic = nullptr);
+  void write_global(const Access& access, bool is_contested, const std::byte* data,
+                    const ByteState* states, const Instruction* atomic = nullptr);
   void commit() { changed_global_memory |= stores.commit(*this); }
   /// Lets the observers beside the block say what they have kept to themselves.
   void end_launch();
@@ -139,26 +147,30 @@ class Execution {
   LaneMask lanes = 0;    ///< Those of them that pass the instruction's guard.
 
  private:
-  /// A region that was used lately.
-  struct Known {
-    std::uint64_t address = 0, size = 0;
-    Region* region = nullptr;
-    bool contested = false;
-  };
-
   void resume(Path& path);
-  void execute_next();
+  /// Whether the running path can jump there, and need not let another have a turn.
+  [[nodiscard]] bool may_go_on_at(const Instruction& target) const {
+    return target.rank < rival_rank_ && executed < turn_ends_ && !warp->polled_in_vain;
+  }
+  /// Until its lanes change.
+  template <bool IsAlone>
+  void run_path();
+  // These do nothing, and return false or null, where the handler is needed.
+  template <bool IsAlone>
+  bool compute_quickly(const Shortcut& shortcut);
+  const Instruction* branch_quickly(const Instruction& branch);
+  void execute(const Instruction& instruction);
   void execute_observed();
   Path* next_path();
   void let_starving_paths_run();
   LaneMask passing_lanes(const Guard& guard);
   void add_to_journal(const Access& access);
-  void look_up(Known& known, std::uint64_t address);
+  [[nodiscard]] bool matters_to_grid(const Access& shared) const;
+  const Window* open_window(Window& window, std::uint64_t address);
 
   std::vector<std::unique_ptr<Observer>> beside_;
   std::vector<Observer*> told_at_once_, of_shared_, of_global_, of_instructions_, of_operands_;
-  std::array<Known, 61> known_{};
-  const Known* latest_ = known_.data();
+  std::array<Window, 64> windows_{};
   bool strayed_ = false;  ///< It has written where no argument that it writes through points.
   std::array<const Register*, 2> banks_{};
   Register* frame_registers_ = nullptr;

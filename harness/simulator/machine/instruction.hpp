@@ -93,13 +93,27 @@ struct InlinedAt {
   std::shared_ptr<const InlinedAt> inner;
 };
 
+/// What lets the machine do the commonest instructions without calling their handlers.
+struct Shortcut {
+  WholeWarpCompute compute = nullptr;
+  std::uint32_t mode = 0;
+  std::uint32_t result = 0;                ///< In bytes from the frame's first register.
+  std::array<std::uint32_t, 3> sources{};  ///< Likewise, or from the first constant.
+  std::array<bool, 3> is_constant{};
+  bool is_wide = false;
+  bool is_branch = false;  ///< A `bra`, to `target`.
+  std::uint32_t target = 0;
+  std::uint32_t next = 0;  ///< The index of the instruction that follows.
+};
+
 struct Instruction {
+  Shortcut shortcut;
   Handler execute = nullptr;
   std::vector<Slot> results, sources;
   std::optional<Guard> guard;
   Role role = Role::other;
   Flow flow = Flow::next;
-  Arithmetic arithmetic;  ///< Of Role::compute.
+  Arithmetic arithmetic;  ///< Of Role::compute and Role::move.
   MemoryOperand memory;
   std::vector<std::uint32_t> targets;  ///< Of a jump.
   /// Diverged lanes run in order of rank, so that they meet again as early as they can.
@@ -149,7 +163,9 @@ enum class Idiom : std::uint8_t {
   multiply_wide,
   widen_signed,
   widen_unsigned,
-  negate
+  negate,
+  divide_word,
+  remainder_word
 };
 
 struct Computation {

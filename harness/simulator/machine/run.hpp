@@ -21,6 +21,11 @@ class Run {
   ~Run();
 
   [[nodiscard]] std::uint64_t value_of(const LaunchValue& value) const;
+  /// False for memory of a device that is not a peer.
+  [[nodiscard]] bool may_reach(const Region& region) const {
+    return region.kind != Region::Kind::device || region.device == launch.device ||
+           (launch.peer_devices >> region.device & 1) != 0;
+  }
   [[nodiscard]] bool may_write(const Region& region) const;
 
   // The kernels' own heap. Only a block that has the floor may use it.

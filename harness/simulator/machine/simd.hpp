@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "simulator/machine/lanes.hpp"
 
@@ -27,7 +28,8 @@ template <class Visit>
 }
 
 inline Vector load(const void* lanes, int first) {
-  return hn::LoadU(words, static_cast<const std::uint32_t*>(lanes) + first);
+  constexpr hn::Repartition<std::uint8_t, decltype(words)> bytes;
+  return hn::BitCast(words, hn::LoadU(bytes, static_cast<const std::uint8_t*>(lanes) + 4 * first));
 }
 
 inline void store(Vector vector, Word& word, int first) { hn::StoreU(vector, words, &word[first]); }
@@ -58,6 +60,49 @@ inline void copy(Word& to, const void* from) {
 
 inline void fill(Word& to, std::uint32_t value) {
   for_vectors([&](int first) { store(hn::Set(words, value), to, first); });
+}
+
+inline void broadcast(Word& to, const void* word) {
+  std::uint32_t value = 0;
+  std::memcpy(&value, word, sizeof value);
+  fill(to, value);
+}
+
+/// Loads the word at each lane's offset.
+inline void gather(Word& to, const std::byte* data, const std::uint32_t* offsets) {
+  // Tiles whose rows are shorter than a warp give each vector a broadcast or a run of its own.
+  const Vector in_a_row = hn::ShiftLeft<2>(hn::Iota(words, 0));
+  for_vectors([&](int first) {
+    const std::byte* start = data + offsets[first];
+    const Vector apart = hn::Sub(load(offsets, first), hn::Set(words, offsets[first]));
+    std::uint32_t value = 0;
+    if (is_zero(apart)) {
+      std::memcpy(&value, start, sizeof value);
+      store(hn::Set(words, value), to, first);
+    } else if (is_zero(hn::Xor(apart, in_a_row))) {
+      store(load(start, 0), to, first);
+    } else {
+      for (std::size_t lane = first; lane < first + hn::Lanes(words); ++lane)
+        std::memcpy(&to[lane], data + offsets[lane], sizeof value);
+    }
+  });
+}
+
+/// Whether each of `lanes` holds `start` plus its offset.
+[[gnu::always_inline]] inline bool follow(const Word& word, std::uint32_t start,
+                                          const std::uint32_t* offsets, LaneMask lanes) {
+  const auto expected = [&](int first) {
+    return hn::Add(hn::Set(words, start), load(offsets, first));
+  };
+  if (lanes != all_lanes)
+    return (lanes & ~lanes_where([&](int first) {
+              return hn::Eq(load(&word, first), expected(first));
+            })) == 0;
+  Vector differences = hn::Zero(words);
+  for_vectors([&](int first) {
+    differences = hn::Or(differences, hn::Xor(load(&word, first), expected(first)));
+  });
+  return is_zero(differences);
 }
 
 /// Copies only these lanes.

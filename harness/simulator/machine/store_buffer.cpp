@@ -24,10 +24,18 @@ LaneMask write_lanes(const Access& access, const std::byte* data) {
 }
 
 LaneMask write_data(const Access& access, const std::byte* data) {
-  if (access.size == 4 && access.step.lanes == all_lanes && access.is_run()) {
-    std::byte* to = access.region->data + access.first;
-    const LaneMask unchanged = simd::equal_lanes(to, data);
-    std::memcpy(to, data, sizeof(Word));
+  if (access.size == 4 && access.step.lanes == all_lanes &&
+      (access.is_run() || std::popcount(access.continues) > 24)) {
+    LaneMask unchanged = 0;
+    access.for_runs(all_lanes, [&](int lane, int count) {
+      std::byte* to = access.region->data + access.offset(lane);
+      Word old{};
+      count == warp_size ? std::memcpy(&old, to, sizeof old)
+                         : std::memcpy(&old[lane], to, 4 * count);
+      unchanged |= simd::equal_lanes(&old, data) & all_lanes >> (warp_size - count) << lane;
+      count == warp_size ? std::memcpy(to, data, sizeof old)
+                         : std::memcpy(to, data + 4 * lane, 4 * count);
+    });
     return unchanged;
   }
   return access.size == 4    ? write_lanes<4>(access, data)
@@ -42,18 +50,11 @@ bool write_states(const Access& access, const ByteState* states) {
   ByteStates& known = *access.region->states;
   if (states == nullptr && known.all_defined()) return false;
   bool changed = false;
-  const auto set = [&](int lane, std::size_t bytes) {
-    const std::uint64_t offset = access.offset(lane);
-    if (states != nullptr)
-      known.write(offset, bytes, states + lane * access.size);
-    else if (!known.define(offset, bytes))
-      return;
-    changed = true;
-  };
-  if (access.is_run())
-    set(first_lane(access.step.lanes), access.reach);
-  else
-    for (const int lane : Lanes(access.step.lanes)) set(lane, access.size);
+  access.for_runs(access.step.lanes, [&](int lane, int count) {
+    const std::size_t offset = access.offset(lane), bytes = std::size_t{access.size} * count;
+    if (states != nullptr) known.write(offset, bytes, states + lane * access.size);
+    changed |= states != nullptr || known.define(offset, bytes);
+  });
   return changed;
 }
 
@@ -64,25 +65,35 @@ std::uint64_t number_at(const std::byte* bytes, std::size_t size) {
 }
 
 /// Returns whether it changed anything.
+template <class Number>
+bool reduce_lanes(const Access& access, const Update& update, const std::byte* operands) {
+  bool changed = false;
+  for (const int lane : Lanes(access.step.lanes)) {
+    std::byte* const place = access.region->data + access.offset(lane);
+    Number old = 0, operand = 0;
+    std::memcpy(&old, place, sizeof old);
+    std::memcpy(&operand, operands + lane * sizeof old, sizeof old);
+    const Number value = update.apply(old, operand, false);
+    std::memcpy(place, &value, sizeof value);
+    changed |= value != old;
+  }
+  return changed;
+}
+
 bool reduce(Execution& execution, const Access& access, const Instruction& atomic,
             const std::byte* operands) {
   const auto& update = atomic.as<Update>();
   Region& region = *access.region;
   const bool needs_old = update.kind != Update::Kind::exchange && !region.states->all_defined();
   bool changed = false;
-  for (const int lane : Lanes(access.step.lanes)) {
-    const std::uint64_t offset = access.offset(lane);
-    if (needs_old && !region.states->are_defined(offset, access.size)) {
-      report_unset_update(execution, access, lane, atomic);
-      region.states->define(offset, access.size);
-    }
-    const std::uint64_t old = number_at(region.data + offset, access.size);
-    const std::uint64_t value =
-        update.apply(old, number_at(operands + lane * access.size, access.size), false);
-    access.size == 4 ? std::memcpy(region.data + offset, &value, 4)
-                     : std::memcpy(region.data + offset, &value, access.size);
-    changed |= extend(value, access.size, false) != old;
+  for (const int lane : Lanes(needs_old ? access.step.lanes : 0)) {
+    if (region.states->are_defined(access.offset(lane), access.size)) continue;
+    report_unset_update(execution, access, lane, atomic);
+    changed = region.states->define(access.offset(lane), access.size);
   }
+  changed |= (access.size == 4   ? reduce_lanes<std::uint32_t>
+              : access.size == 8 ? reduce_lanes<std::uint64_t>
+                                 : reduce_lanes<std::uint16_t>)(access, update, operands);
   changed |= write_states(access, nullptr);
   region.version += changed;
   return changed;
@@ -101,15 +112,12 @@ template <class Test>
 bool StoreBuffer::any_bit(const Access& access, Test test) {
   // Regions start at multiples of a large power of two, so each gets a shift of its own.
   const std::uint64_t shift = access.region->address * 0x9e3779b97f4a7c15 >> 40;
-  const auto any_in = [&](std::uint64_t first, std::size_t bytes) {
+  bool found = false;
+  access.for_bytes([&](std::uint64_t first, std::size_t bytes) {
     for (std::uint64_t grain = first / filter_grain; grain * filter_grain < first + bytes; ++grain)
-      if (test((grain + grain / filter_bits * 1021 + shift) % filter_bits)) return true;
-    return false;
-  };
-  if (access.scatter == nullptr) return any_in(access.first, access.reach);
-  for (const int lane : Lanes(access.step.lanes))
-    if (any_in(access.offset(lane), access.size)) return true;
-  return false;
+      found |= test((grain + grain / filter_bits * 1021 + shift) % filter_bits);
+  });
+  return found;
 }
 
 void StoreBuffer::add(const std::byte* data, const ByteState* states, const Instruction* atomic) {
@@ -179,20 +187,23 @@ void StoreBuffer::update_lines() {
     const Write& write = writes_[applied_];
     const Access& access = journal_.access_at(write.access);
     const ByteState* states = states_of(write, access);
-    const bool at_once = access.is_run() && write.atomic == nullptr;
+    if (write.atomic == nullptr) {
+      access.for_runs(access.step.lanes, [&](int lane, int count) {
+        write_lines(*access.region, access.offset(lane), std::size_t{access.size} * count,
+                    &bytes_[write.data + lane * access.size],
+                    states ? states + lane * access.size : nullptr);
+      });
+      continue;
+    }
     for (const int lane : Lanes(access.step.lanes)) {
-      const std::byte* data = &bytes_[write.data + lane * access.size];
       std::uint64_t value = 0;
-      if (write.atomic != nullptr) {
-        std::array<ByteState, sizeof value> ignored;
-        read_lines(*access.region, access.offset(lane), access.size,
-                   reinterpret_cast<std::byte*>(&value), ignored.data());
-        value = write.atomic->as<Update>().apply(value, number_at(data, access.size), false);
-        data = reinterpret_cast<const std::byte*>(&value);
-      }
-      write_lines(*access.region, access.offset(lane), at_once ? access.reach : access.size, data,
-                  states ? states + lane * access.size : nullptr);
-      if (at_once) break;
+      auto* const bytes = reinterpret_cast<std::byte*>(&value);
+      std::array<ByteState, sizeof value> ignored;
+      read_lines(*access.region, access.offset(lane), access.size, bytes, ignored.data());
+      const std::uint64_t operand =
+          number_at(&bytes_[write.data + lane * access.size], access.size);
+      value = write.atomic->as<Update>().apply(value, operand, false);
+      write_lines(*access.region, access.offset(lane), access.size, bytes, nullptr);
     }
   }
 }

@@ -7,11 +7,9 @@
 
 namespace kata::sim {
 
-std::uint64_t Update::apply(std::uint64_t old, std::uint64_t operand, bool in_shared,
-                            std::uint64_t swapped_in) const {
+std::uint64_t Update::apply_in_general(std::uint64_t old, std::uint64_t operand, bool in_shared,
+                                       std::uint64_t swapped_in) const {
   switch (kind) {
-    case Kind::add:
-      return old + operand;
     case Kind::exchange:
       return operand;
     case Kind::swap_if_equal:
@@ -32,6 +30,7 @@ std::uint64_t Update::apply(std::uint64_t old, std::uint64_t operand, bool in_sh
       for (const std::uint64_t term : {operand, old})
         if (!in_shared && std::isnan(std::bit_cast<double>(term))) return term;
       break;
+    case Kind::add:
     case Kind::other:
       break;
   }

@@ -26,7 +26,12 @@ struct Update {
   /// `old` and `operand` are cut to the atomic's size; the result is not. `swapped_in` is for
   /// Kind::swap_if_equal.
   [[nodiscard]] std::uint64_t apply(std::uint64_t old, std::uint64_t operand, bool in_shared,
-                                    std::uint64_t swapped_in = 0) const;
+                                    std::uint64_t swapped_in = 0) const {
+    return kind == Kind::add ? old + operand
+                             : apply_in_general(old, operand, in_shared, swapped_in);
+  }
+  [[nodiscard]] std::uint64_t apply_in_general(std::uint64_t old, std::uint64_t operand,
+                                               bool in_shared, std::uint64_t swapped_in) const;
 };
 
 }  // namespace kata::sim

@@ -26,7 +26,7 @@ ByteSet::~ByteSet() {
   for (const std::uint64_t* chunk : chunks_) delete[] chunk;
 }
 
-inline void ByteSet::set(std::uint64_t word, std::uint64_t bits) {
+[[gnu::always_inline]] inline void ByteSet::set(std::uint64_t word, std::uint64_t bits) {
   const std::atomic_ref home(chunks_[word / most_chunk_words]);
   std::uint64_t* chunk = home.load(std::memory_order_acquire);
   if (chunk == nullptr) [[unlikely]] {
@@ -48,19 +48,16 @@ void ByteSet::add(std::uint64_t offset, std::uint64_t bytes) {
 }
 
 void ByteSet::add(const Access& access) {
-  if (access.is_run() || access.is_broadcast()) return add(access.first, access.reach);
-  // Neighbouring lanes mostly share a word.
-  const std::uint64_t elements = access.size >> shift_, pattern = bits_between(0, elements);
-  std::uint64_t word = (access.offset(first_lane(access.step.lanes)) >> shift_) / word_bits,
-                bits = 0;
-  for (const int lane : Lanes(access.step.lanes)) {
-    const std::uint64_t bit = access.offset(lane) >> shift_;
-    if (bit / word_bits != word) set(std::exchange(word, bit / word_bits), std::exchange(bits, 0));
-    bits |= pattern << bit % word_bits;
-    if (bit % word_bits + elements > word_bits)
-      set(word + 1, pattern >> (word_bits - bit % word_bits));
-  }
-  set(word, bits);
+  // Neighbouring runs mostly share a word.
+  std::uint64_t word = 0, bits = 0;
+  access.for_bytes([&](std::uint64_t offset, std::size_t bytes) {
+    const std::uint64_t bit = offset >> shift_, end = bit % word_bits + (bytes >> shift_);
+    if (end > word_bits) return add(offset, bytes);
+    if (bit / word_bits != word && bits != 0) set(word, std::exchange(bits, 0));
+    word = bit / word_bits;
+    bits |= bits_between(bit % word_bits, end);
+  });
+  if (bits != 0) set(word, bits);
 }
 
 template <class Visit>

@@ -42,7 +42,7 @@ class ByteSet {
   [[nodiscard]] std::size_t memory_bytes() const;
 
  private:
-  static constexpr std::uint64_t word_bits = 64, most_chunk_words = 512;
+  static constexpr std::uint64_t word_bits = 64, most_chunk_words = 256;
 
   void set(std::uint64_t word, std::uint64_t bits);
   /// Calls `visit(word, bits)` for the words from `first` up to `end` that have any, until it

@@ -65,10 +65,13 @@ std::vector<Case> simulate(const sim::Arithmetic& arithmetic, std::vector<Case> 
     for (int lane = 0; lane < lanes; ++lane)
       for (int slot = 0; slot < 4; ++slot)
         registers[slot].set(lane, cases[first + lane].sources[slot]);
-    arithmetic.compute({{&registers[0], &registers[1]},
-                        {&registers[0], &registers[1], &registers[2], &registers[3]},
-                        sim::all_lanes >> (sim::warp_size - lanes),
-                        arithmetic.mode});
+    if (arithmetic.at_once != nullptr)
+      arithmetic.at_once(registers[0], registers[0], registers[1], registers[2], arithmetic.mode);
+    else
+      arithmetic.compute({{&registers[0], &registers[1]},
+                          {&registers[0], &registers[1], &registers[2], &registers[3]},
+                          sim::all_lanes >> (sim::warp_size - lanes),
+                          arithmetic.mode});
     for (int lane = 0; lane < lanes; ++lane)
       cases[first + lane].results = {registers[0][lane], registers[1][lane]};
   }

@@ -20,12 +20,17 @@ struct ArithmeticOperands {
   std::uint32_t mode;  ///< Arithmetic::mode.
 };
 
+/// For all lanes at once. It ignores the sources that it does not have.
+using WholeWarpCompute = void (*)(Values& result, const Values& a, const Values& b, const Values& c,
+                                  std::uint32_t mode);
+
 struct Arithmetic {
   void (*compute)(const ArithmeticOperands&) = nullptr;
-  std::uint32_t mode = 0;     ///< Whatever `compute` needs to know of the modifiers.
-  bool reads_carry = false;   ///< The carry follows the written sources.
-  bool writes_carry = false;  ///< The carry is the second result.
-  bool is_wide = false;       ///< It writes all 64 bits of its results.
+  std::uint32_t mode = 0;              ///< Whatever `compute` needs to know of the modifiers.
+  bool reads_carry = false;            ///< The carry follows the written sources.
+  bool writes_carry = false;           ///< The carry is the second result.
+  bool is_wide = false;                ///< It writes all 64 bits of its results.
+  WholeWarpCompute at_once = nullptr;  ///< The same as `compute`, where that is vector code.
 
   /// For a single pair of numbers.
   [[nodiscard]] std::uint64_t apply(std::uint64_t a, std::uint64_t b) const;
@@ -37,5 +42,9 @@ std::optional<Arithmetic> find_arithmetic(const ptx::Opcode& opcode, int results
 
 /// `base + index * size`, for a base of 64 bits and an index of 32: the address of an element.
 Arithmetic element_address(bool index_is_signed, std::uint16_t size);
+
+/// `div` or `rem` of a 32-bit integer by two to the power of `shift`, which is from 1 to 30.
+Arithmetic divide_by_power_of_two(bool is_signed, bool remainder, int shift);
+WholeWarpCompute copy_at_once(bool is_wide);
 
 }  // namespace kata::sim

@@ -58,6 +58,8 @@ struct Variants;
 
 template <auto operation, class Float, class... Sources>
 struct Variants<operation, Float (*)(Sources...)> {
+  using Result = Float;
+
   static Float plain(FloatMode /*mode*/, Sources... sources) { return operation(sources...); }
 
   static Float modified(FloatMode mode, Sources... sources) {
@@ -93,6 +95,34 @@ Implementation implement(FloatMode mode) {
   return every_lane<Variants<operation>::plain>();
 }
 
+/// Which NaN a double becomes takes longer to work out than the result, and seldom matters.
+template <auto operation, auto on_host>
+[[gnu::flatten]] void on_doubles(Values& result, const Values& a, const Values& b, const Values& c,
+                                 u32 mode) {
+  std::array<double, warp_size> results;
+  u64 any_nan = 0;
+  for (int lane = 0; lane < warp_size; ++lane)
+    results[lane] =
+        on_host(read_lane<double>(a, lane), read_lane<double>(b, lane), read_lane<double>(c, lane));
+  for (const double each : results) any_nan |= std::isnan(each) ? ~u64{0} : 0;
+  if (any_nan != 0) return Lanewise<Variants<operation>::plain>::at_once(result, a, b, c, mode);
+  for (int lane = 0; lane < warp_size; ++lane) write_lane(result, lane, results[lane]);
+}
+
+double host_add(double a, double b, double /*c*/) { return a + b; }
+double host_subtract(double a, double b, double /*c*/) { return a - b; }
+double host_multiply(double a, double b, double /*c*/) { return a * b; }
+double host_fuse(double a, double b, double c) { return std::fma(a, b, c); }
+
+template <auto on_host, auto operation, auto with_ftz = operation>
+Implementation implement_common(FloatMode mode) {
+  Implementation made = implement<operation, with_ftz>(mode);
+  if constexpr (sizeof(typename Variants<operation>::Result) == sizeof(double))
+    if (made.arithmetic.at_once != nullptr)
+      made.arithmetic.at_once = on_doubles<operation, on_host>;
+  return made;
+}
+
 template <class Float>
 Decoded decode(Form& form) {
   using Do = Operations<Float>;
@@ -117,11 +147,12 @@ Decoded decode(Form& form) {
   if (rounding && form.is("sqrt")) return implement<Do::root>(mode);
 
   mode.saturate = single && form.take("sat");
-  if (form.is("add")) return implement<Do::add>(mode);
-  if (form.is("sub")) return implement<Do::subtract>(mode);
-  if (form.is("mul")) return implement<Do::multiply, Flushing::multiply>(mode);
+  if (form.is("add")) return implement_common<host_add, Do::add>(mode);
+  if (form.is("sub")) return implement_common<host_subtract, Do::subtract>(mode);
+  if (form.is("mul"))
+    return implement_common<host_multiply, Do::multiply, Flushing::multiply>(mode);
   if (rounding && (form.is("fma") || form.is("mad")))
-    return implement<Do::fuse, Flushing::fuse>(mode);
+    return implement_common<host_fuse, Do::fuse, Flushing::fuse>(mode);
   return std::nullopt;
 }
 

@@ -5,6 +5,7 @@
 /// fills in. The other parameters are the sources. It returns the result, or a pair of results.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <type_traits>
@@ -89,14 +90,25 @@ struct Lanewise<function, Result (*)(ModeType, Sources...)> {
     }
   }
 
-  [[gnu::flatten]] static void on_every_lane(const ArithmeticOperands& operands) {
-    const auto mode = unpack_mode<Mode>(operands.mode);
+  [[gnu::flatten, gnu::noinline]] static void at_once(Values& result, const Values& a,
+                                                      const Values& b, const Values& c,
+                                                      u32 packed_mode) {
+    static_assert(results == 1 && sizeof...(Sources) <= 3);
+    const ArithmeticOperands operands{{&result}, {&a, &b, &c}};
+    const auto mode = unpack_mode<Mode>(packed_mode);
     // Two registers are the same or disjoint, so no lane's result is another lane's source.
 #ifndef __clang__
 #pragma GCC ivdep
 #endif
     for (int lane = 0; lane < warp_size; ++lane)
       on_lane(operands, mode, lane, std::index_sequence_for<Sources...>{});
+  }
+
+  static void on_every_lane(const ArithmeticOperands& operands) {
+    const auto source = [&](std::size_t index) -> const Values& {
+      return *operands.sources[std::min(index, sizeof...(Sources) - 1)];
+    };
+    at_once(*operands.results[0], source(0), source(1), source(2), operands.mode);
   }
 
   static void on_active_lanes(const ArithmeticOperands& operands) {
@@ -117,7 +129,9 @@ struct Lanewise<function, Result (*)(ModeType, Sources...)> {
 /// For a short function without branches, which the compiler turns into vector code.
 template <auto function>
 Implementation every_lane(typename Lanewise<function>::Mode mode = {}) {
-  return Lanewise<function>::implement(Lanewise<function>::on_every_lane, mode);
+  Implementation made = Lanewise<function>::implement(Lanewise<function>::on_every_lane, mode);
+  made.arithmetic.at_once = Lanewise<function>::at_once;
+  return made;
 }
 
 /// For any other function.

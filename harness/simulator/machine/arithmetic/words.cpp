@@ -31,6 +31,7 @@ u32 multiply_add_words(Plain /*mode*/, u32 a, u32 b, u32 c) { return a * b + c; 
 u32 invert_predicate(Plain /*mode*/, u32 a) { return ~a & 1; }
 u32 select_word(Plain /*mode*/, u32 a, u32 b, u32 c) { return (c & 1) != 0 ? a : b; }
 u32 low_word(Plain /*mode*/, u32 a) { return a; }
+Halves both_words(Plain /*mode*/, Halves a) { return a; }
 
 template <class T>
 T least(Plain /*mode*/, T a, T b) {
@@ -104,6 +105,13 @@ u32 divide_words(Plain /*mode*/, u32 a, u32 b) {
 template <bool is_signed>
 u32 remainder_of_words(Plain mode, u32 a, u32 b) {
   return (a - divide_words<is_signed>(mode, a, b) * b) | ones_if(b == 0);
+}
+
+template <bool is_signed, bool remainder>
+u32 divide_by_shifting(Scale mode, u32 a) {
+  const u32 below = (u32{1} << mode.shift) - 1, biased = is_signed ? a + (sign_of(a) & below) : a;
+  if (remainder) return a - (biased & ~below);
+  return is_signed ? static_cast<u32>(static_cast<s32>(biased) >> mode.shift) : a >> mode.shift;
 }
 
 struct WordComparison {
@@ -204,4 +212,17 @@ kata::sim::Arithmetic kata::sim::element_address(bool index_is_signed, std::uint
   return (index_is_signed ? every_lane<address_element<true>>(scale)
                           : every_lane<address_element<false>>(scale))
       .arithmetic;
+}
+
+kata::sim::Arithmetic kata::sim::divide_by_power_of_two(bool is_signed, bool remainder, int shift) {
+  using namespace arithmetic;
+  static constexpr std::array forms{
+      every_lane<divide_by_shifting<false, false>>, every_lane<divide_by_shifting<false, true>>,
+      every_lane<divide_by_shifting<true, false>>, every_lane<divide_by_shifting<true, true>>};
+  return forms[2 * is_signed + remainder]({static_cast<std::uint8_t>(shift)}).arithmetic;
+}
+
+kata::sim::WholeWarpCompute kata::sim::copy_at_once(bool is_wide) {
+  using namespace arithmetic;
+  return is_wide ? Lanewise<both_words>::at_once : Lanewise<low_word>::at_once;
 }

@@ -107,7 +107,7 @@ void BlockRunner::start(std::uint64_t index) {
   execution.tell_of_block(&Observer::begin_block);
   for (Warp& warp : block.warps) {
     warp.live = warp.present;
-    warp.returned = warp.turn_left = warp.turns_starving = 0;
+    warp.clock_reads = warp.returned = warp.turn_left = warp.turns_starving = 0;
     warp.paths.assign(1, {{run.entry, 1}, warp.present});
     warp.polls = {};
     warp.in_flight.clear();
@@ -201,7 +201,8 @@ void BlockRunner::look_for_repeat() {
   if (!steering) hasher.add(execution.block.shared_data);
   for (const Warp& warp : execution.block.warps) {
     for (const Path& path : warp.paths)
-      hasher.add(std::uint64_t{path.point.site()} << 32 | path.lanes);
+      hasher.add(std::uint64_t(path.wait) << 60 | std::uint64_t{path.point.site()} << 32 |
+                 path.lanes);
     hasher.add(warp.paths.size() > 1 ? warp.turns_starving : 0);
     for (const Values& each :
          std::span(warp.registers).first(steering.value_or(warp.registers.size())))

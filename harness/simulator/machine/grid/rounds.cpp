@@ -39,6 +39,8 @@ bool overlaps_talk(const Run& run) {
 
 Rounds::Rounds(Run& run, NextBlock next_block, Talk talk)
     : run_(run), next_block_(std::move(next_block)), talk_(talk), random_(run.options.schedule) {
+  for (Observer* observer : run.observers.in_order)
+    if (observer->interest().global_accesses) of_accesses_.push_back(observer);
   if (overlaps_talk(run)) width_ = affordable(run, talking_blocks);
 }
 
@@ -70,8 +72,7 @@ void Rounds::catch_up() {
   const std::vector<Observer*>& observers = run_.observers.in_order;
   for (BlockRunner* runner : std::exchange(unheard_, {})) {
     runner->past.drain(observers, [&](const Access& access) {
-      for (Observer* observer : observers)
-        if (observer->interest().global_accesses) observer->on_access(access);
+      for (Observer* observer : of_accesses_) observer->on_access(access);
     });
   }
 }

@@ -58,6 +58,7 @@ class Rounds {
   std::size_t width_ = 1;  ///< How many runners may be busy.
   std::vector<std::unique_ptr<BlockRunner>> runners_;
   std::vector<BlockRunner*> busy_, unheard_;
+  std::vector<Observer*> of_accesses_;
   std::mt19937_64 random_;
   std::uint64_t executed_ = 0, finished_ = 0, events_ = 0, rounds_ = 0;
   std::uint64_t last_round_work_ = 0;

@@ -10,7 +10,8 @@ namespace kata::sim {
 namespace {
 
 /// Nobody waits for the result, so it can join the block's other writes.
-void defer(Execution& execution, const Instruction& instruction, const Access& access) {
+void defer(Execution& execution, const Instruction& instruction, const Targets& targets) {
+  const Access& access = targets.access;
   const Values& operands = execution[instruction.sources[1]];
   std::array<std::byte, sizeof(Values)> packed;
   for (const int lane : Lanes(access.size == 4 ? 0 : access.step.lanes)) {
@@ -18,8 +19,9 @@ void defer(Execution& execution, const Instruction& instruction, const Access& a
     std::memcpy(&packed[lane * access.size], &operand, access.size);
   }
   execution.write_global(
-      access, access.size == 4 ? reinterpret_cast<const std::byte*>(&operands.low) : packed.data(),
-      nullptr, &instruction);
+      access, targets.is_contested(),
+      access.size == 4 ? reinterpret_cast<const std::byte*>(&operands.low) : packed.data(), nullptr,
+      &instruction);
 }
 
 /// Returns whether it changed anything.
@@ -86,7 +88,7 @@ void atomic(Execution& execution, const Instruction& instruction) {
     if (region && execution.block.operations_in_flight > 0)
       check_against_operations(execution, targets.access);
     if (!talks && region && region->space == Space::global) {
-      defer(execution, instruction, targets.access);
+      defer(execution, instruction, targets);
       continue;
     }
     if (region) execution.tell(targets.access);

@@ -10,8 +10,6 @@ struct Missing {
 };
 
 void branch(Execution& execution, const Instruction& instruction) {
-  if (execution.lanes == execution.running) return execution.jump_to(instruction.targets[0]);
-  if (execution.lanes == 0) return execution.jump_to(execution.pc);
   const LaneMask others = execution.running & ~execution.lanes;
   execution.jump(execution.lanes, {execution.frame, instruction.targets[0]});
   execution.jump(others, {execution.frame, execution.pc});

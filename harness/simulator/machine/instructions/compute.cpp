@@ -5,7 +5,7 @@
 namespace kata::sim {
 namespace {
 
-void compute_in_general(Execution& execution, const Instruction& instruction) {
+void compute(Execution& execution, const Instruction& instruction) {
   const Arithmetic& arithmetic = instruction.arithmetic;
   ArithmeticOperands operands{.lanes = execution.lanes, .mode = arithmetic.mode};
   LaneMask undefined = 0;
@@ -13,43 +13,18 @@ void compute_in_general(Execution& execution, const Instruction& instruction) {
     operands.sources[i] = &execution[instruction.sources[i]];
     undefined |= execution[instruction.sources[i]].undefined & execution.lanes;
   }
-  std::array<Taint, warp_size> taints;
+  std::optional<std::array<Taint, warp_size>> taints;
+  if (undefined != 0) taints.emplace();
   for (const int lane : Lanes(undefined))
-    taints[lane] = arithmetic_taint(execution, instruction, lane);
+    (*taints)[lane] = arithmetic_taint(execution, instruction, lane);
   for (std::size_t i = 0; i < instruction.results.size(); ++i)
     operands.results[i] = &execution.scratch[i];
   arithmetic.compute(operands);
   for (std::size_t i = 0; i < instruction.results.size(); ++i) {
     Register& result = execution.target(instruction.results[i]);
     execution.write(result, execution.scratch[i], execution.lanes, arithmetic.is_wide);
-    for (const int lane : Lanes(undefined)) set_taint(result, lane, taints[lane]);
+    for (const int lane : Lanes(undefined)) set_taint(result, lane, (*taints)[lane]);
   }
-}
-
-/// For one result.
-template <int Sources>
-void compute(Execution& execution, const Instruction& instruction) {
-  ArithmeticOperands operands;
-  LaneMask undefined = 0;
-  for (int i = 0; i < Sources; ++i) {
-    const Register& source = execution[instruction.sources[i]];
-    operands.sources[i] = &source;
-    undefined |= source.undefined;
-  }
-  const LaneMask lanes = execution.lanes;
-  if ((undefined & lanes) != 0) [[unlikely]]
-    return compute_in_general(execution, instruction);
-  const Arithmetic& arithmetic = instruction.arithmetic;
-  Register& result = execution.target(instruction.results[0]);
-  const bool is_alone = execution.is_alone(lanes);
-  operands.results[0] = is_alone ? &result : execution.scratch.data();
-  operands.lanes = lanes;
-  operands.mode = arithmetic.mode;
-  result.undefined &= ~lanes;
-  arithmetic.compute(operands);
-  if (is_alone) return;
-  simd::blend(result.low, execution.scratch[0].low, lanes);
-  if (arithmetic.is_wide) simd::blend(result.high, execution.scratch[0].high, lanes);
 }
 
 Idiom idiom_of(const ptx::Opcode& opcode) {
@@ -59,6 +34,8 @@ Idiom idiom_of(const ptx::Opcode& opcode) {
   if (text == "mul.lo.s64" || text == "mul.lo.u64") return Idiom::multiply_wide;
   if (text == "cvt.s64.s32") return Idiom::widen_signed;
   if (text == "cvt.u64.u32") return Idiom::widen_unsigned;
+  if (text == "div.s32" || text == "div.u32") return Idiom::divide_word;
+  if (text == "rem.s32" || text == "rem.u32") return Idiom::remainder_word;
   return text == "not.pred" ? Idiom::negate : Idiom::none;
 }
 
@@ -92,13 +69,9 @@ ptx::Type literal_type(const ptx::Opcode& opcode, std::size_t operand) {
 
 }  // namespace
 
-Instruction make_compute(const Arithmetic& arithmetic, int results, int sources,
-                         const Computation& computation) {
-  static constexpr Handler by_sources[] = {compute<1>, compute<2>, compute<3>};
-  return {.execute = results == 1 && sources <= 3 ? by_sources[sources - 1] : compute_in_general,
-          .role = Role::compute,
-          .arithmetic = arithmetic,
-          .detail = computation};
+Instruction make_compute(const Arithmetic& arithmetic, const Computation& computation) {
+  return {
+      .execute = compute, .role = Role::compute, .arithmetic = arithmetic, .detail = computation};
 }
 
 Instruction make_compute(const ptx::Opcode& opcode, int results, int sources) {
@@ -114,7 +87,7 @@ Instruction make_compute(const ptx::Opcode& opcode, int results, int sources) {
     computation.type = opcode.types().back();
     computation.result_bytes = opcode.types().front().bytes();
   }
-  return make_compute(*arithmetic, results, sources, computation);
+  return make_compute(*arithmetic, computation);
 }
 
 bool decode_compute(Decoder& decoder) {

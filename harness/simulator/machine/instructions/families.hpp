@@ -32,8 +32,7 @@ bool decode_texture_query(Decoder& decoder);
 
 /// An arithmetic instruction, without its operands. Throws Unsupported.
 Instruction make_compute(const ptx::Opcode& opcode, int results, int sources);
-Instruction make_compute(const Arithmetic& arithmetic, int results, int sources,
-                         const Computation& computation = {});
+Instruction make_compute(const Arithmetic& arithmetic, const Computation& computation = {});
 Instruction make_move(Slot result, Slot source, bool is_wide = true);
 /// Copies its source, cut to `type` and extended again to a register of `bits`.
 Instruction make_move(Slot result, Slot source, const ptx::Type& type, int bits);

@@ -10,11 +10,22 @@ namespace {
 
 constexpr std::size_t most_elements = 4;
 
+/// Arrays in unoptimised code live in local memory, and mostly every lane uses the same element.
+[[gnu::always_inline]] inline std::optional<std::size_t> common_stack_place(
+    const Execution& execution, const Instruction& instruction) {
+  const std::uint64_t address = execution[instruction.sources[0]][first_lane(execution.lanes)];
+  if (layout::tag_of(address) != layout::local_tag || instruction.memory.space == Space::shared)
+    return std::nullopt;
+  return find_stack_place(execution, instruction, instruction.memory.element.bytes);
+}
+
 template <std::size_t Elements>
 void load(Execution& execution, const Instruction& instruction) {
   std::array<Register*, Elements> results;
   for (std::size_t i = 0; i < Elements; ++i) results[i] = &execution.target(instruction.results[i]);
   const ValueType element = instruction.memory.element;
+  if (const auto place = Elements == 1 ? common_stack_place(execution, instruction) : std::nullopt)
+    if (load_stack_words(execution, *place, execution.lanes, element, *results[0])) return;
   LaneMask missed = execution.lanes;
   for (Targets targets(execution, instruction, AccessKind::load, element.bytes * Elements);
        targets.next();) {
@@ -42,6 +53,8 @@ void store(Execution& execution, const Instruction& instruction) {
   std::array<const Register*, most_elements> values;
   for (std::size_t i = 0; i < elements; ++i) values[i] = &execution[instruction.sources[i + 1]];
   const ValueType element = instruction.memory.element;
+  if (const auto place = elements == 1 ? common_stack_place(execution, instruction) : std::nullopt)
+    if (store_stack_words(execution, *place, execution.lanes, element, *values[0])) return;
   for (Targets targets(execution, instruction, AccessKind::store, element.bytes * elements);
        targets.next();)
     targets.store(std::span(values).first(elements), element);

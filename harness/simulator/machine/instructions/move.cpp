@@ -91,7 +91,8 @@ Instruction make_move(Slot result, Slot source, bool is_wide) {
   return {.execute = is_wide ? move<true> : move<false>,
           .results = {result},
           .sources = {source},
-          .role = Role::move};
+          .role = Role::move,
+          .arithmetic = {.is_wide = is_wide, .at_once = copy_at_once(is_wide)}};
 }
 
 Instruction make_move(Slot result, Slot source, const ptx::Type& type, int bits) {

@@ -17,8 +17,13 @@ struct Special {
 using In = const Execution&;
 using Value = std::uint64_t;
 
-/// A warp instruction takes several cycles on a GPU, so a loop that waits for the clock ends soon.
-Value clock(In e, int, int) { return 16 * (e.machine.clock + e.executed); }
+/// A warp instruction takes several cycles on a GPU. For a warp that keeps looking, time flies, so
+/// that a loop which waits for the clock ends soon.
+Value clock(In e, int, int) {
+  constexpr Value cycles = 16, patience = 256;
+  const Value waited = std::max(++e.warp->clock_reads, patience) - patience;
+  return cycles * (e.machine.clock + e.executed + waited * waited);
+}
 Value zero(In, int, int) { return 0; }
 
 constexpr Special specials[] = {

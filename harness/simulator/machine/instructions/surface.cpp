@@ -111,7 +111,7 @@ bool decode_surface(Decoder& decoder) {
   if (!decoder.take("b") || geometry.cube || type.bits > 64 || values.size() != form.elements)
     decoder.refuse();
 
-  Instruction instruction{is_load ? load_from_surface : store_to_surface};
+  Instruction instruction{.execute = is_load ? load_from_surface : store_to_surface};
   instruction.sources =
       texture_sources(decoder, decoder.operand(is_load ? 1 : 0), geometry, *ptx::find_type("s32"));
   std::vector<Slot>& operands = is_load ? instruction.results : instruction.sources;

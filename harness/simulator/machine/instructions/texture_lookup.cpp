@@ -203,9 +203,10 @@ bool decode_texture_lookup(Decoder& decoder) {
 
   const ptx::Operand& results = decoder.operand(0);
   const bool asks_residency = results.kind == ptx::Operand::Kind::pair;
-  Instruction instruction{look_up_texture,
-                          decoder.results(asks_residency ? results.items[0] : results),
-                          texture_sources(decoder, decoder.operand(1), form.geometry, coordinate)};
+  Instruction instruction{
+      .execute = look_up_texture,
+      .results = decoder.results(asks_residency ? results.items[0] : results),
+      .sources = texture_sources(decoder, decoder.operand(1), form.geometry, coordinate)};
   if (instruction.results.size() != 4) decoder.refuse();
   for (std::size_t i = 0; i < extras; ++i) {
     std::vector<Slot> parts = decoder.sources(decoder.operand(2 + i), coordinate);

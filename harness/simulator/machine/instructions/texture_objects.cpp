@@ -54,7 +54,7 @@ bool TextureObjects::next() {
     lanes &= remaining_;
     remaining_ &= ~lanes;
 
-    object_ = execution_.find_global(handle);
+    object_ = execution_.find_region(handle);
     const auto role = of_surfaces_ ? Region::Role::surface_object : Region::Role::texture_object;
     if (object_ == nullptr || object_->role != role || object_->address != handle) {
       object_ = nullptr;

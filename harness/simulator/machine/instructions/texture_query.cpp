@@ -40,9 +40,9 @@ bool decode_texture_query(Decoder& decoder) {
   const auto subject = decoder.take_one_of(
       {"width", "height", "depth", "array_size", "num_mipmap_levels", "normalized_coords"});
   if (!subject) decoder.refuse();
-  Instruction instruction{query_texture,
-                          {decoder.result(decoder.operand(0))},
-                          {handle_in(decoder, decoder.operand(1))}};
+  Instruction instruction{.execute = query_texture,
+                          .results = {decoder.result(decoder.operand(0))},
+                          .sources = {handle_in(decoder, decoder.operand(1))}};
   instruction.detail =
       TextureQuery{static_cast<TextureQuery::Subject>(*subject), decoder.opcode().base() == "suq"};
   decoder.emit(std::move(instruction));

@@ -2,8 +2,8 @@
 // before each of their reads; the others are variables, and are left alone.
 
 #include <algorithm>
+#include <bit>
 #include <map>
-#include <tuple>
 
 #include "simulator/machine/instructions/families.hpp"
 #include "simulator/machine/passes/flow_graph.hpp"
@@ -97,6 +97,7 @@ class Numbering {
       for (const int base : {0, 1})
         if (simplify_address(instruction, instruction.sources[base], instruction.sources[1 - base]))
           break;
+    if (instruction.role == Role::compute) simplify_division(instruction);
     if (instruction.is_pure() && instruction.results.size() == 1 &&
         is_value(instruction.results[0]) && reads_only_values(instruction))
       equals_[instruction.results[0].index] = find_equal(pc);
@@ -148,13 +149,25 @@ class Numbering {
     for (const Idiom idiom : {Idiom::widen_signed, Idiom::widen_unsigned}) {
       const Instruction* widening = definition(offset, idiom);
       if (widening == nullptr || size == 0 || size > UINT16_MAX) continue;
-      Instruction address = make_compute(element_address(idiom == Idiom::widen_signed, size), 1, 2);
+      Instruction address = make_compute(element_address(idiom == Idiom::widen_signed, size));
       address.results = sum.results;
       address.sources = {base, widening->sources[0]};
       sum.become(std::move(address));
       return true;
     }
     return false;
+  }
+
+  void simplify_division(Instruction& division) const {
+    auto& [byte_flow, idiom, type, result_bytes] = division.as<Computation>();
+    if ((idiom != Idiom::divide_word && idiom != Idiom::remainder_word) ||
+        !division.sources[1].is_constant)
+      return;
+    const auto divisor = static_cast<std::uint32_t>(body_.constants[division.sources[1].index]);
+    if (!std::has_single_bit(divisor) || divisor < 2 || divisor > 1 << 30) return;
+    division.arithmetic =
+        divide_by_power_of_two(type.kind == ptx::Type::Kind::signed_int,
+                               idiom == Idiom::remainder_word, std::countr_zero(divisor));
   }
 
   Slot fold(const Instruction& instruction) {

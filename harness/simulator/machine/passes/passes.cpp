@@ -63,6 +63,23 @@ std::uint32_t needed_local_bytes(const Function& function, const Body& body) {
   return align_up(end, 16);
 }
 
+void add_shortcut(Instruction& instruction, std::uint32_t pc) {
+  Shortcut& shortcut = instruction.shortcut = {.next = pc + 1};
+  shortcut.is_branch = instruction.flow == Flow::jump && instruction.sources.empty();
+  if (shortcut.is_branch) shortcut.target = instruction.targets[0];
+  const Arithmetic& arithmetic = instruction.arithmetic;
+  if (arithmetic.at_once == nullptr || instruction.guard) return;
+  shortcut.compute = arithmetic.at_once;
+  shortcut.mode = arithmetic.mode;
+  shortcut.is_wide = arithmetic.is_wide;
+  shortcut.result = instruction.results[0].index * sizeof(Register);
+  for (std::size_t i = 0; i < shortcut.sources.size(); ++i) {
+    const Slot source = instruction.sources[std::min(i, instruction.sources.size() - 1)];
+    shortcut.sources[i] = source.index * sizeof(Register);
+    shortcut.is_constant[i] = source.is_constant;
+  }
+}
+
 }  // namespace
 
 void prepare(Function& function) {
@@ -91,6 +108,7 @@ void finish(Function& function) {
   function.local_bytes = needed_local_bytes(function, body);
   function.registers = body.registers;
   for (const std::uint64_t value : body.constants) function.constants.emplace_back().fill(value);
+  for (std::uint32_t pc = 0; pc < body.code.size(); ++pc) add_shortcut(body.code[pc], pc);
   function.code = std::move(body.code);
 }
 

@@ -70,78 +70,127 @@ void RaceFinder::on_access(const Access& access) {
   }
 }
 
-Cell RaceFinder::own_cell(int lane) {
+inline Cell RaceFinder::own_cell(int lane) {
   if (number_ == 0) number_ = shadow_.number(touch_);
   return number_ * warp_size + lane;
 }
 
-const RaceFinder::Relation& RaceFinder::relation_to(std::uint32_t touch) {
-  if (relation_.touch == touch) return relation_;
-  const Touch& earlier = shadow_.touch(touch);
-  relation_ = {touch};
-  const bool outranks = touch_.sort().outranks(earlier.sort());
-  if (outranks && order_.is_behind_barrier(earlier, touch_.warp))
-    relation_.same_lane = relation_.other_lane = Outcome::replaces;
-  else if (earlier.warp == touch_.warp && outranks)
-    relation_.same_lane = Outcome::replaces;
-  else if (earlier.warp == touch_.warp && earlier.clock == touch_.clock &&
-           earlier.sort().outranks(touch_.sort()))
-    relation_.same_lane = Outcome::is_covered;
-  return relation_;
+void RaceFinder::relate_to(std::uint32_t touch) {
+  const Touch earlier = shadow_.touch(touch);
+  const Sort sort = touch_.sort();
+  const Distance apart = distance(earlier.warp, touch_.warp);
+  const bool outranks = sort.outranks(earlier.sort());
+  const bool follows = order_.is_behind_barrier(earlier, touch_.warp) ||
+                       order_.block_follows(earlier, Search::quick);
+  // Where threads have finer means of order, it takes a closer look to see that they did not use
+  // them.
+  const bool stays_beside =
+      follows || (!sort.conflicts(earlier.sort(), apart) && (!outranks || apart > orders_));
+  const bool settles = sort == earlier.sort() && apart == furthest() && apart > orders_;
+  relation_.touch = touch;
+  relation_.other_lane = follows && outranks ? Outcome::replaces
+                         : !stays_beside     ? Outcome::undecided
+                         : settles           ? Outcome::settles
+                                             : Outcome::joins;
+  relation_.same_lane = relation_.other_lane;
+  if (apart != Distance::lanes) return;
+  const bool is_covered = earlier.clock == touch_.clock && earlier.sort().outranks(sort);
+  relation_.same_lane = outranks     ? Outcome::replaces
+                        : is_covered ? Outcome::is_covered
+                                     : Outcome::joins;
 }
 
-// Most accesses are a whole warp's to cells in a row, which are empty or hold its own last access.
-bool RaceFinder::visit_run() {
-  const Access& access = *access_;
-  const std::uint64_t first = access.first % Shadow::page_bytes;
-  if (!access.is_run() || first + access.reach > Shadow::page_bytes) return false;
-  Shadow::Page& page = shadow_.page_at(*access.region, access.first, access.alignment);
-  if (access.size != 1 << page.shift) return false;
-  Cell* cells = &page.cells[first >> page.shift];
-  const Cell leader = cells[0], slope = leader == 0 ? 0 : ~Cell{0};
-  Cell differences = leader % warp_size | (leader & Shadow::first_compound);
-  for (Cell lane = 0; lane < warp_size; ++lane)
-    differences |= cells[lane] ^ (leader + (lane & slope));
-  if (differences != 0) return false;
-  const Outcome outcome =
-      leader == 0 ? Outcome::replaces : relation_to(leader / warp_size).same_lane;
-  if (outcome == Outcome::replaces) {
-    const Cell own = own_cell(0);
-    for (Cell lane = 0; lane < warp_size; ++lane) cells[lane] = own + lane;
+[[gnu::always_inline]] inline void RaceFinder::visit_lane(Cell& cell, int lane) {
+  const Cell old = cell;
+  if (old >= Shadow::first_compound) {
+    if (!Shadow::is_settled_for(old, touch_.sort()) && !visit_pair(cell, lane))
+      visit_cell(cell, lane_bit(lane));
+    return;
   }
-  return outcome != Outcome::undecided;
+  if (old != 0 && old / warp_size != relation_.touch) relate_to(old / warp_size);
+  const Outcome outcome = old == 0                        ? Outcome::replaces
+                          : old % warp_size == Cell(lane) ? relation_.same_lane
+                                                          : relation_.other_lane;
+  if (outcome == Outcome::replaces) [[likely]]
+    cell = own_cell(lane);
+  else if (outcome == Outcome::undecided)
+    visit_cell(cell, lane_bit(lane));
+  else if (outcome != Outcome::is_covered)
+    cell = shadow_.join(old, own_cell(lane), outcome == Outcome::settles);
+}
+
+// A third reader, in a kernel in which nothing can come after the two and not after it.
+bool RaceFinder::visit_pair(Cell& cell, int lane) {
+  const Sort sort = touch_.sort();
+  Shadow::Link* pair = sort.overwrites() ? nullptr : shadow_.pair_in(cell);
+  if (pair == nullptr) return false;
+  const Touch &a = shadow_.touch(pair->first / warp_size),
+              &b = shadow_.touch(pair->rest / warp_size);
+  const Distance spread = distance(a.warp, b.warp), apart = distance(a.warp, touch_.warp);
+  if (a.sort() != sort || b.sort() != sort || spread <= orders_ ||
+      sort.conflicts(sort, Distance::blocks) || order_.is_behind_barrier(a, touch_.warp) ||
+      order_.is_behind_barrier(b, touch_.warp))
+    return false;
+  if (apart > spread) pair->rest = own_cell(lane);
+  if (std::max(apart, spread) == furthest()) cell = Shadow::settled(cell, sort);
+  return true;
+}
+
+// Most runs of cells are empty, or hold the same lanes' last access.
+[[gnu::always_inline]] inline bool RaceFinder::visit_alike(Cell* cells, int lane, Cell count) {
+  const Cell leader = cells[0], slope = leader == 0 ? 0 : ~Cell{0};
+  if (leader != 0 && (leader >= Shadow::first_compound || leader % warp_size != Cell(lane)))
+    return false;
+  Cell differences = 0;
+  for (Cell next = 0; next < count; ++next) differences |= cells[next] ^ (leader + (next & slope));
+  if (differences != 0) return false;
+  if (leader != 0 && leader / warp_size != relation_.touch) relate_to(leader / warp_size);
+  if (leader != 0 && relation_.same_lane != Outcome::replaces)
+    return relation_.same_lane == Outcome::is_covered;
+  const Cell own = own_cell(lane);
+  for (Cell next = 0; next < count; ++next) cells[next] = own + next;
+  return true;
+}
+
+void RaceFinder::visit_in_general(int lane, LaneMask together) {
+  const Access& access = *access_;
+  for (std::uint64_t offset = access.offset(lane), end = offset + access.size; offset < end;) {
+    Shadow::Page& page = shadow_.page_at(*access.region, offset, access.alignment);
+    Cell& cell = page.cells[offset % Shadow::page_bytes >> page.shift];
+    offset += 1 << page.shift;
+    if (together == 0)
+      visit_lane(cell, lane);
+    else if (!Shadow::is_settled_for(cell, touch_.sort()))
+      visit_cell(cell, together);
+  }
 }
 
 void RaceFinder::visit(LaneMask lanes) {
   const Access& access = *access_;
-  const Sort sort = touch_.sort();
-  number_ = 0;
-  relation_ = {};
-  if (lanes == all_lanes && visit_run()) return;
-  // The lanes of a broadcast go together. Two stand for all, unless a barrier can tell them apart.
-  const bool is_broadcast = access.is_broadcast() && !sort.overwrites();
-  if (is_broadcast && orders_ == Distance::none)
-    lanes = lane_bit(first_lane(lanes)) | lane_bit(last_lane(lanes));
-  const bool goes_together =
-      is_broadcast && orders_ != Distance::none && !std::has_single_bit(lanes);
-  for (const int lane : Lanes(goes_together ? lane_bit(first_lane(lanes)) : lanes)) {
-    for (std::uint64_t offset = access.offset(lane), end = offset + access.size; offset < end;) {
-      Shadow::Page& page = shadow_.page_at(*access.region, offset, access.alignment);
-      Cell& cell = page.cells[offset % Shadow::page_bytes >> page.shift];
-      offset += 1 << page.shift;
-      Outcome outcome = Outcome::undecided;
-      if (cell >= Shadow::first_compound || goes_together) {
-        if (Shadow::is_settled_for(cell, sort)) continue;
-      } else if (cell == 0) {
-        outcome = Outcome::replaces;
-      } else {
-        const Relation& relation = relation_to(cell / warp_size);
-        outcome = cell % warp_size == Cell(lane) ? relation.same_lane : relation.other_lane;
-      }
-      if (outcome == Outcome::replaces) cell = own_cell(lane);
-      if (outcome == Outcome::undecided) visit_cell(cell, goes_together ? lanes : lane_bit(lane));
-    }
+  number_ = relation_.touch = 0;
+  if (!touch_.sort().overwrites() && orders_ == Distance::none) {
+    // Of neighbours that share an address two stand for all, as no barrier can tell them apart.
+    const LaneMask repeats = lanes & lanes << 1 &
+                             (access.scatter       ? access.repeats
+                              : access.stride == 0 ? all_lanes
+                                                   : 0);
+    lanes &= ~(repeats & repeats << 1);
+  } else if (!touch_.sort().overwrites() && access.is_broadcast() && !std::has_single_bit(lanes)) {
+    return visit_in_general(first_lane(lanes), lanes);
   }
+  access.for_runs(lanes, [&](int lane, int count) {
+    const std::uint64_t offset = access.offset(lane), first = offset % Shadow::page_bytes;
+    Shadow::Page& page = shadow_.page_at(*access.region, offset, access.alignment);
+    if (access.size != 1 << page.shift || first + count * access.size > Shadow::page_bytes) {
+      for (int next = 0; next < count; ++next) visit_in_general(lane + next, 0);
+      return;
+    }
+    Cell* cells = &page.cells[first >> page.shift];
+    if (count == warp_size ? visit_alike(cells, 0, warp_size)
+                           : count == 16 && visit_alike(cells, lane, 16))
+      return;
+    for (int next = 0; next < count; ++next) visit_lane(cells[next], lane + next);
+  });
 }
 
 void RaceFinder::visit_cell(Cell& cell, LaneMask lanes) {
@@ -152,8 +201,7 @@ void RaceFinder::visit_cell(Cell& cell, LaneMask lanes) {
     crowd.followed = {};
   for (const int index : Lanes(crowd.sorts)) {
     const Sort sort(index);
-    const Distance furthest = checks_shared_ ? Distance::warps : Distance::blocks;
-    if (own.conflicts(sort, furthest) && !(agrees && sort.overwrites()))
+    if (own.conflicts(sort, furthest()) && !(agrees && sort.overwrites()))
       check(crowd, sort, lanes, agrees);
   }
   for (const int index : Lanes(crowd.sorts))
@@ -248,7 +296,7 @@ bool RaceFinder::remember(Crowd& crowd, LaneMask lanes) {
     crowd.add(sort, {number(), lanes});
   }
   const Distance widest = std::max(apart, spread);
-  return widest > orders_ && widest == (checks_shared_ ? Distance::warps : Distance::blocks);
+  return widest > orders_ && widest == furthest();
 }
 
 }  // namespace kata::sim

@@ -37,7 +37,7 @@ class RaceFinder : public Observer {
 
  private:
   /// What an access does to a cell that holds a single earlier one.
-  enum class Outcome : std::uint8_t { undecided, replaces, is_covered };
+  enum class Outcome : std::uint8_t { undecided, replaces, is_covered, joins, settles };
   struct Relation {
     std::uint32_t touch = 0;
     Outcome same_lane = Outcome::undecided, other_lane = Outcome::undecided;
@@ -48,9 +48,16 @@ class RaceFinder : public Observer {
     return order_;
   }
   void visit(LaneMask lanes);
-  bool visit_run();
+  void visit_in_general(int lane, LaneMask together);
+  void visit_lane(Cell& cell, int lane);
+  // These do nothing, and return false, unless the case is theirs.
+  bool visit_alike(Cell* cells, int lane, Cell count);
+  bool visit_pair(Cell& cell, int lane);
   void visit_cell(Cell& cell, LaneMask lanes);
-  const Relation& relation_to(std::uint32_t touch);
+  void relate_to(std::uint32_t touch);
+  [[nodiscard]] Distance furthest() const {
+    return checks_shared_ ? Distance::warps : Distance::blocks;
+  }
   Cell own_cell(int lane);
 
   [[nodiscard]] bool agrees_with_others(const Crowd& crowd, int lane);

@@ -122,9 +122,7 @@ Cell Shadow::pack(Cell old, Crowd& crowd, bool is_settled) {
   if (was_crowd) spare_crowds_.push_back(old & index_mask);
   Cell cell = count == 0 ? 0 : singles[--count];
   while (count > 0) cell = new_link({singles[--count], cell});
-  const Cell tag = settled_tag(Sort(first_lane(crowd.sorts)));
-  return is_settled && cell >= first_compound && tag < 8 ? tag << index_bits | (cell & index_mask)
-                                                         : cell;
+  return is_settled && cell >= first_compound ? settled(cell, Sort(first_lane(crowd.sorts))) : cell;
 }
 
 void Shadow::clear() {

@@ -42,6 +42,10 @@ class Shadow {
   static constexpr Cell first_compound = Cell{1} << 31;
   static constexpr std::uint64_t page_bytes = 4096;
 
+  /// One access of a few, and the rest.
+  struct Link {
+    Cell first = 0, rest = 0;
+  };
   struct Page {
     int shift = 0;
     std::vector<Cell> cells;
@@ -67,6 +71,21 @@ class Shadow {
     return cell >> index_bits == settled_tag(sort);
   }
 
+  /// Marks a list as pack() does, if cells can be settled for that sort.
+  [[nodiscard]] static Cell settled(Cell list, Sort sort) {
+    return settled_tag(sort) < 8 ? settled_tag(sort) << index_bits | (list & index_mask) : list;
+  }
+  /// Makes a list of two single accesses.
+  Cell join(Cell first, Cell second, bool is_settled) {
+    const Cell list = new_link({first, second});
+    return is_settled ? settled(list, touch(first / warp_size).sort()) : list;
+  }
+  /// Null unless the cell is such a list.
+  [[nodiscard]] Link* pair_in(Cell cell) {
+    Link* link = cell >> index_bits == list_tag ? &links_[cell & index_mask] : nullptr;
+    return link && link->rest < first_compound ? link : nullptr;
+  }
+
   /// Empties every cell.
   void clear();
   /// Also forgets the regions, which may then be freed.
@@ -78,11 +97,6 @@ class Shadow {
   static constexpr Cell settled_tag(Sort sort) {
     return sort == Sort(Sort::plain, false) ? 6 : sort == Sort(Sort::strong, true) ? 7 : 8;
   }
-
-  /// One access of a few, and the rest.
-  struct Link {
-    Cell first = 0, rest = 0;
-  };
 
   void choose(const Region& region);
   void prepare(Page*& page, std::uint32_t grain);
@@ -98,7 +112,7 @@ class Shadow {
 
   std::vector<Touch> touches_{Touch{}};
   std::array<std::uint32_t, 64> recent_touches_{};
-  std::vector<Link> links_{Link{}};
+  std::deque<Link> links_{Link{}};
   std::uint32_t spare_link_ = 0;
   std::deque<Crowd> crowds_;
   std::size_t used_crowds_ = 0;
