@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(cuda_katas LANGUAGES CXX)
 
-option(KATA_SANITIZE "Build the harness with AddressSanitizer and UBSan" OFF)
+set(KATA_SANITIZE OFF CACHE STRING "ON for AddressSanitizer and UBSan, or thread for ThreadSanitizer")
 option(KATA_UNITY "Compile several files as one: quicker once, slower after an edit" OFF)
 
 set(CMAKE_CXX_STANDARD 20)

@@ -2,7 +2,9 @@
 # student's file itself, with what it reads from the toolchain.json that is written here.
 
 set(KATA_WARNING_FLAGS -Wall -Wextra -Wno-missing-field-initializers)
-if(KATA_SANITIZE)
+if(KATA_SANITIZE STREQUAL thread)
+  set(KATA_SANITIZER_FLAGS -fsanitize=thread -g1)
+elseif(KATA_SANITIZE)
   set(KATA_SANITIZER_FLAGS -fsanitize=address,undefined -fno-sanitize-recover=undefined -g1)
 endif()
 

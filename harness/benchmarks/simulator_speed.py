@@ -1,42 +1,64 @@
-"""How fast the simulator runs, and how its time and memory grow at ten times the work.
+"""The simulator's time on 1, 2 and 16 cores, beside plain loops, and at ten times the work.
 
-Usage: python3 harness/benchmarks/simulator_speed.py. It exits with 1 if a bar is missed.
+Usage: python3 harness/benchmarks/simulator_speed.py. It prints the table of docs/simulator.md, with
+as many of those columns as this machine has cores for, and exits with 1 if a cost grows faster
+than the work.
 """
 
+import os
 import statistics
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
-KATA = Path(__file__).resolve().parents[2] / "kata"
-PROGRAM = Path(__file__).with_suffix(".cu")
+HERE = Path(__file__).resolve().parent
+KATA_RUN = [sys.executable, HERE.parents[1] / "kata", "run", HERE / "simulator_speed.cu", "--"]
 REPEATS = 3
-#: Each kernel at one size, and at ten times the work.
-SIZES = {"matmul": (256, 552), "saxpy": (500_000, 5_000_000)}
-MOST_MATMUL_SECONDS = 1
+CORE_COUNTS = (1, 2, 16)
+#: Each kernel's name in the table, its size, and the size that is ten times the work.
+KERNELS = {
+    "matmul": ("Tiled matmul", 512, 1104),
+    "nbody": ("All pairs of bodies", 4096, 12_952),
+    "saxpy": ("SAXPY", 4_000_000, 40_000_000),
+    "sum": ("Tree sum", 4_000_000, 40_000_000),
+}
 MOST_GROWTH = 13  #: Ten, with room for caches and for noise.
 
 
-def measure(command: str, kernel: str, size: int) -> tuple[float, float]:
-    """The median of processor seconds, and of MiB."""
-    argv = [sys.executable, str(KATA), command, str(PROGRAM), "--", kernel, str(size)]
-    runs = [subprocess.run(argv, capture_output=True, check=True) for _ in range(REPEATS)]
-    seconds, kib = zip(*(map(float, run.stdout.split()) for run in runs), strict=True)
-    return statistics.median(seconds), statistics.median(kib) / 1024
+def measure(command: list[str | Path], cores: list[int]) -> tuple[float, float]:
+    """The medians of the two numbers that the command prints."""
+    pinned = ["taskset", "--cpu-list", ",".join(map(str, cores)), *command]
+    runs = [subprocess.run(pinned, capture_output=True, check=True) for _ in range(REPEATS)]
+    first, second = zip(*(map(float, run.stdout.split()) for run in runs), strict=True)
+    return statistics.median(first), statistics.median(second)
+
+
+def print_table(loops: Path) -> bool:
+    """Returns whether time and memory grew no faster than the work."""
+    cores = sorted(os.sched_getaffinity(0))
+    counts = [count for count in CORE_COUNTS if count <= len(cores)]
+    heads = "".join(f" {count} core{'s' * (count > 1)} |" for count in counts)
+    print(f"| Kernel | Size | Plain loops |{heads} Memory |\n|---|{'--:|' * (len(counts) + 3)}")
+    met = True
+    for kernel, (title, *sizes) in KERNELS.items():
+        on_one_core = []
+        for size in sizes:
+            plain, _ = measure([loops, kernel, str(size)], cores[:1])
+            runs = [measure([*KATA_RUN, kernel, str(size)], cores[:count]) for count in counts]
+            times = "".join(f" {seconds:.2f} s |" for seconds, _ in runs)
+            mib = max(kib for _, kib in runs) / 1024
+            print(f"| {title} | {size:,} | {plain:.3f} s |{times} {mib:.0f} MiB |", flush=True)
+            on_one_core.append(runs[0])
+        met &= all(large / small <= MOST_GROWTH for small, large in zip(*on_one_core, strict=True))
+    return met
 
 
 def main() -> int:
-    met = True
-    for kernel, (small, large) in SIZES.items():
-        seconds, mib = measure("run", kernel, small)
-        more_seconds, more_mib = measure("run", kernel, large)
-        print(f"{kernel} {small}, every check: {seconds:.2f} s, {mib:.0f} MiB")
-        print(f"{kernel} {large}, every check: {more_seconds:.2f} s, {more_mib:.0f} MiB")
-        met &= max(more_seconds / seconds, more_mib / mib) <= MOST_GROWTH
-        met &= kernel != "matmul" or seconds <= MOST_MATMUL_SECONDS
-    seconds, mib = measure("profile", "matmul", 256)
-    print(f"matmul 256, every check and then every count: {seconds:.2f} s, {mib:.0f} MiB")
-    return int(not met)
+    with tempfile.TemporaryDirectory() as scratch:
+        loops = Path(scratch, "plain_loops")
+        subprocess.run(["c++", "-O2", HERE / "plain_loops.cpp", "-o", loops], check=True)
+        return int(not print_table(loops))
 
 
 if __name__ == "__main__":

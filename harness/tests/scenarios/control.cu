@@ -161,4 +161,42 @@ SCENARIO(instruction_that_is_not_simulated, 1, 1) {
     asm volatile("sured.b.add.1d.u32.trap [%0, {%1}], %1;" ::"l"(1ULL), "r"(t));  // <- here
 }
 
+// expect: hang.endless-loop
+SCENARIO(endless_loop_that_keeps_count, 64, 64) {
+  int rounds = 0;
+  for (unsigned live = 9; live > (faulty ? 0 : 1); live = (live + 1) / 2) ++rounds;  // <- here
+  zeros[blockIdx.x * 64 + t] = rounds;
+}
+
+// expect: out-of-bounds.null
+__global__ void take_heap(int bytes) {
+  auto* block = static_cast<int*>(malloc(bytes));
+  *block = 1;  // <- here
+  free(block);
+}
+
+HOST_SCENARIO(heap_that_is_too_small) {
+  if (!faulty) cudaDeviceSetLimit(cudaLimitMallocHeapSize, 32 << 20);
+  take_heap<<<1, 1>>>(12 << 20);
+}
+
+// expect: out-of-bounds.stack-limit
+__device__ __noinline__ int descend(int levels) {
+  volatile int pad[64];
+  pad[levels] = 1;
+  return levels == 0 ? 0 : descend(levels - 1) + pad[levels];  // <- here
+}
+
+__global__ void take_stack(int* out) { *out = descend(50); }
+
+HOST_SCENARIO(stack_that_is_too_small) {
+  if (!faulty) cudaDeviceSetLimit(cudaLimitStackSize, 32 << 10);
+  take_stack<<<1, 1>>>(zeros);
+}
+
+// expect: clean
+SCENARIO(long_wait_for_the_clock, 1, 1) {
+  for (const long long start = clock64(); clock64() - start < 2'000'000'000;) continue;
+}
+
 int main(int, char** argv) { return run_scenario(argv[1], argv[2]); }

@@ -73,4 +73,18 @@ HOST_SCENARIO(flag_that_another_stream_raises_later) {
   if (faulty) count_threads<<<1, 1, 0, raiser>>>(zeros, false);  // <- here
 }
 
+__global__ void copy_cell(const int* from, int* to) { *to = *from; }
+
+// expect: race.streams
+HOST_SCENARIO(third_stream_that_reads) {
+  cudaStream_t streams[3];
+  for (int i = 0; i < 3; ++i) {
+    cudaStreamCreate(&streams[i]);
+    copy_cell<<<1, 1, 0, streams[i]>>>(zeros, unset + i);
+  }
+  cudaStreamSynchronize(streams[0]);
+  if (!faulty) cudaStreamSynchronize(streams[1]);
+  cudaMemsetAsync(zeros, 1, sizeof(int), streams[2]);  // <- here
+}
+
 int main(int, char** argv) { return run_scenario(argv[1], argv[2]); }

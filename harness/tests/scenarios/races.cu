@@ -164,4 +164,56 @@ SCENARIO(barrier_before_the_wait, 1, 32) {
   assert(stage[t ^ 1] == 0);  // <- here
 }
 
+// expect: race.block
+SCENARIO(third_warp_that_reads, 1, 96) {
+  __shared__ int limit;
+  if (t == 0) limit = 40;
+  __syncthreads();
+  zeros[t] = limit;
+  if (!faulty) __syncthreads();
+  if (t / 32 != 1) asm volatile("bar.sync 1, 64;" ::: "memory");
+  if (t == 0) limit = 0;  // <- here
+}
+
+// expect: race.blocks
+SCENARIO(third_block_that_reads, 4, 1) {
+  unset[blockIdx.x] = zeros[1];
+  if (faulty && blockIdx.x == 2) return;
+  __threadfence();
+  if (atomicAdd(&zeros[0], 1) != (faulty ? 2 : 3)) return;
+  __threadfence();
+  zeros[1] = 1;  // <- here
+}
+
+// expect: race.blocks
+SCENARIO(proxy_fence_in_place_of_a_threadfence, 2, 1) {
+  unset[blockIdx.x] = 1;
+  if (faulty) asm volatile("fence.proxy.alias;" ::: "memory");
+  if (!faulty) __threadfence();
+  if (atomicAdd(&zeros[0], 1) == 0) return;
+  __threadfence();
+  zeros[1] = unset[0] + unset[1];  // <- here
+}
+
+// expect: race.source-in-flight
+SCENARIO(source_of_a_copy_overwritten, 1, 32) {
+  __shared__ int stage[32];
+  __pipeline_memcpy_async(&stage[t], &zeros[t], sizeof(int));
+  __pipeline_commit();
+  if (faulty) zeros[t] = 1;  // <- here
+  __pipeline_wait_prior(0);
+  zeros[t] = 2;
+  assert(stage[t] == 0);
+}
+
+// expect: race.copy-in-flight
+SCENARIO(destination_of_a_copy_overwritten, 1, 32) {
+  __shared__ int stage[32];
+  __pipeline_memcpy_async(&stage[t], &zeros[t], sizeof(int));
+  __pipeline_commit();
+  if (!faulty) __pipeline_wait_prior(0);
+  stage[t] = 1;  // <- here
+  __pipeline_wait_prior(0);
+}
+
 int main(int, char** argv) { return run_scenario(argv[1], argv[2]); }
