@@ -30,7 +30,10 @@ class WarpLookup {
         instruction_(instruction),
         form_(instruction.as<LookupForm>()),
         texture_(texture),
-        lanes_(lanes) {}
+        lanes_(lanes) {
+    for (std::size_t i = 0; i < instruction.sources.size(); ++i)
+      sources_[i] = &execution[instruction.sources[i]].low;
+  }
 
   void run() {
     int most_taps = 0;
@@ -46,12 +49,14 @@ class WarpLookup {
   using Mode = LookupForm::Mode;
 
   [[nodiscard]] std::uint32_t word(std::size_t source, int lane) const {
-    return execution_[instruction_.sources[source]].low[lane];
+    return (*sources_[source])[lane];
   }
 
   [[nodiscard]] texture::Vector vector(std::size_t first, int lane) const {
-    return std::bit_cast<texture::Vector>(
-        std::array{word(first, lane), word(first + 1, lane), word(first + 2, lane)});
+    const auto part = [&](std::size_t axis) {
+      return std::bit_cast<float>(word(first + axis, lane));
+    };
+    return {part(0), part(1), part(2)};
   }
 
   void find_taps(int lane) {
@@ -129,8 +134,9 @@ class WarpLookup {
     std::array<Register*, 4> results;
     for (std::size_t i = 0; i < results.size(); ++i)
       results[i] = &execution_.target(instruction_.results[i]);
+    const bool as_loaded = form_.mode != Mode::gather && texture::is_verbatim(texture_);
     for (const int lane : Lanes(lanes_)) {
-      const texture::Colour words = colour(lane);
+      const texture::Colour words = as_loaded ? texels_[lane][0] : colour(lane);
       for (std::size_t i = 0; i < results.size(); ++i) results[i]->low[lane] = words[i];
     }
     for (std::size_t i = 0; i < results.size(); ++i) {
@@ -144,6 +150,7 @@ class WarpLookup {
   const LookupForm& form_;
   const Texture& texture_;
   LaneMask lanes_;
+  std::array<const Word*, first_other_source + 6> sources_{};
   std::array<texture::Taps, warp_size> taps_;
   std::array<std::array<texture::RawTexel, 16>, warp_size> texels_;
   std::array<LaneMask, 4> undefined_{};
@@ -210,7 +217,7 @@ bool decode_texture_lookup(Decoder& decoder) {
   if (instruction.results.size() != 4) decoder.refuse();
   for (std::size_t i = 0; i < extras; ++i) {
     std::vector<Slot> parts = decoder.sources(decoder.operand(2 + i), coordinate);
-    if (form.mode == by_gradients) parts.resize(3, decoder.constant(0));
+    parts.resize(form.mode == by_gradients ? 3 : 1, decoder.constant(0));
     instruction.sources.insert(instruction.sources.end(), parts.begin(), parts.end());
   }
   instruction.detail = form;

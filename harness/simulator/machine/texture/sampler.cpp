@@ -23,10 +23,12 @@ std::int64_t addressed(std::int64_t index, std::int64_t side, AddressMode mode) 
 double in_texels(float coordinate, std::uint32_t side, bool normalized) {
   // A float this large is an even number, so it wraps and mirrors as any larger one does.
   constexpr float far = 0x1p31F;
-  const double bounded = std::isnan(coordinate) ? 0 : std::clamp(coordinate, -far, far);
+  const double bounded = std::abs(coordinate) < far ? coordinate
+                         : std::isnan(coordinate)   ? 0
+                                                    : std::copysign(far, coordinate);
   if (!normalized) return bounded;
   const double scale = side <= 8192 ? 0x1p21 : 0x1p22;
-  return std::floor(bounded * scale) / scale * side;
+  return std::floor(bounded * scale) * (side / scale);
 }
 
 /// The two texels around a coordinate on one axis, and the second one's weight.
@@ -71,7 +73,9 @@ Cell cell_around(const Texture& texture, const Image& image, const Lookup& looku
   const bool normalized = texture.normalized_coordinates || geometry.cube;
   // A plain row is an image of one row, read at its upper edge: a border there shows through.
   const int axes = geometry == Geometry{} ? 2 : geometry.axes;
-  for (int axis = 0; axis < axes; ++axis) {
+#pragma GCC unroll 3
+  for (int axis = 0; axis < 3; ++axis) {
+    if (axis == axes) break;
     const std::uint32_t side = image.sides[axis];
     cell[axis] = neighbours(in_texels(at[axis], side, normalized), side,
                             texture.address_modes[axis], filters);
@@ -96,13 +100,15 @@ std::array<int, 2> split(int total, int second_weight, bool tie_to_first = false
 void add_level(const Texture& texture, std::uint32_t level, const Lookup& lookup, int total,
                Taps& taps) {
   const Image& image = texture.levels[level];
-  const Cell cell = cell_around(texture, image, lookup, texture.filters);
   if (!texture.filters) {
-    taps.all[taps.count++] = {corner(texture, image, cell, 0, 0, 0), total};
+    const Cell nearest = cell_around(texture, image, lookup, false);
+    taps.all[taps.count++] = {corner(texture, image, nearest, 0, 0, 0), total};
     return;
   }
+  const Cell cell = cell_around(texture, image, lookup, true);
   const auto slices = split(total, cell[2].weight);
   for (int z = 0; z < 2; ++z) {
+    if (slices[z] == 0) continue;
     const auto columns = split(slices[z], cell[0].weight);
     for (int x = 0; x < 2; ++x) {
       const auto rows = split(columns[x], cell[1].weight, x == 0);
@@ -143,7 +149,7 @@ bool suits(const Texture& texture, const Geometry& lookup, bool by_index) {
          has_rows_as_layers(own) == has_rows_as_layers(lookup);
 }
 
-void find_taps(const Texture& texture, const Lookup& lookup, Taps& taps) {
+[[gnu::flatten]] void find_taps(const Texture& texture, const Lookup& lookup, Taps& taps) {
   taps.count = 0;
   const int level = texture.level_count == 1 ? 0 : chosen_level(texture, lookup.level);
   const int coarse = texture.blends_levels ? level % whole_weight : 0;
