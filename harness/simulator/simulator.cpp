@@ -1,5 +1,6 @@
 #include "simulator/simulator.hpp"
 
+#include <algorithm>
 #include <deque>
 
 #include "report/channel.hpp"
@@ -7,6 +8,7 @@
 #include "simulator/observers/halt.hpp"
 #include "simulator/observers/kernel_event.hpp"
 #include "simulator/observers/progress_event.hpp"
+#include "simulator/observers/race/nested_races.hpp"
 #include "simulator/observers/race/stream_races.hpp"
 #include "simulator/observers/roster.hpp"
 #include "simulator/ptx/lexer.hpp"
@@ -20,6 +22,8 @@ class Module {
   std::map<const ptx::Module*, std::unique_ptr<Program>> optimised;
   std::map<std::string, Region*> placed;
   int device = 0;
+  /// The optimised builds, with its own first: static kernels of two files can have one symbol.
+  std::vector<std::shared_ptr<const ptx::Module>> builds;
 };
 
 namespace {
@@ -38,6 +42,13 @@ std::shared_ptr<const ptx::Module> parse(std::string text) try {
   return std::make_shared<const ptx::Module>(ptx::parse(std::move(text)));
 } catch (const ptx::SyntaxError& error) {
   refuse_ptx(error);
+}
+
+bool has_same_sources(const ptx::Module& optimised, const ptx::Module& debug) {
+  return std::ranges::all_of(optimised.files, [&](const auto& file) {
+    const auto is_same = [&](const auto& other) { return other.second == file.second; };
+    return is_toolkit_file(file.second) || std::ranges::any_of(debug.files, is_same);
+  });
 }
 
 void refuse_oversized_grid(const Launch& launch) {
@@ -64,13 +75,20 @@ struct Simulator::Parts {
   FindingLog log{machine.calls}, rehearsal_log{machine.calls};
   Roster roster{log, rehearsal_log};
   StreamRaces stream_races{log};
+  NestedRaces nested_races{log};
   Repeats repeats;
 
   /// The module's own build stands in if no optimised one has the kernel.
   const Kernel& optimised_kernel(Module& module, const std::string& symbol) try {
     for (std::string& text : optimised_texts) optimised.push_back(parse(std::move(text)));
     optimised_texts.clear();
-    for (const auto& syntax : optimised) {
+    if (module.builds.size() != optimised.size()) {
+      module.builds = optimised;
+      std::ranges::stable_partition(module.builds, [&](const auto& syntax) {
+        return has_same_sources(*syntax, module.program->syntax());
+      });
+    }
+    for (const auto& syntax : module.builds) {
       if (!syntax->functions.contains(symbol)) continue;
       std::unique_ptr<Program>& program = module.optimised[syntax.get()];
       if (!program)
@@ -130,8 +148,9 @@ struct Simulator::Parts {
       if (options.pass == Pass::count) return optimised;
     }
     run_options.is_rehearsal = false;
-    std::optional<Halt> halt = machine.run(*module.program->find_kernel(launch.kernel->symbol),
-                                           launch, run_options, roster.checking(*result.footprint));
+    std::optional<Halt> halt =
+        machine.run(*module.program->find_kernel(launch.kernel->symbol), launch, run_options,
+                    roster.checking(launch.kernel->conduct, *result.footprint));
     // Without its counts a profile is not whole, and only the optimised build knows its stack.
     const bool matters = optimised && (optimised->reason == Halt::Reason::stack_limit ||
                                        (options.pass == Pass::both && optimised->is_too_long()));
@@ -185,8 +204,12 @@ LaunchResult Simulator::launch(Module& module, const Launch& launch, const Launc
     halt = parts.run(module, launch, options, result);
     if (!halt) parts.repeats.remember(result);
   }
-  if (options.pass != Pass::count)
+  std::optional<ParentHistory> history;
+  if (options.pass != Pass::count) {
     parts.stream_races.add_launch(launch.operation, *result.footprint);
+    if (launch.kernel->conduct.calls_runtime) history = parts.roster.take_parent_history();
+  }
+  parts.nested_races.add_launch(launch.operation, *result.footprint, std::move(history));
   parts.log.flush();
   // What the unoptimised build finds, it places more exactly.
   report::error_count() == 0 ? parts.rehearsal_log.flush() : parts.rehearsal_log.discard();
@@ -209,6 +232,7 @@ void Simulator::note_transfer(const OperationPtr& operation, Region& region, con
                               bool writes) {
   region.version += writes;
   parts_->stream_races.add_transfer(operation, region, extent, writes);
+  parts_->nested_races.add_transfer(operation, region, extent, writes);
   parts_->log.flush();
 }
 

@@ -33,7 +33,7 @@ def race_of(finding: Finding) -> Race | None:
     places = {role: place for place in finding.locations for role in (place.role, place.also)}
     if finding.kind != "race" or not {"first", "second"} <= places.keys():
         return None
-    in_streams = finding.variant == "streams"
+    in_streams = finding.variant in ("streams", "children")
 
     def side(role: str, stream: str) -> Side:
         action = facts.get(f"{role}_action", "touches")
@@ -42,6 +42,9 @@ def race_of(finding: Finding) -> Race | None:
         thread = f"thread {facts[f'{role}_thread']}"
         return Side(role, thread, facts.get(f"{role}_block"), action, places[role])
 
+    if finding.variant in ("before-child", "after-child"):
+        sides = side("first", "the parent"), side("second", "its child")
+        return Race(*sides, "the launch does not order them", in_one_block=False)
     first, second = side("first", "one stream"), side("second", "the other stream")
     if in_streams:
         return Race(first, second, "no event or wait orders them", in_one_block=False)

@@ -36,6 +36,7 @@ Conduct conduct_of(std::span<const Function* const> functions) {
       const MemoryOperand& memory = instruction.memory;
       conduct.orders = std::max(conduct.orders, reach_of_order(*function, instruction));
       conduct.repeatable &= !instruction.effects.unrepeatable;
+      conduct.calls_runtime |= instruction.effects.calls_runtime;
       conduct.talks |= memory.ordering.signals() && !instruction.results.empty() &&
                        memory.space != Space::shared;
       conduct.has_vector_access |=

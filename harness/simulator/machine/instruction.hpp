@@ -77,6 +77,7 @@ struct Effects {
   bool unrepeatable : 1 = false;     ///< Another run of the launch may not be skipped.
   /// Its results come from its sources, the warp and the launch, and never from memory.
   bool self_contained : 1 = false;
+  bool calls_runtime : 1 = false;
   Distance orders = Distance::none;
 };
 

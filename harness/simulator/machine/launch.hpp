@@ -29,6 +29,7 @@ struct Conduct {
   bool talks = false;      ///< It acts on what an atomic or a volatile load reads.
   bool repeatable = true;  ///< It does not print, allocate or read a clock.
   bool recurses = false;
+  bool calls_runtime = false;      ///< So it may launch kernels itself.
   bool has_vector_access = false;  ///< Outside the thread's own memory.
 };
 
@@ -37,11 +38,14 @@ struct KernelInfo {
   std::string symbol;  ///< Mangled.
   std::string name;    ///< As in the source, without parameters.
   std::vector<std::size_t> parameter_sizes;
+  std::vector<std::size_t> parameter_offsets;  ///< And then that of their end.
   std::uint32_t static_shared_bytes = 0, local_bytes = 0;
   std::uint32_t max_threads = 0;  ///< From `__launch_bounds__`; zero without.
   bool from_toolkit = false;      ///< CUB's or Thrust's own.
   Conduct conduct;
 };
+
+class DeviceRuntime;
 
 struct Launch {
   const KernelInfo* kernel = nullptr;
@@ -54,6 +58,7 @@ struct Launch {
   std::uint64_t peer_devices = 0;  ///< A bit for each other device whose memory it may touch.
   std::size_t stack_bytes = 1024, heap_bytes = 8 << 20;  ///< The device's limits.
   OperationPtr operation;
+  DeviceRuntime* device_runtime = nullptr;
 };
 
 }  // namespace kata::sim

@@ -96,6 +96,8 @@ class Observer {
   /// Threads arrive at, or pass, a barrier for part of a block, which `key` identifies in it.
   virtual void on_arrive(const Step& /*step*/, std::uint64_t /*key*/) {}
   virtual void on_depart(const Step& /*step*/, std::uint64_t /*key*/) {}
+  /// A thread enqueues the piece of work with this Nesting::index.
+  virtual void on_enqueue(const Step& /*step*/, std::size_t /*index*/) {}
 
   virtual void on_fault(const Fault& /*fault*/) {}
   virtual void on_texture_fault(const TextureFault& /*fault*/) {}

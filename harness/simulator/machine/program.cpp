@@ -249,7 +249,7 @@ const Kernel* Program::find_kernel(std::string_view symbol) {
     for (const std::uint32_t index : function->shared_arrays)
       arrays[shared_[index].declared_at] = index;
 
-  Kernel kernel{.entry = entry, .parameter_offsets = parameter_offsets(source)};
+  Kernel kernel{.entry = entry};
   kernel.writes_anywhere =
       std::any_of(reachable.begin() + 1, reachable.end(),
                   [](const Function* callee) { return !callee->written_arguments; });
@@ -276,6 +276,7 @@ const Kernel* Program::find_kernel(std::string_view symbol) {
   info.name = kernel_name(symbol);
   for (const ptx::Variable& parameter : source.parameters)
     info.parameter_sizes.push_back(parameter.size);
+  info.parameter_offsets = parameter_offsets(source);
   info.static_shared_bytes = packed;
   info.local_bytes = entry->variable_bytes;
   info.conduct = conduct_of(reachable);

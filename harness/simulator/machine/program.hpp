@@ -31,7 +31,6 @@ struct SharedArray {
 struct Kernel {
   KernelInfo info;
   const Function* entry = nullptr;
-  std::vector<std::size_t> parameter_offsets;
   std::vector<SharedArray> shared_arrays;  ///< The dynamic one comes last, with no size yet.
   bool writes_anywhere = false;            ///< Whatever Function::written_arguments says.
 };

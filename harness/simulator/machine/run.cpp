@@ -21,7 +21,7 @@ Run::Run(Machine& machine, const Kernel& kernel, const Launch& launch, const Run
       observers(observers),
       constants(kernel.entry->constants),
       thread_coordinates((volume(launch.block) + warp_size - 1) / warp_size),
-      arguments_(kernel.parameter_offsets.back()),
+      arguments_(kernel.info.parameter_offsets.back()),
       argument_states_(arguments_.size()) {
   CallTree::Cache unused;
   entry = machine.calls.enter({}, *kernel.entry, unused);
@@ -29,7 +29,7 @@ Run::Run(Machine& machine, const Kernel& kernel, const Launch& launch, const Run
   const std::vector<std::size_t>& sizes = kernel.info.parameter_sizes;
   for (std::size_t i = 0; i < launch.arguments.size() && i < sizes.size(); ++i)
     std::copy_n(launch.arguments[i].begin(), std::min(launch.arguments[i].size(), sizes[i]),
-                arguments_.data() + kernel.parameter_offsets[i]);
+                arguments_.data() + kernel.info.parameter_offsets[i]);
   argument_states_.fill(0, arguments_.size(), byte_defined);
   parameters = {.name = "the kernel's parameters",
                 .space = Space::param,

@@ -140,7 +140,9 @@ std::string FindingLog::first_thread(const Step& step) const {
 }
 
 void FindingLog::add_launch(report::Finding& finding) const {
-  finding.locations.push_back({.role = "launch", .host = launch_->operation->where});
+  const Operation& operation = *launch_->operation;
+  finding.locations.push_back({.role = "launch", .host = operation.where});
+  if (operation.nesting) finding.locations.back().device = operation.nesting->frames;
 }
 
 }  // namespace kata::sim

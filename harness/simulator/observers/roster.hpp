@@ -9,6 +9,7 @@
 #include "simulator/observers/footprint.hpp"
 #include "simulator/observers/printer.hpp"
 #include "simulator/observers/race/global_races.hpp"
+#include "simulator/observers/race/parent_history.hpp"
 #include "simulator/observers/race/shared_races.hpp"
 #include "simulator/observers/traffic.hpp"
 #include "simulator/observers/undo.hpp"
@@ -27,8 +28,9 @@ class Roster {
         misalignments_(rehearsal_log) {}
 
   /// For the unoptimised build, to find bugs.
-  Observers checking(Footprint& footprint) {
-    return {.in_order = {&global_races_, &race_reporter_, &bad_accesses_, &bad_textures_,
+  Observers checking(const Conduct& conduct, Footprint& footprint) {
+    Observer* global_races = conduct.calls_runtime ? &parent_races_ : &global_races_;
+    return {.in_order = {global_races, &race_reporter_, &bad_accesses_, &bad_textures_,
                          &uninitialized_, &divergence_, &printer_},
             .beside_block = [this, &footprint](Journal& journal) {
               std::vector<std::unique_ptr<Observer>> own;
@@ -57,6 +59,8 @@ class Roster {
     return observers;
   }
 
+  ParentHistory take_parent_history() { return parent_races_.take_history(); }
+
  private:
   BadAccessDetector bad_accesses_;
   BadTextureDetector bad_textures_;
@@ -64,6 +68,7 @@ class Roster {
   UninitializedDetector uninitialized_;
   RaceReporter race_reporter_;
   GlobalRaces global_races_{race_reporter_};
+  ParentRaces parent_races_{race_reporter_};
   MisalignmentDetector misalignments_;
   Printer printer_;
   Undo undo_;

@@ -113,6 +113,18 @@ std::size_t Kernel::max_dynamic_shared() const {
   return dynamic_shared_limit[this_thread().device].value_or(target().shared_per_block - fixed);
 }
 
+cudaFuncAttributes Kernel::attributes() const {
+  cudaFuncAttributes found{};
+  found.sharedSizeBytes = info().static_shared_bytes;
+  found.localSizeBytes = info().local_bytes;
+  found.maxThreadsPerBlock = max_threads();
+  found.numRegs = registers();
+  found.ptxVersion = found.binaryVersion = target().capability;
+  found.maxDynamicSharedSizeBytes = max_dynamic_shared();
+  found.preferredShmemCarveout = shared_carveout;
+  return found;
+}
+
 Binary& add_binary(const void* fatbin_wrapper) {
   return global<Program>().binaries.emplace_back(
       Binary{{std::string(embedded_ptx(fatbin_wrapper))}});
@@ -141,6 +153,12 @@ Kernel& kernel_of(const void* stub) {
   const auto found = global<Program>().kernels.find(stub);
   if (found == global<Program>().kernels.end()) misuse("not-a-kernel").refuse(bad_kernel);
   return found->second;
+}
+
+Kernel kernel_named(Binary& binary, const std::string& symbol) {
+  for (const auto& [stub, kernel] : global<Program>().kernels)
+    if (kernel.binary == &binary && kernel.symbol == symbol) return kernel;
+  return {&binary, symbol};
 }
 
 Region& variable_of(const void* shadow) {

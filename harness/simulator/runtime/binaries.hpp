@@ -2,6 +2,8 @@
 /// The device code that nvcc embedded in the program, and its kernels and variables.
 #pragma once
 
+#include <cuda_runtime_api.h>
+
 #include <array>
 #include <map>
 #include <optional>
@@ -32,11 +34,12 @@ struct Kernel {
   std::array<std::optional<std::size_t>, max_devices> dynamic_shared_limit{};
   int shared_carveout = -1;
 
-  /// These four hold for the current device.
+  /// These hold for the current device.
   [[nodiscard]] const KernelInfo& info() const;
   [[nodiscard]] std::uint32_t registers() const;  ///< Zero if unknown.
   [[nodiscard]] std::uint32_t max_threads() const;
   [[nodiscard]] std::size_t max_dynamic_shared() const;
+  [[nodiscard]] cudaFuncAttributes attributes() const;
 };
 
 Binary& add_binary(const void* fatbin_wrapper);
@@ -46,6 +49,8 @@ void add_kernel(Binary& binary, const void* stub, const char* symbol);
 /// `shadow` is the host's stand-in, by which the program names the variable.
 void add_variable(Binary& binary, const void* shadow, const char* symbol);
 
+/// For a launch by a kernel, which needs no stub on the host.
+Kernel kernel_named(Binary& binary, const std::string& symbol);
 /// These report a pointer that names no kernel or variable.
 Kernel& kernel_of(const void* stub);
 Region& variable_of(const void* shadow);

@@ -5,6 +5,7 @@
 #include <cuda_runtime_api.h>
 
 #include <optional>
+#include <vector>
 
 #include "report/finding.hpp"
 
@@ -29,6 +30,9 @@ class Call {
 
   [[nodiscard]] const char* name() const { return name_; }
   const report::HostStack& where();
+
+  std::vector<report::SourceLine> frames;  ///< If a kernel makes it.
+  bool is_rehearsal = false;               ///< It will be made again, so it reports nothing.
 
  private:
   const char* name_;

@@ -7,6 +7,7 @@
 #include "simulator/model/occupancy.hpp"
 #include "simulator/runtime/activity.hpp"
 #include "simulator/runtime/devices.hpp"
+#include "simulator/runtime/grid_runtime.hpp"
 #include "simulator/runtime/host_pages.hpp"
 #include "simulator/runtime/in_flight.hpp"
 #include "simulator/runtime/mistake.hpp"
@@ -96,6 +97,8 @@ void run_launch(Binary& binary, Launch launch, const OperationPtr& operation) {
   if (gpu.sticky_error != cudaSuccess) return;
   launch.operation = operation;
   launch.peer_devices = gpu.peers;
+  GridRuntime grid_runtime(binary);
+  launch.device_runtime = &grid_runtime;
   const Settings& chosen = settings();
   define_touched_managed_pages();
   launch.stack_bytes = device(launch.device).limits[cudaLimitStackSize];
@@ -109,16 +112,22 @@ void run_launch(Binary& binary, Launch launch, const OperationPtr& operation) {
       simulator().launch(binary.module(launch.device), launch, {chosen.pass, options});
   if (result.status == LaunchResult::Status::assertion_failed) gpu.sticky_error = cudaErrorAssert;
   if (result.status == LaunchResult::Status::trapped) gpu.sticky_error = cudaErrorLaunchFailure;
+  std::vector<Children::Child> children = grid_runtime.take_children();
+  if (result.stall && !children.empty()) unsupported("a kernel that waits for its own children");
   if (result.stall) return stall(operation, *result.stall, result.footprint->polled());
   share_with_host(operation, *result.footprint, !binary.signals_host);
   record_launch(operation, {std::move(result.counts), launch.device, launch.kernel->from_toolkit,
                             operation->where});
+  run_children(operation, std::move(children));
 }
 
 }  // namespace
 
 Work launch_work(const void* stub, const LaunchShape& shape, void** arguments) {
-  const Kernel& kernel = kernel_of(stub);
+  return kernel_work(kernel_of(stub), shape, arguments);
+}
+
+Work kernel_work(const Kernel& kernel, const LaunchShape& shape, void** arguments) {
   check_shape(kernel, shape);
   Launch launch;
   launch.kernel = &kernel.info();

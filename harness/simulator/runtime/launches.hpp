@@ -15,6 +15,7 @@ struct LaunchShape {
 
 /// Copies the arguments. A shape that the card would refuse is reported.
 Work launch_work(const void* stub, const LaunchShape& shape, void** arguments);
+Work kernel_work(const Kernel& kernel, const LaunchShape& shape, void** arguments);
 
 /// How many such blocks one multiprocessor holds at once.
 int resident_blocks(const Kernel& kernel, std::uint32_t threads, std::size_t dynamic_shared_bytes);

@@ -9,7 +9,7 @@ namespace kata::sim::runtime {
 
 Mistake::Mistake(const char* kind, const char* variant) : finding_{kind, variant} {
   with("call", this_call().name());
-  finding_.locations.push_back({"call", {}, this_call().where()});
+  finding_.locations.push_back({"call", this_call().frames, this_call().where()});
 }
 
 Mistake& Mistake::with(const char* fact, std::int64_t value) {
@@ -43,8 +43,11 @@ Mistake& Mistake::as_warning() {
 
 void Mistake::report() const {
   struct Reported : std::set<std::pair<std::string, report::HostStack>> {};
-  if (global<Reported>().emplace(finding_.variant, finding_.locations.front().host).second)
-    report::emit(finding_);
+  const report::Location& place = finding_.locations.front();
+  std::string what = finding_.variant;
+  for (const auto& [file, line] : place.device) what += ' ' + file + ':' + std::to_string(line);
+  if (this_thread().call != nullptr && this_call().is_rehearsal) return;
+  if (global<Reported>().emplace(what, place.host).second) report::emit(finding_);
 }
 
 void Mistake::refuse(cudaError_t code) const {

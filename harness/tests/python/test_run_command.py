@@ -212,6 +212,15 @@ def test_device_symbol_must_be_defined_once(kata, write):
     assert kata("run", *twice, "-rdc=true").findings == [("compile-error", "defined-twice", [1])]
 
 
+def test_static_kernels_of_one_name_are_each_counted_as_themselves(kata, write):
+    kernel = "static __global__ void set(int* p) {{ p[{} * threadIdx.x] = 1; }}\n"
+    other = kernel.format(8) + "void other(int* p) { set<<<1, 32>>>(p); }"
+    main = "void other(int*);\n"
+    main += "int main() { int* p; cudaMalloc(&p, 1024); set<<<1, 32>>>(p); other(p); }"
+    done = kata("profile", write("a.cu", kernel.format(1) + main), write("b.cu", other))
+    assert sum(it["global_store_sectors"] for it in done.result["kernels"]) == 4 + 32
+
+
 def test_nvcc_flags_are_accepted_and_take_effect(kata, write):
     program = """
     #include <omp.h>

@@ -131,6 +131,7 @@ bool decode_call(Decoder& decoder) {
     instruction = {.execute = call_directly, .role = Role::call, .detail = call};
   } else {
     instruction = make_system_call(symbol, sources.size(), results.size());
+    if (!instruction) instruction = make_runtime_call(decoder, symbol, call.signature, sources);
     if (!instruction) throw Unsupported("the device function `" + kernel_name(symbol) + "`");
   }
   instruction->results = std::move(results);

@@ -59,6 +59,12 @@ Instruction make_launch_value(const LaunchValue& value);
 /// A call of a function that the driver provides, such as `vprintf`, without its operands.
 std::optional<Instruction> make_system_call(std::string_view name, std::size_t arguments,
                                             std::size_t results);
+/// A call of the device runtime, without its operands. It adds the words of structs to `sources`.
+std::optional<Instruction> make_runtime_call(Decoder& decoder, std::string_view symbol,
+                                             const Signature& signature,
+                                             std::vector<Slot>& sources);
+/// One lane's `free`. Its block must have the floor.
+void free_from_heap(Execution& execution, int lane, std::uint64_t pointer);
 
 /// The threads that a fence or a release with this scope can put in order.
 constexpr Distance reach_of(const Ordering& ordering) {

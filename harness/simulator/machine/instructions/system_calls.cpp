@@ -112,21 +112,21 @@ void allocate(Execution& execution, const Instruction& call) {
 
 void deallocate(Execution& execution, const Instruction& call) {
   if (!execution.take_floor()) return;
-  for (const int lane : Lanes(execution.lanes)) {
-    const std::uint64_t pointer = argument(execution, call, 0, lane);
-    if (pointer == 0) continue;
-    Region* region = execution.machine.memory.find(pointer);
-    if (region && region->kind == Region::Kind::heap && region->address == pointer &&
-        !region->freed)
-      execution.run.release(*region);
-    else
-      execution.tell(&Observer::on_fault,
-                     Fault{Fault::Kind::bad_free, execution.step(lane_bit(lane)), AccessKind::store,
-                           region, pointer});
-  }
+  for (const int lane : Lanes(execution.lanes))
+    free_from_heap(execution, lane, argument(execution, call, 0, lane));
 }
 
 }  // namespace
+
+void free_from_heap(Execution& execution, int lane, std::uint64_t pointer) {
+  if (pointer == 0) return;
+  Region* region = execution.machine.memory.find(pointer);
+  if (region && region->kind == Region::Kind::heap && region->address == pointer && !region->freed)
+    execution.run.release(*region);
+  else
+    execution.tell(&Observer::on_fault, Fault{Fault::Kind::bad_free, execution.step(lane_bit(lane)),
+                                              AccessKind::store, region, pointer});
+}
 
 std::optional<Instruction> make_system_call(std::string_view name, std::size_t arguments,
                                             std::size_t results) {

@@ -38,6 +38,21 @@ void HappensBefore::end_block(std::uint64_t block) {
   block_ = nullptr;
 }
 
+HappensBefore::Snapshot HappensBefore::snapshot(WarpId warp) const {
+  Snapshot taken{block_index_, {block_->now, block_->barrier, block_->fences, block_->view}};
+  if (const std::uint32_t index = index_in_block(warp); index < block_->warps.size()) {
+    taken.order.warps.resize(index + 1);
+    taken.order.warps[index] = block_->warps[index];
+  }
+  return taken;
+}
+
+void HappensBefore::select(Snapshot& snapshot) {
+  block_ = &snapshot.order;
+  block_index_ = snapshot.block;
+  known_to_precede_ = {};
+}
+
 HappensBefore::WarpOrder& HappensBefore::order_of(WarpId warp) {
   if (index_in_block(warp) >= block_->warps.size()) block_->warps.resize(index_in_block(warp) + 1);
   return block_->warps[index_in_block(warp)];

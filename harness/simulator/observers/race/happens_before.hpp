@@ -22,11 +22,17 @@ class HappensBefore {
   /// How hard to look. Doubt only makes an access be remembered for longer.
   enum class Search : std::uint8_t { quick, thorough };
 
+  /// What the threads of one warp came after at one time.
+  struct Snapshot;
+
   void clear();
   void select(std::uint64_t block) {
     if (block_ == nullptr || block != block_index_) change_block(block);
   }
   void end_block(std::uint64_t block);
+  [[nodiscard]] Snapshot snapshot(WarpId warp) const;
+  /// For questions alone, once the launch is over.
+  void select(Snapshot& snapshot);
 
   void barrier();
   void warp_barrier(const Step& members);
@@ -110,6 +116,11 @@ class HappensBefore {
   std::unordered_map<Place, Channel, PlaceHash> channels_;
   /// The latest touch that the current block was found to follow through a channel.
   Touch known_to_precede_;
+};
+
+struct HappensBefore::Snapshot {
+  std::uint64_t block = 0;
+  BlockOrder order;
 };
 
 }  // namespace kata::sim

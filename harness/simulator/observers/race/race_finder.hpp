@@ -35,6 +35,10 @@ class RaceFinder : public Observer {
   /// For when all that is still to come follows all that it has been told.
   void forget_all();
 
+ protected:
+  HappensBefore& order() { return order_; }
+  [[nodiscard]] const Touch& latest_touch() const { return touch_; }
+
  private:
   /// What an access does to a cell that holds a single earlier one.
   enum class Outcome : std::uint8_t { undecided, replaces, is_covered, joins, settles };

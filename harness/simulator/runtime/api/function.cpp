@@ -30,17 +30,7 @@ void set_dynamic_shared_limit(Kernel& kernel, int bytes) {
 extern "C" {
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* stub) {
-  return api(__func__, [&] {
-    const Kernel& kernel = kernel_of(stub);
-    required(attributes) = {};
-    attributes->sharedSizeBytes = kernel.info().static_shared_bytes;
-    attributes->localSizeBytes = kernel.info().local_bytes;
-    attributes->maxThreadsPerBlock = kernel.max_threads();
-    attributes->numRegs = kernel.registers();
-    attributes->ptxVersion = attributes->binaryVersion = target().capability;
-    attributes->maxDynamicSharedSizeBytes = kernel.max_dynamic_shared();
-    attributes->preferredShmemCarveout = kernel.shared_carveout;
-  });
+  return api(__func__, [&] { required(attributes) = kernel_of(stub).attributes(); });
 }
 
 cudaError_t cudaFuncSetAttribute(const void* stub, cudaFuncAttribute attribute, int value) {
