@@ -29,7 +29,7 @@ class Module {
 namespace {
 
 /// A wrong offset or row length shows within the first few blocks. The deepest call may not.
-constexpr std::uint64_t rehearsal_budget = 200'000, recursive_rehearsal_budget = 20'000'000;
+constexpr std::uint64_t rehearsal_budget = 500'000, recursive_rehearsal_budget = 20'000'000;
 
 [[noreturn]] void refuse_ptx(const ptx::SyntaxError& error) {
   report::stop({.kind = "unsupported",

@@ -31,6 +31,7 @@ struct Halt : std::runtime_error {
     endless_loop,
     budget,
     sampled,      ///< It would outlast the time limit, so only a spread of its blocks ran.
+    stalled,      ///< Likewise, and none of them finished.
     out_of_time,  ///< The time limit came first.
     out_of_memory,
   };
@@ -39,7 +40,7 @@ struct Halt : std::runtime_error {
       : std::runtime_error(detail), reason(reason), threads(std::move(threads)) {}
 
   [[nodiscard]] bool is_too_long() const {
-    return reason == Reason::budget || reason == Reason::sampled || reason == Reason::out_of_time;
+    return reason >= Reason::budget && reason <= Reason::out_of_time;
   }
 
   Reason reason;

@@ -23,6 +23,8 @@ report::Finding classify(Halt::Reason reason) {
       return {"too-long", "budget"};
     case Halt::Reason::sampled:
       return {"too-long", "sampled"};
+    case Halt::Reason::stalled:
+      return {"too-long", "stalled"};
     case Halt::Reason::out_of_time:
       return {"too-long", "unfinished"};
     case Halt::Reason::out_of_memory:

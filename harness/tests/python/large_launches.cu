@@ -14,6 +14,10 @@ __global__ void spread(int* out, int shift) {
   if (threadIdx.x == 0) out[blockIdx.x + shift] = value;  // <- overrun
 }
 
+__global__ void climb(int* heights) {
+  while (heights[blockIdx.x * threads + threadIdx.x]++ >= 0) continue;  // <- climbs
+}
+
 /// Each block waits for the one before it.
 __global__ void chain(int* flags) {
   const int value = churn(threadIdx.x);
@@ -44,6 +48,7 @@ int main(int, char** argv) {
   cudaMemset(total, 0, sizeof(float));
   if (what == "tangle") tangle<<<200, threads>>>(out, unset, total);
   if (what == "vast" || what == "overrun") spread<<<vast, threads>>>(out, what == "overrun");
+  if (what == "climb") climb<<<vast / threads, threads>>>(out);
   if (what == "chain") chain<<<vast, threads>>>(out);
   for (int i = 0; what == "timing" && i < 20'000; ++i) spread<<<200, threads>>>(out, 0);
   cudaMemcpy(&sum, total, sizeof sum, cudaMemcpyDeviceToHost);

@@ -8,7 +8,10 @@ from cuda_katas.program import Program, Simulation, run_program
 from cuda_katas.render.progress import describe
 
 SOURCE = Path(__file__).with_name("large_launches.cu")
-OVERRUN_LINE = next(n for n, line in enumerate(SOURCE.open(), 1) if "<- overrun" in line)
+
+
+def line_of(mark):
+    return next(n for n, line in enumerate(SOURCE.read_text().splitlines(), 1) if mark in line)
 
 
 def test_findings_and_sums_are_the_same_on_any_number_of_cores(capfd):
@@ -32,7 +35,7 @@ def test_sample_holds_the_last_block(kata):
     done = kata("run", SOURCE, "--time-limit", "20", "--", "overrun")
     assert (done.status, done.result["outcome"]) == (1, "failed")
     kind, _, lines = done.findings[0]
-    assert (kind, lines[0]) == ("out-of-bounds", OVERRUN_LINE)
+    assert (kind, lines[0]) == ("out-of-bounds", line_of("<- overrun"))
 
 
 def test_block_that_waits_for_a_skipped_one_is_no_hang(kata):
@@ -40,7 +43,13 @@ def test_block_that_waits_for_a_skipped_one_is_no_hang(kata):
     assert [finding[:2] for finding in done.findings] == [("too-long", "sampled")]
 
 
-def test_timing_loop_fits_a_limit_that_its_launches_would_not(kata):
+def test_grid_of_which_no_block_ends_gets_its_loop_named_and_no_estimate(kata):
+    done = kata("run", SOURCE, "--time-limit", "6", "--", "climb")
+    ((kind, variant, lines),) = done.findings
+    assert (done.status, kind, variant, lines[0]) == (2, "too-long", "stalled", line_of("<- climbs"))
+
+
+def test_timing_loop_that_would_take_hours_passes(kata):
     done = kata("run", SOURCE, "--", "timing")
     assert (done.status, done.findings) == (0, [])
 

@@ -69,7 +69,7 @@ class Grid {
     const std::uint64_t begun = now.finished + rounds_.running();
     if (begun < blocks_ && begun > 0)
       now.seconds_needed = spent / double(begun) * double(blocks_ - begun);
-    if (now.finished == 0 && spent > before_suspicion)
+    if (now.finished == finished_ && now.seconds_used - last_finish_ > before_suspicion)
       if (const std::vector<Step> threads = rounds_.threads(); !threads.empty())
         now.place = threads[0];
     return now;
@@ -85,6 +85,7 @@ class Grid {
     last_check = wall;
     if (!host_has_room_for(0)) throw Halt(Halt::Reason::out_of_memory, {});
     const Progress now = progress();
+    if (now.finished != std::exchange(finished_, now.finished)) last_finish_ = now.seconds_used;
     has_reported_ = options_.on_progress && now.seconds_used - started_ > before_forecast;
     if (has_reported_) options_.on_progress(now);
     if (!options_.seconds) return;
@@ -123,6 +124,7 @@ class Grid {
 
     Halt halt(Halt::Reason::sampled, {});
     Progress& after = halt.progress = progress();
+    if (after.finished == 0) throw Halt(Halt::Reason::stalled, rounds_.threads());
     const double spent = after.seconds_used - before.seconds_used;
     after.seconds_needed = before.seconds_needed;
     if (is_whole && !sampled_.empty() && !sample_->has_cut_a_block()) {
@@ -141,6 +143,8 @@ class Grid {
   std::set<std::uint64_t> sampled_;
   bool has_reported_ = false;
   const double started_ = processor_seconds();
+  std::uint64_t finished_ = 0;
+  double last_finish_ = started_;  ///< When `finished_` last grew.
   const std::chrono::steady_clock::time_point wall_started_ = std::chrono::steady_clock::now();
 };
 
