@@ -30,10 +30,10 @@ add_library(kata_cuda_headers INTERFACE)
 target_include_directories(kata_cuda_headers SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
 
 enable_testing()
-add_subdirectory(harness/report)
+add_subdirectory(harness/events)
 add_subdirectory(harness/simulator)
 add_subdirectory(harness/check)
-add_subdirectory(harness/sandbox)
+add_subdirectory(harness/runner/confine)
 # The wheel leaves the tests out.
 if(EXISTS ${PROJECT_SOURCE_DIR}/harness/tests)
   add_subdirectory(harness/tests)

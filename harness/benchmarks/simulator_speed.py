@@ -1,8 +1,8 @@
 """The simulator's time on 1, 2 and 16 cores, beside plain loops, and at ten times the work.
 
-Usage: python3 harness/benchmarks/simulator_speed.py. It prints the table of docs/simulator.md, with
-as many of those columns as this machine has cores for, and exits with 1 if a cost grows faster
-than the work.
+Usage: python3 harness/benchmarks/simulator_speed.py. It prints the table of
+docs/reference/simulator.md, with as many of those columns as this machine has cores for, and exits
+with 1 if a cost grows faster than the work.
 """
 
 import os

@@ -22,7 +22,7 @@ add_library(kata_check_on_simulator OBJECT simulator_backend.cpp)
 
 set(shared_objects kata_check_loops kata_check_rules kata_check_main)
 foreach(target ${shared_objects} kata_check_on_simulator)
-  target_link_libraries(${target} PUBLIC kata_report kata_cuda_headers kata_doctest
+  target_link_libraries(${target} PUBLIC kata_events kata_cuda_headers kata_doctest
                                          Threads::Threads)
   # Most of each file's time goes on the same standard headers. KATA_UNITY reads them once.
   set_target_properties(${target} PROPERTIES UNITY_BUILD "${KATA_UNITY}" UNITY_BUILD_BATCH_SIZE 0)

@@ -1,5 +1,5 @@
 /// @file
-/// Timing on a GPU. docs/measuring.md has the method.
+/// Timing on a GPU. docs/reference/measuring.md has the method.
 #pragma once
 
 #include <string>

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "check/detail/announce.hpp"
 #include "check/detail/backend.hpp"
-#include "check/detail/events.hpp"
 #include "check/detail/session.hpp"
 #include "check/detail/steps.hpp"
 #include "check/detail/storage.hpp"
@@ -14,13 +14,13 @@ namespace {
 
 using sim::LaunchRecord;
 
-report::Location location_of(const LaunchRecord& launch) {
+events::Location location_of(const LaunchRecord& launch) {
   return {.role = "worst", .host = launch.where};
 }
 
 /// The line that scores highest over all launches; or, if none scores, the first launch.
-report::Location worst_line(const sim::Activity& activity, const Metric& score) {
-  std::vector<std::pair<report::SourceLine, double>> totals;
+events::Location worst_line(const sim::Activity& activity, const Metric& score) {
+  std::vector<std::pair<events::SourceLine, double>> totals;
   for (const LaunchRecord& launch : activity.launches)
     for (const sim::LineCounts& counted : launch.counts.lines) {
       if (counted.line.line == 0) continue;
@@ -34,7 +34,7 @@ report::Location worst_line(const sim::Activity& activity, const Metric& score) 
                                       [](auto& a, auto& b) { return a.second < b.second; });
   if (worst != totals.end() && worst->second > 0)
     return {.role = "worst", .device = {worst->first}};
-  return activity.launches.empty() ? report::Location{} : location_of(activity.launches[0]);
+  return activity.launches.empty() ? events::Location{} : location_of(activity.launches[0]);
 }
 
 /// Adds up `amount` over launches or copies, and blames the largest.
@@ -137,17 +137,17 @@ void expect_within(const Budget& budget) {
   const double measured = budget.measured.value;
   const auto meets = [&](double bound) { return is_cap ? measured <= bound : measured >= bound; };
   const bool met = meets(limit);
-  detail::events::budget(budget.what, measured, limit, is_cap, met,
-                         met || meets(budget.attempt.value_or(limit)));
+  detail::announce::budget(budget.what, measured, limit, is_cap, met,
+                           met || meets(budget.attempt.value_or(limit)));
   if (met) return;
 
-  report::Finding finding{.kind = "over-budget",
+  events::Finding finding{.kind = "over-budget",
                           .variant = is_cap ? "above" : "below",
                           .facts = {{"what", budget.what},
                                     {"measured", measured},
                                     {"limit", limit},
                                     {"advice", budget.help}}};
-  const report::Location& worst = budget.measured.worst;
+  const events::Location& worst = budget.measured.worst;
   if (!worst.device.empty() || !worst.host.empty()) finding.locations = {worst};
   detail::report_verdict(finding);
 }

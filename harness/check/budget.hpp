@@ -20,7 +20,7 @@ using sim::Work;
 /// A number, and the student's line that did most to make it so.
 struct Figure {
   double value = 0;
-  report::Location worst;
+  events::Location worst;
 
   Figure operator/(double divisor) const { return {value / divisor, worst}; }
 };
@@ -55,8 +55,9 @@ struct Budget {
   Figure measured;
   std::optional<double> at_most, at_least;  ///< Set one.
   std::string help;                         ///< A sentence on what to think about if it is missed.
-  /// A looser limit, which every attempt at the lesson's technique meets: see docs/grading.md.
-  /// Without one, an answer that misses the budget is graded as having made no attempt.
+  /// A looser limit, which every attempt at the lesson's technique meets: see
+  /// docs/instructors/grading.md. Without one, an answer that misses the budget is graded as having
+  /// made no attempt.
   std::optional<double> attempt;
 };
 

@@ -1,5 +1,5 @@
 /// @file
-/// Everything that a lesson's `check.cpp` needs. docs/writing-a-lesson.md is the guide.
+/// Everything that a lesson's `check.cpp` needs. docs/instructors/writing-a-lesson.md is the guide.
 ///
 /// A check is a list of doctest cases, smallest first. Each makes its arrays, calls the student's
 /// function through kata::run, kata::count or kata::measure, and says what it expects. The first

@@ -4,13 +4,13 @@
 #include <cmath>
 #include <optional>
 
+#include "check/detail/announce.hpp"
 #include "check/detail/backend.hpp"
 #include "check/detail/diagnosis.hpp"
-#include "check/detail/events.hpp"
 #include "check/detail/session.hpp"
 #include "check/detail/steps.hpp"
 #include "check/detail/storage.hpp"
-#include "report/channel.hpp"
+#include "events/channel.hpp"
 
 namespace kata {
 namespace {
@@ -65,7 +65,7 @@ std::optional<std::size_t> find_wrong_element(const Storage& out, const Oracle& 
 void report_ignored_error() {
   const std::string& reason = session().test.run.cuda_error;
   if (!reason.empty() && session().part.clean())
-    report::emit({.kind = "api-misuse", .variant = "last-error", .facts = {{"reason", reason}}});
+    events::emit({.kind = "api-misuse", .variant = "last-error", .facts = {{"reason", reason}}});
 }
 
 void explain(const Storage& out, const Oracle& oracle, Sampled sampled, std::size_t wrong_index) {
@@ -83,7 +83,7 @@ void explain(const Storage& out, const Oracle& oracle, Sampled sampled, std::siz
 
   report_ignored_error();
   if (detail::report_wrong_output(detail::diagnose(output)) && out.shape().size() > 1)
-    detail::events::error_map(out.name(), detail::map_errors(output));
+    detail::announce::error_map(out.name(), detail::map_errors(output));
   detail::stop_unless_measuring();
 }
 

@@ -4,13 +4,13 @@
 #include <cstdio>
 #include <stdexcept>
 
+#include "check/detail/announce.hpp"
 #include "check/detail/backend.hpp"
-#include "check/detail/events.hpp"
 #include "check/detail/session.hpp"
 #include "check/detail/steps.hpp"
 #include "check/detail/test_cases.hpp"
 #include "check/protocol.hpp"
-#include "report/channel.hpp"
+#include "events/channel.hpp"
 
 namespace kata::detail {
 namespace {
@@ -52,13 +52,13 @@ void run_case(const PlannedCase& test, const Config& config) {
     }
   }
   const bool finished = !now.part.stopped;
-  if (config.keep_going) events::end_case(test, finished, finished && !now.test.wrong);
+  if (config.keep_going) announce::end_case(test, finished, finished && !now.test.wrong);
   now.part.stopped |= now.test.wrong;
 }
 
 void begin_part(const std::string& name) {
   session().part = {
-      .name = name, .errors_before = report::error_count(), .stopped = session().device_lost};
+      .name = name, .errors_before = events::error_count(), .stopped = session().device_lost};
 }
 
 /// Runs the cases up to the first that fails, and adds the rest to `left_out`.
@@ -78,8 +78,8 @@ void run_part(const std::string& name, const std::vector<PlannedCase>& cases, co
     if (failed) return false;
     return tested && !part.stopped ? std::optional(true) : std::nullopt;
   };
-  events::end_part(verdict(part.wrong, true), verdict(!part.clean(), true),
-                   verdict(part.over_budget, backend::is_simulator() && config.cases));
+  announce::end_part(verdict(part.wrong, true), verdict(!part.clean(), true),
+                     verdict(part.over_budget, backend::is_simulator() && config.cases));
 }
 
 /// Only after every part has had its turn, since a faulty answer may now crash or use up the time.
@@ -108,16 +108,16 @@ bool run_check(const Config& config) {
   for (const std::string& name : config.parts)
     if (!contains(parts, name)) throw std::runtime_error("there is no part \"" + name + '"');
 
-  events::plan(backend::is_simulator(), parts, cases);
+  announce::plan(backend::is_simulator(), parts, cases);
   std::erase_if(cases, [&](const PlannedCase& test) { return !is_wanted(test, config); });
-  if (config.keep_going) std::for_each(cases.begin(), cases.end(), events::planned_case);
+  if (config.keep_going) std::for_each(cases.begin(), cases.end(), announce::planned_case);
   backend::start();
   std::vector<PlannedCase> left_out;
   for (const std::string& name : parts)
     if (config.parts.empty() || contains(config.parts, name))
       run_part(name, cases, config, left_out);
   if (config.keep_going) run_left_out(left_out, config);
-  return report::error_count() == 0;
+  return events::error_count() == 0;
 }
 
 }  // namespace
@@ -126,9 +126,9 @@ bool run_check(const Config& config) {
 int main() try {
   const bool passed = kata::detail::run_check(kata::detail::given_config);
   std::fflush(stdout);
-  kata::detail::events::done(passed);
+  kata::detail::announce::done(passed);
   return passed ? 0 : 1;
 } catch (const std::exception& error) {
-  kata::detail::events::error(error.what());
+  kata::detail::announce::error(error.what());
   return 2;
 }

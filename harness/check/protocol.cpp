@@ -6,10 +6,10 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "check/detail/events.hpp"
+#include "check/detail/announce.hpp"
 #include "check/detail/session.hpp"
 #include "check/picture.hpp"
-#include "report/channel.hpp"
+#include "events/channel.hpp"
 
 namespace kata {
 namespace {
@@ -32,7 +32,7 @@ std::string cuda_version(int number) { return version(number / 1000, number % 10
 /// Adds the name of the part that is running.
 void emit_in_part(const char* event, json fields) {
   fields["part"] = detail::session().part.name;
-  report::emit(event, std::move(fields));
+  events::emit(event, std::move(fields));
 }
 
 json describe(const std::vector<LabelledPoint>& points) {
@@ -67,7 +67,7 @@ void show_image(const std::string& title, Shape shape, const ValueAt& pixel) {
   json pixels = json::array();
   for (int row = 0; row < shape.rows; row += step)
     for (int col = 0; col < shape.cols; col += step) pixels.push_back(pixel(row, col));
-  report::emit("picture", {{"title", title},
+  events::emit("picture", {{"title", title},
                            {"type", "image"},
                            {"rows", (shape.rows + step - 1) / step},
                            {"cols", (shape.cols + step - 1) / step},
@@ -77,18 +77,18 @@ void show_image(const std::string& title, Shape shape, const ValueAt& pixel) {
 void show_arrows(const std::string& title, const std::vector<Arrow>& arrows) {
   json list = json::array();
   for (const Arrow& arrow : arrows) list.push_back({arrow.x, arrow.y, arrow.dx, arrow.dy});
-  report::emit("picture", {{"title", title}, {"type", "arrows"}, {"arrows", list}});
+  events::emit("picture", {{"title", title}, {"type", "arrows"}, {"arrows", list}});
 }
 
 void show_points(const std::string& title, const std::vector<LabelledPoint>& points,
                  const std::vector<LabelledPoint>& marks) {
-  report::emit("picture", {{"title", title},
+  events::emit("picture", {{"title", title},
                            {"type", "points"},
                            {"points", describe(points)},
                            {"marks", describe(marks)}});
 }
 
-namespace detail::events {
+namespace detail::announce {
 
 void plan(bool simulator, const std::vector<std::string>& parts,
           const std::vector<PlannedCase>& cases) {
@@ -96,13 +96,13 @@ void plan(bool simulator, const std::vector<std::string>& parts,
   for (const PlannedCase& test : cases)
     if (test.stage.ends_with("benchmark"))
       benchmarks.push_back({{"name", test.name}, {"part", test.part}});
-  report::emit(
+  events::emit(
       "plan",
       {{"backend", simulator ? "sim" : "gpu"}, {"parts", parts}, {"benchmarks", benchmarks}});
 }
 
 void device(const Card& card, const Peak& peak) {
-  report::emit("device", {{"name", card.name},
+  events::emit("device", {{"name", card.name},
                           {"capability", version(card.major, card.minor)},
                           {"sms", card.sms},
                           {"driver", cuda_version(card.driver)},
@@ -122,7 +122,7 @@ void begin_case(const std::string& name) {
 }
 
 void error_map(const std::string& array, const ErrorMap& map) {
-  report::emit("error_map", {{"array", array},
+  events::emit("error_map", {{"array", array},
                              {"rows", map.shape.rows},
                              {"cols", map.shape.cols},
                              {"cell_rows", map.cell.rows},
@@ -172,7 +172,7 @@ void benchmark(const Speed& speed) {
 }
 
 void planned_case(const PlannedCase& test) {
-  report::emit("planned_case", {{"number", test.number},
+  events::emit("planned_case", {{"number", test.number},
                                 {"name", test.name},
                                 {"part", test.part},
                                 {"has_budget", test.stage == "budget"},
@@ -180,19 +180,19 @@ void planned_case(const PlannedCase& test) {
 }
 
 void end_case(const PlannedCase& test, bool finished, bool correct) {
-  report::emit("end_case", {{"number", test.number}, {"finished", finished}, {"correct", correct}});
+  events::emit("end_case", {{"number", test.number}, {"finished", finished}, {"correct", correct}});
 }
 
 void end_part(std::optional<bool> correct, std::optional<bool> clean, std::optional<bool> budget) {
-  report::emit("part", {{"name", session().part.name},
+  events::emit("part", {{"name", session().part.name},
                         {"correct", or_null(correct)},
                         {"clean", or_null(clean)},
                         {"budget", or_null(budget)}});
 }
 
-void error(const std::string& message) { report::emit("error", {{"message", message}}); }
+void error(const std::string& message) { events::emit("error", {{"message", message}}); }
 
-void done(bool passed) { report::emit("done", {{"passed", passed}}); }
+void done(bool passed) { events::emit("done", {{"passed", passed}}); }
 
-}  // namespace detail::events
+}  // namespace detail::announce
 }  // namespace kata

@@ -3,15 +3,15 @@
 ///
 /// An executable is the student's object, the lesson's check object (CMake target `check_NN_name`)
 /// and shared libraries, the first of which holds `main`:
-/// - simulator: `-lkata_check_sim -lkata_sim -lkata_report`;
-/// - GPU: `-lkata_check_gpu -lkata_report`, the shared cudart and cuBLAS, and the lesson's
+/// - simulator: `-lkata_check_sim -lkata_sim -lkata_events`;
+/// - GPU: `-lkata_check_gpu -lkata_events`, the shared cudart and cuBLAS, and the lesson's
 ///   `baseline.cu` if it has one, compiled as the student's file is.
 ///
 /// ### Configuration
 /// `KATA_CHECK_CONFIG` holds JSON text with the fields of Config, all optional.
 ///
 /// ### Events
-/// They go through report/channel.hpp. `part` is a `TEST_SUITE`'s name, or "" without one.
+/// They go through events/channel.hpp. `part` is a `TEST_SUITE`'s name, or "" without one.
 /// - `plan` {backend: "sim" | "gpu", parts: [name], benchmarks: [{name, part}]}, first.
 /// - `device` {name, capability: "9.0", sms, driver, toolkit, peak_gflops, peak_gbs,
 ///   peak_source: "attributes" | "measured"}, on a GPU.

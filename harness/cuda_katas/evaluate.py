@@ -11,12 +11,12 @@ from pathlib import Path
 from cuda_katas import gpu
 from cuda_katas.errors import KataError
 from cuda_katas.files import digest, files_under, stamp
-from cuda_katas.judge import cache, rules
-from cuda_katas.judge.compiler import Compiler, Unit
-from cuda_katas.judge.linker import Linker
-from cuda_katas.judge.pipeline import Launch, Pipeline, host_seconds
-from cuda_katas.judge.process import MIB, WALL_FACTOR, Limits, Sandbox, unconfined
-from cuda_katas.judge.source import Source
+from cuda_katas.judging import cache, rules
+from cuda_katas.judging.compiler import Compiler, Unit
+from cuda_katas.judging.linker import Linker
+from cuda_katas.judging.pipeline import Launch, Pipeline, host_seconds
+from cuda_katas.judging.process import MIB, WALL_FACTOR, Limits, Sandbox, unconfined
+from cuda_katas.judging.source import Source
 from cuda_katas.lessons import Lesson
 from cuda_katas.paths import PACKAGE, core_count
 from cuda_katas.result import Outcome, Result

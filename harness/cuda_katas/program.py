@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from cuda_katas.judge.compiler import RELOCATABLE, Compiler
-from cuda_katas.judge.linker import AlreadyLinked, Linker
-from cuda_katas.judge.pipeline import Launch, Pipeline
-from cuda_katas.judge.process import WALL_FACTOR, Limits
-from cuda_katas.judge.source import Source
-from cuda_katas.render.progress import ProgressLine
+from cuda_katas.judging.compiler import RELOCATABLE, Compiler
+from cuda_katas.judging.linker import AlreadyLinked, Linker
+from cuda_katas.judging.pipeline import Launch, Pipeline
+from cuda_katas.judging.process import WALL_FACTOR, Limits
+from cuda_katas.judging.source import Source
+from cuda_katas.render.progress_bar import ProgressLine
 from cuda_katas.result import Result
 from cuda_katas.setup import harness
 from cuda_katas.wording import NOTES

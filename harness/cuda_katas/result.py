@@ -1,4 +1,4 @@
-"""The verdict on one file, as docs/result-json.md describes it."""
+"""The verdict on one file, as docs/reference/result-json.md describes it."""
 
 import json
 from dataclasses import asdict, dataclass, field

@@ -37,7 +37,7 @@ def templates() -> dict[tuple[str, str], dict[str, Any]]:
 @functools.cache
 def explanations() -> dict[str, Path]:
     """The page of the manual for each kind of finding."""
-    return {path.stem: path for path in sorted(COURSE.glob("docs/findings/*.md"))}
+    return {path.stem: path for path in sorted(COURSE.glob("docs/students/findings/*.md"))}
 
 
 def word(

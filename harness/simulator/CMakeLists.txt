@@ -3,7 +3,7 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
      card/*.cpp ptx/*.cpp machine/*.cpp observers/*.cpp model/*.cpp)
 file(GLOB facade_sources CONFIGURE_DEPENDS *.cpp)
 add_library(kata_machine OBJECT ${core_sources} ${facade_sources})
-target_link_libraries(kata_machine PUBLIC kata_report kata_highway PRIVATE kata_taskflow)
+target_link_libraries(kata_machine PUBLIC kata_events kata_highway PRIVATE kata_taskflow)
 list(GET CUDAToolkit_INCLUDE_DIRS 0 toolkit_headers)
 target_compile_definitions(kata_machine PRIVATE KATA_TOOLKIT_HEADERS="${toolkit_headers}")
 # The host compiler must not fuse a multiply and an add that the PTX keeps apart.
@@ -37,7 +37,7 @@ endif()
 # What a program links in place of cudart and cuBLAS.
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS runtime/*.cpp)
 add_library(kata_sim SHARED ${runtime_sources})
-target_link_libraries(kata_sim PRIVATE kata_machine PUBLIC kata_report kata_cuda_headers)
+target_link_libraries(kata_sim PRIVATE kata_machine PUBLIC kata_events kata_cuda_headers)
 target_link_libraries(kata_sim PRIVATE ${CMAKE_DL_LIBS})
 target_compile_definitions(kata_sim PRIVATE CUDA_ENABLE_DEPRECATED
                                             KATA_TOOLKIT_LIBRARIES="${cuda_libraries}")

@@ -26,19 +26,19 @@ struct CopyRecord {
   int device = 0;
   bool pinned = false;           ///< Its host side is page-locked.
   bool overlaps_kernel = false;  ///< Nothing orders it with some kernel or library call.
-  report::HostStack where;
+  events::HostStack where;
 };
 
 struct LaunchRecord {
   KernelCounts counts;  ///< Traffic is zero under Pass::check.
   int device = 0;
   bool from_library = false;  ///< The kernel is the toolkit's own: CUB's or Thrust's.
-  report::HostStack where;
+  events::HostStack where;
 };
 
 struct LibraryCall {
   std::string name;  ///< As the student writes it: "cublasSgemm".
-  report::HostStack where;
+  events::HostStack where;
 };
 
 /// What the program did since the last take_activity().

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "report/finding.hpp"
+#include "events/finding.hpp"
 
 namespace kata::sim {
 
@@ -70,7 +70,7 @@ struct RequestSample {
 };
 
 struct LineCounts {
-  report::SourceLine line;  ///< The innermost line outside the toolkit's headers.
+  events::SourceLine line;  ///< The innermost line outside the toolkit's headers.
   Counts counts;
   /// The most wasteful request of each kind: global or shared, load or store.
   std::vector<RequestSample> samples;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "report/channel.hpp"
+#include "events/channel.hpp"
 #include "simulator/machine/machine.hpp"
 #include "simulator/observers/halt.hpp"
 #include "simulator/observers/kernel_event.hpp"
@@ -32,9 +32,9 @@ namespace {
 constexpr std::uint64_t rehearsal_budget = 500'000, recursive_rehearsal_budget = 20'000'000;
 
 [[noreturn]] void refuse_ptx(const ptx::SyntaxError& error) {
-  report::stop({.kind = "unsupported",
+  events::stop({.kind = "unsupported",
                 .variant = "device-code",
-                .locations = {{.role = "launch", .host = report::capture_host_stack()}},
+                .locations = {{.role = "launch", .host = events::capture_host_stack()}},
                 .facts = {{"detail", std::string("this PTX (") + error.what() + ')'}}});
 }
 
@@ -54,7 +54,7 @@ bool has_same_sources(const ptx::Module& optimised, const ptx::Module& debug) {
 void refuse_oversized_grid(const Launch& launch) {
   const std::uint64_t blocks = volume(launch.grid), limit = std::uint64_t{1} << block_bits;
   if (blocks <= limit) return;
-  report::stop({.kind = "unsupported",
+  events::stop({.kind = "unsupported",
                 .variant = "grid",
                 .locations = {{.role = "launch", .host = launch.operation->where}},
                 .facts = {{"kernel", launch.kernel->name},
@@ -112,7 +112,7 @@ struct Simulator::Parts {
   /// The unoptimised build may split a vector access into scalars that any address suits, and its
   /// frames are not a GPU's. So this rehearses the start of the optimised one.
   std::optional<Halt> rehearse(Module& module, const Launch& launch, RunOptions options) {
-    if (launch.kernel->from_toolkit || report::error_count() > 0) return std::nullopt;
+    if (launch.kernel->from_toolkit || events::error_count() > 0) return std::nullopt;
     const KernelInfo& kernel = optimised_kernel(module, launch.kernel->symbol).info;
     const Conduct& conduct = kernel.conduct;
     if ((!conduct.has_vector_access && !conduct.recurses) || &kernel == launch.kernel)
@@ -212,17 +212,17 @@ LaunchResult Simulator::launch(Module& module, const Launch& launch, const Launc
   parts.nested_races.add_launch(launch.operation, *result.footprint, std::move(history));
   parts.log.flush();
   // What the unoptimised build finds, it places more exactly.
-  report::error_count() == 0 ? parts.rehearsal_log.flush() : parts.rehearsal_log.discard();
+  events::error_count() == 0 ? parts.rehearsal_log.flush() : parts.rehearsal_log.discard();
   if (!halt) return result;
 
-  const report::Finding finding = describe_halt(*halt, parts.log, options.run);
+  const events::Finding finding = describe_halt(*halt, parts.log, options.run);
   if (halt->reason == Halt::Reason::endless_loop && !result.footprint->polled().empty()) {
     result.stall = finding;
     return result;
   }
   if (halt->reason != Halt::Reason::assertion && halt->reason != Halt::Reason::trap)
-    report::stop(finding);
-  report::emit(finding);
+    events::stop(finding);
+  events::emit(finding);
   result.status = halt->reason == Halt::Reason::trap ? LaunchResult::Status::trapped
                                                      : LaunchResult::Status::assertion_failed;
   return result;

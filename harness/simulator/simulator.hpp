@@ -32,11 +32,11 @@ struct LaunchResult {
   std::shared_ptr<Footprint> footprint = std::make_shared<Footprint>();
   /// Set if its threads spin for as long as the memory that they polled stays as it is. It is the
   /// caller who knows whether anything else can change that.
-  std::optional<report::Finding> stall;
+  std::optional<events::Finding> stall;
 };
 
 /// Findings go to the report channel. A hang, a launch that is too long, or unsupported code
-/// ends the process with report::stop. Not thread-safe.
+/// ends the process with events::stop. Not thread-safe.
 class Simulator {
  public:
   Simulator();

@@ -8,7 +8,7 @@ target_link_libraries(kata_test_main PUBLIC kata_doctest kata_settings)
 
 # An archive, so that a test links only the objects that it uses.
 add_library(kata_machine_archive STATIC $<TARGET_OBJECTS:kata_machine>)
-target_link_libraries(kata_machine_archive PUBLIC kata_report kata_highway)
+target_link_libraries(kata_machine_archive PUBLIC kata_events kata_highway)
 
 file(GLOB test_sources CONFIGURE_DEPENDS */*_test.cpp)
 list(TRANSFORM test_sources REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)

@@ -104,15 +104,15 @@ bool Compared::passes() const {
   return got == expected.value || error_of(*this) <= expected.limit;  // The first, for infinity.
 }
 
-report::Finding diagnose(const WrongOutput& output) {
+events::Finding diagnose(const WrongOutput& output) {
   Elements wrong;
   std::copy_if(output.elements.begin(), output.elements.end(), std::back_inserter(wrong),
                [](const Compared& element) { return !element.passes(); });
   const auto [variant, witness] = find_pattern(output, wrong);
   const Shape shape = output.shape;
 
-  report::Finding finding{.kind = "wrong-result", .variant = variant};
-  const auto note = [&](const char* name, report::Fact fact) {
+  events::Finding finding{.kind = "wrong-result", .variant = variant};
+  const auto note = [&](const char* name, events::Fact fact) {
     finding.facts.emplace_back(name, std::move(fact));
   };
   note("name", output.name);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "check/expect.hpp"
-#include "report/finding.hpp"
+#include "events/finding.hpp"
 
 namespace kata::detail {
 
@@ -30,7 +30,7 @@ struct WrongOutput {
 };
 
 /// A `wrong-result` finding, whose variant names the pattern.
-report::Finding diagnose(const WrongOutput& output);
+events::Finding diagnose(const WrongOutput& output);
 
 /// The `error_map` event of protocol.hpp.
 struct ErrorMap {

@@ -6,14 +6,14 @@
 #include <atomic>
 #include <csignal>
 
-#include "report/executable.hpp"
+#include "events/executable.hpp"
 
 namespace kata::detail {
 namespace {
 
 constexpr long samples_a_second = 20;
 std::atomic<long> samples_left;
-report::Image watched_code;
+events::Image watched_code;
 
 std::uint64_t program_counter(const ucontext_t& context) {
 #ifdef __aarch64__
@@ -38,7 +38,7 @@ void sample_every(suseconds_t microseconds) {
 
 HostWatch::HostWatch(int seconds) : active_(seconds > 0) {
   if (!active_) return;
-  watched_code = report::executable_image();
+  watched_code = events::executable_image();
   samples_left = seconds * samples_a_second;
   struct sigaction action = {};
   action.sa_sigaction = take_sample;

@@ -2,25 +2,25 @@
 
 #include <utility>
 
-#include "report/channel.hpp"
+#include "events/channel.hpp"
 
 namespace kata::detail {
 
-bool PartState::clean() const { return report::error_count() == errors_before + verdict_errors; }
+bool PartState::clean() const { return events::error_count() == errors_before + verdict_errors; }
 
 Session& session() {
   static Session the_session;
   return the_session;
 }
 
-void report_verdict(const report::Finding& finding) {
+void report_verdict(const events::Finding& finding) {
   PartState& part = session().part;
-  report::emit(finding);
+  events::emit(finding);
   ++part.verdict_errors;
   (finding.kind == "over-budget" ? part.over_budget : part.wrong) = true;
 }
 
-bool report_wrong_output(const report::Finding& finding) {
+bool report_wrong_output(const events::Finding& finding) {
   if (std::exchange(session().test.wrong, true)) return false;
   report_verdict(finding);
   return true;
@@ -30,12 +30,12 @@ void stop_unless_measuring() {
   if (!session().keep_going || session().test.stage != "budget") stop();
 }
 
-void fail(const report::Finding& finding) {
+void fail(const events::Finding& finding) {
   if (session().test.wrong) stop();  // Later findings take a right output for granted.
   if (finding.kind == "wrong-result" || finding.kind == "not-allowed") {
     report_verdict(finding);
   } else {
-    report::emit(finding);
+    events::emit(finding);
     session().part.wrong = true;
   }
   stop();

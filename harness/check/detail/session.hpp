@@ -10,7 +10,7 @@
 #include "check/detail/random.hpp"
 #include "check/detail/speed.hpp"
 #include "check/run.hpp"
-#include "report/finding.hpp"
+#include "events/finding.hpp"
 
 namespace kata::detail {
 
@@ -64,13 +64,13 @@ Session& session();
 struct Stop {};
 
 /// Reports a `wrong-result`, `not-allowed` or `over-budget` finding, and notes it in the part.
-void report_verdict(const report::Finding& finding);
+void report_verdict(const events::Finding& finding);
 
 /// Reports a finding after which the output cannot count as correct, and ends the case.
-[[noreturn]] void fail(const report::Finding& finding);
+[[noreturn]] void fail(const events::Finding& finding);
 
 /// Reports a `wrong-result`, unless the case has one already. Returns whether it did.
-bool report_wrong_output(const report::Finding& finding);
+bool report_wrong_output(const events::Finding& finding);
 
 /// Ends the case, unless the answer is being scored and the case measures its budget.
 void stop_unless_measuring();

@@ -4,8 +4,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "check/detail/announce.hpp"
 #include "check/detail/backend.hpp"
-#include "check/detail/events.hpp"
 #include "check/detail/host_watch.hpp"
 #include "check/detail/session.hpp"
 #include "check/detail/storage.hpp"
@@ -20,7 +20,7 @@ bool has_host_input() {
 }
 
 [[noreturn]] void refuse(const char* variant, const std::string& name,
-                         const report::HostStack& where) {
+                         const events::HostStack& where) {
   fail({.kind = "not-allowed",
         .variant = variant,
         .locations = {{.role = "call", .host = where}},
@@ -66,7 +66,7 @@ void settle_run() {
   const RunState run = std::exchange(now.test.run, {});
   if (run.speed) {
     if (!run.verified) throw std::logic_error("kata::measure needs an expectation after it");
-    events::benchmark(*run.speed);
+    announce::benchmark(*run.speed);
   }
   if (run.counted_without_kernel) fail({.kind = "not-allowed", .variant = "no-kernel"});
   if (!now.part.clean() && !now.keep_going) stop();
@@ -81,7 +81,7 @@ void begin_run(const std::string& label) {
     const auto [rows, cols] = array->shape();
     if (cols > 1) (rows == cols ? test.run.has_square : test.run.has_oblong) = true;
   }
-  events::begin_case(label.empty() ? test.name : test.name + ", " + label);
+  announce::begin_case(label.empty() ? test.name : test.name + ", " + label);
 }
 
 void reset_arrays() {

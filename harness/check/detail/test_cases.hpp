@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "check/detail/events.hpp"
+#include "check/detail/announce.hpp"
 
 namespace kata::detail {
 

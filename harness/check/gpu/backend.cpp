@@ -4,7 +4,7 @@
 #include <chrono>
 #include <thread>
 
-#include "check/detail/events.hpp"
+#include "check/detail/announce.hpp"
 #include "check/detail/session.hpp"
 #include "check/detail/steps.hpp"
 #include "check/detail/storage.hpp"
@@ -88,7 +88,7 @@ void start() {
   card = gpu::identify_card();
   const std::optional<Peak> nominal = nominal_peak(card);
   peak = nominal ? *nominal : gpu::measure_peak();
-  events::device(card, peak);
+  announce::device(card, peak);
 }
 
 void name_allocation(const void*, const std::string&) {}

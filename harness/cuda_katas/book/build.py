@@ -6,9 +6,9 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from cuda_katas.book import markdown, search, student_copy
+from cuda_katas.book import markdown, search_index, student_copy
 from cuda_katas.book.contents import Page, table_of_contents
-from cuda_katas.book.doxygen import Project
+from cuda_katas.book.doxygen_input import Project
 from cuda_katas.book.links import Links, anchor_prefix
 from cuda_katas.errors import KataError
 from cuda_katas.files import files_under
@@ -42,8 +42,8 @@ def build_book(out: Path, for_students: bool) -> list[str]:
         for lesson in all_lessons():
             project.add_contract(lesson)
         warnings = project.run()
-        entries += search.symbol_entries(project.folder / "symbols.xml")
-        search.write_index(project.site / "search-index.js", entries)
+        entries += search_index.symbol_entries(project.folder / "symbols.xml")
+        search_index.write_index(project.site / "search-index.js", entries)
         for name, picture in links.pictures.items():
             (project.site / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(picture, project.site / name)
@@ -53,23 +53,23 @@ def build_book(out: Path, for_students: bool) -> list[str]:
     return links.broken + warnings
 
 
-def _add_pages(project: Project, front: Page, links: Links) -> list[search.Entry]:
+def _add_pages(project: Project, front: Page, links: Links) -> list[search_index.Entry]:
     def add(page: Page, footer: str) -> list[markdown.Section]:
         resolve = functools.partial(links.resolve, page)
         sections = list(markdown.sections(page.markdown, anchor_prefix(page), resolve))
         project.add_page(page, sections, footer)
         return sections
 
-    entries: list[search.Entry] = []
+    entries: list[search_index.Entry] = []
     pages = list(front.walk())
     for before, page, after in zip([None, *pages], pages, [*pages[1:], None], strict=False):
         sections = add(page, _page_turns(before, after))
         # A search must not spoil a lesson, so it sees no more of a solution than its title.
         if page.name.startswith("solution-"):
-            entries.append(search.Entry(page.url, page.title, ""))
+            entries.append(search_index.Entry(page.url, page.title, ""))
         else:
             spoils = f"{anchor_prefix(page)}hints" if page.name.startswith("lesson-") else None
-            entries += search.page_entries(page, [s for s in sections if s.anchor != spoils])
+            entries += search_index.page_entries(page, [s for s in sections if s.anchor != spoils])
     for page in links.listings:
         add(page, "")
     return entries

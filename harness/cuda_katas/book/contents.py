@@ -37,7 +37,7 @@ def table_of_contents(with_solutions: bool) -> Page:
     """The front page, with every other below it."""
     settings = tomllib.loads((SITE / "contents.toml").read_text("utf-8"))
     docs = COURSE / "docs"
-    unplaced = sorted(docs.glob("*.md"))
+    unplaced = sorted(path for path in docs.glob("*/*.md") if path.parent != SITE)
     parts: dict[str, Page] = {}
     for name, part in settings.items():
         text = f"{part['summary']}\n{part.get('text', '')}"
@@ -46,7 +46,8 @@ def table_of_contents(with_solutions: bool) -> Page:
             chosen = [path for path in unplaced if path.match(pattern)]
             unplaced = [path for path in unplaced if path not in chosen]
             parts[name].children += map(_manual_page, chosen)
-    parts["reference"].children += map(_manual_page, unplaced)
+    for path in unplaced:
+        parts[path.parent.name].children.append(_manual_page(path))
 
     lessons = all_lessons()
     parts["lessons"].children = [_lesson_page(lesson) for lesson in lessons]
@@ -92,7 +93,7 @@ def _read_page(name: str, path: Path) -> Page:
 
 
 def _manual_page(path: Path) -> Page:
-    """docs/NAME.md, with the pages of docs/NAME/ below it."""
+    """NAME.md, with the pages of the folder NAME beside it."""
     page = _read_page(_page_name(path.stem), path)
     for below in sorted(path.with_suffix("").glob("*.md")):
         page.children.append(_read_page(f"{page.name}-{_page_name(below.stem)}", below))

@@ -17,8 +17,8 @@ from typing import IO
 
 from cuda_katas.classroom.kinds import DOCUMENT_SUFFIXES, Kind, kind_of
 from cuda_katas.files import as_utf8
-from cuda_katas.judge.process import MIB
-from cuda_katas.judge.source import MAX_BYTES
+from cuda_katas.judging.process import MIB
+from cuda_katas.judging.source import MAX_BYTES
 
 #: The limits on one student's submission.
 MAX_DEPTH, MAX_FILES, MAX_UNPACKED_BYTES = 3, 20_000, 256 * MIB

@@ -13,7 +13,7 @@ from cuda_katas.classroom.policy import Arrangement
 from cuda_katas.classroom.roster import Roster
 from cuda_katas.files import digest
 from cuda_katas.lessons import Lesson
-from cuda_katas.report.wording import plural
+from cuda_katas.pictures.phrases import plural
 
 NOT_SOUGHT = Answer(problem="the student is from an earlier run, which graded other lessons")
 

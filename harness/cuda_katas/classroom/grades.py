@@ -9,7 +9,7 @@ from cuda_katas.classroom.hidden import for_students
 from cuda_katas.classroom.policy import Policy
 from cuda_katas.classroom.scoring import Score, Timing, score
 from cuda_katas.lessons import Lesson
-from cuda_katas.report.wording import plural
+from cuda_katas.pictures.phrases import plural
 from cuda_katas.result import Result
 
 #: A spreadsheet takes a cell that begins with one of these for a formula.

@@ -17,7 +17,7 @@ from cuda_katas.classroom.task import Executor, Task, scoring_options
 from cuda_katas.errors import KataError
 from cuda_katas.evaluate import Options
 from cuda_katas.files import decode_text, digest, write_whole
-from cuda_katas.judge.process import Sandbox
+from cuda_katas.judging.process import Sandbox
 from cuda_katas.lessons import Lesson
 
 

@@ -15,7 +15,7 @@ from cuda_katas.classroom.lms import Student, Upload
 from cuda_katas.classroom.sorter import Sorter
 from cuda_katas.errors import KataError
 from cuda_katas.files import as_utf8
-from cuda_katas.judge.source import MAX_BYTES
+from cuda_katas.judging.source import MAX_BYTES
 from cuda_katas.lessons import Lesson, lesson_folders
 
 #: One student's files, grouped by the attempt that they came in.

@@ -6,10 +6,10 @@ import subprocess
 from dataclasses import replace
 from pathlib import Path
 
+from cuda_katas.classroom.feedback_pages import write_pages
 from cuda_katas.classroom.gradebook import filled
 from cuda_katas.classroom.grades import ClassGrades, Mark
 from cuda_katas.classroom.layout import ANSWERS, FEEDBACK, GRADEBOOK, GRADES, RESULTS, SIMILARITY
-from cuda_katas.classroom.pages import write_pages
 from cuda_katas.classroom.roster import Roster
 from cuda_katas.errors import KataError
 from cuda_katas.files import write_whole

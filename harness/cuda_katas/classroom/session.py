@@ -19,8 +19,8 @@ from cuda_katas.errors import KataError
 from cuda_katas.evaluate import prepare
 from cuda_katas.files import locked
 from cuda_katas.lessons import Lesson
+from cuda_katas.pictures.phrases import plural
 from cuda_katas.render.console import console, plain, short_path
-from cuda_katas.report.wording import plural
 from cuda_katas.sandbox import choose
 from cuda_katas.setup import proof
 

@@ -17,7 +17,7 @@ from copydetect import CodeFingerprint, compare_files
 from copydetect.utils import highlight_overlap
 from markupsafe import Markup
 
-from cuda_katas.classroom.pages import write_page
+from cuda_katas.classroom.feedback_pages import write_page
 from cuda_katas.files import text_of
 
 #: copydetect's defaults: the shortest run of tokens that counts, and the least share to show.

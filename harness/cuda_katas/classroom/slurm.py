@@ -13,7 +13,7 @@ from pathlib import Path
 
 from cuda_katas.classroom.task import Task, judge
 from cuda_katas.errors import KataError
-from cuda_katas.judge.leftovers import if_killed
+from cuda_katas.judging.leftovers import if_killed
 from cuda_katas.paths import PACKAGE
 from cuda_katas.sandbox import choose
 from cuda_katas.setup import packages

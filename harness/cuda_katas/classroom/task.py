@@ -14,7 +14,7 @@ from cuda_katas.classroom.scoring import is_noisy, is_settled
 from cuda_katas.errors import KataError
 from cuda_katas.evaluate import DEFAULT_SEED, Backend, Options, evaluate
 from cuda_katas.files import digest, files_under, fingerprint
-from cuda_katas.judge.process import Sandbox
+from cuda_katas.judging.process import Sandbox
 from cuda_katas.lessons import Lesson
 from cuda_katas.paths import PACKAGE, core_count
 from cuda_katas.result import Result

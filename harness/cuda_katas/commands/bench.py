@@ -8,10 +8,10 @@ from cuda_katas import gpu
 from cuda_katas.commands import common
 from cuda_katas.errors import KataError
 from cuda_katas.evaluate import Backend, Options, compile_for_timing, evaluate
+from cuda_katas.pictures.reference import Run
 from cuda_katas.render.console import console, plain
 from cuda_katas.render.tables import benchmarks_table
 from cuda_katas.render.verdict import show, verdict_line
-from cuda_katas.report.reference import Run
 
 
 def bench(
@@ -54,7 +54,7 @@ def bench(
 def draw_beside(json: Path, run: Run) -> list[Path]:
     """For run.json, run-ladder.svg and run-roofline.svg."""
     # The templates take long to load, and most commands need none.
-    from cuda_katas.figures.drawings import drawings
+    from cuda_katas.figure_pages.drawings import drawings
 
     files = {json.with_name(f"{json.stem}-{name}"): svg for name, svg in drawings(run).items()}
     for path, svg in files.items():

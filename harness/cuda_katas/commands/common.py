@@ -10,7 +10,7 @@ import typer
 
 from cuda_katas.errors import KataError
 from cuda_katas.lessons import Lesson, all_lessons, find_lesson, lesson_folders
-from cuda_katas.report.speed import Timing
+from cuda_katas.pictures.speed import Timing
 from cuda_katas.result import Record, Result
 from cuda_katas.student import progress
 from cuda_katas.student.workspace import Workspace
@@ -101,7 +101,7 @@ def write_junit(path: Path | None, results: Sequence[Result]) -> None:
 def write_html(path: Path | None, result: Result, title: str, bests: Iterable[Timing] = ()) -> None:
     if path:
         # The templates and the lexer take long to load, and most commands need neither.
-        from cuda_katas.report.page import render_page
+        from cuda_katas.pictures.page import render_page
 
         path.write_text(render_page(result, title, bests), "utf-8", errors="replace")
 

@@ -7,8 +7,8 @@ import typer
 
 from cuda_katas.errors import KataError
 from cuda_katas.paths import INSTALLED
+from cuda_katas.pictures import reference
 from cuda_katas.render.console import console, plain, short_path
-from cuda_katas.report import reference
 
 
 def figures(
@@ -24,7 +24,7 @@ def figures(
     Examples: `kata figures first.json second.json` stores new runs; `kata figures` redraws.
     """
     # The templates take long to load, and most commands need none.
-    from cuda_katas.figures import pages
+    from cuda_katas.figure_pages import pages
 
     if INSTALLED:
         raise KataError("`kata figures` rewrites the docs, so it needs a checkout of the course.")

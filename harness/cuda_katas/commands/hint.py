@@ -1,7 +1,7 @@
 """`kata hint`."""
 
 from cuda_katas.commands import common
-from cuda_katas.render import student
+from cuda_katas.render import standing
 from cuda_katas.render.console import console
 from cuda_katas.student.hints import take_hint
 from cuda_katas.student.workspace import Workspace
@@ -13,5 +13,5 @@ def hint(lesson: common.LessonArgument = None) -> None:
     Examples: `kata hint`, `kata hint 3`.
     """
     screen, chosen = console(), common.chosen_lesson(lesson, unpassed=True)
-    text = student.render_hint(chosen, take_hint(Workspace.find(), chosen))
-    screen.print(student.heading(chosen), text, sep="\n\n", soft_wrap=not screen.is_terminal)
+    text = standing.render_hint(chosen, take_hint(Workspace.find(), chosen))
+    screen.print(standing.heading(chosen), text, sep="\n\n", soft_wrap=not screen.is_terminal)

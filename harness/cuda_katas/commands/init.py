@@ -8,8 +8,8 @@ import typer
 
 from cuda_katas.lessons import all_lessons
 from cuda_katas.paths import COURSE, INSTALLED
+from cuda_katas.pictures.phrases import plural
 from cuda_katas.render.console import console, plain, short_path
-from cuda_katas.report.wording import plural
 from cuda_katas.student.workspace import Workspace
 
 

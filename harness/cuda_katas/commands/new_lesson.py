@@ -16,7 +16,10 @@ from cuda_katas.lessons import lesson_folders
 from cuda_katas.paths import COURSE, INSTALLED, PACKAGE, private_course
 from cuda_katas.render.console import console, plain, short_path
 
-TEMPLATE = PACKAGE / "new_lesson"
+TEMPLATES = {
+    "lessons": PACKAGE / "scaffold" / "for_students",
+    "solutions": PACKAGE / "scaffold" / "for_instructors",
+}
 NAME = re.compile(r"(?:(?P<number>[0-9]{1,2})_)?(?P<name>[a-z][a-z0-9_]{0,39})")
 #: Leaves the course room to grow.
 FIRST_PRIVATE_NUMBER, LAST_NUMBER = 50, 99
@@ -44,14 +47,14 @@ def new_lesson(
         raise KataError("say where the lesson goes, with --in DIR.")
     number, name = _number_and_name(name, root)
     folder = f"{number:02}_{name}"
-    targets = {part: root / part / folder for part in ("lessons", "solutions")}
+    targets = {part: root / part / folder for part in TEMPLATES}
     if taken := next((path for path in targets.values() if path.exists()), None):
         raise KataError(f"{taken} already exists.")
 
     words = {"number": number, "name": name, "title": name.replace("_", " ").capitalize()}
     for part, target in targets.items():
-        for file in files_under(TEMPLATE / part):
-            copy = target / file.relative_to(TEMPLATE / part)
+        for file in files_under(TEMPLATES[part]):
+            copy = target / file.relative_to(TEMPLATES[part])
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_text(Template(file.read_text("utf-8")).substitute(words), "utf-8")
     shutil.copy(targets["lessons"] / "exercise.cu", targets["lessons"] / ".stub.cu")

@@ -1,7 +1,7 @@
 """`kata list`."""
 
 from cuda_katas.lessons import all_lessons
-from cuda_katas.render import student
+from cuda_katas.render import standing
 from cuda_katas.render.console import console
 from cuda_katas.student import progress
 from cuda_katas.student.workspace import Workspace
@@ -15,5 +15,5 @@ def overview() -> None:
     screen, workspace, lessons = console(), Workspace.find(), all_lessons()
     state = progress.load(workspace)
     marked = state.current_among(lessons)
-    screen.print(student.lessons_table(workspace, lessons, state, marked), soft_wrap=False)
-    screen.print("", student.progress_bar(lessons, state), sep="\n")
+    screen.print(standing.lessons_table(workspace, lessons, state, marked), soft_wrap=False)
+    screen.print("", standing.progress_bar(lessons, state), sep="\n")

@@ -12,7 +12,7 @@ from cuda_katas.commands import common
 from cuda_katas.driver.command_line import CommandLine, Role, read_option
 from cuda_katas.driver.run_flags import program_of
 from cuda_katas.errors import KataError
-from cuda_katas.judge.source import ELF
+from cuda_katas.judging.source import ELF
 from cuda_katas.program import DEFAULT_SECONDS, Simulation, run_executable, run_program
 from cuda_katas.render.console import console
 from cuda_katas.render.verdict import show

@@ -7,7 +7,7 @@ import typer
 from cuda_katas.commands import common
 from cuda_katas.evaluate import evaluate
 from cuda_katas.lessons import Lesson, all_lessons
-from cuda_katas.render import student
+from cuda_katas.render import standing
 from cuda_katas.render.console import console
 from cuda_katas.render.verdict import show
 from cuda_katas.student import progress
@@ -24,7 +24,7 @@ def watch(lesson: common.LessonArgument = None) -> None:
     workspace, chosen = Workspace.find(), common.chosen_lesson(lesson, unpassed=True)
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise typer.Exit(_check_once(workspace, chosen))
-    from cuda_katas.watch.loop import Watcher  # Slow to import, and no other command needs it.
+    from cuda_katas.watching.loop import Watcher  # Slow to import, and no other command needs it.
 
     Watcher(workspace, chosen).run()
 
@@ -33,9 +33,9 @@ def _check_once(workspace: Workspace, lesson: Lesson) -> int:
     result = evaluate(lesson, workspace.existing_answer(lesson))
     progress.record(workspace, lesson, result)
     screen, lessons, state = console(), all_lessons(), progress.load(workspace)
-    screen.print(student.heading(lesson), student.directions(workspace, lesson), "", sep="\n")
+    screen.print(standing.heading(lesson), standing.directions(workspace, lesson), "", sep="\n")
     show(screen, result)
-    screen.print(student.progress_bar(lessons, state))
+    screen.print(standing.progress_bar(lessons, state))
     if result.passed and (following := state.next_to_pass(lessons, lesson)):
         screen.print(f"Run `kata` again for lesson {following.number}.")
     return result.exit_code

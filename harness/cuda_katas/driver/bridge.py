@@ -6,9 +6,9 @@ from pathlib import Path
 
 from cuda_katas.driver.steps import run_step
 from cuda_katas.files import digest, stamp
-from cuda_katas.judge import cache, symbols
-from cuda_katas.judge.leftovers import scratch_folder
-from cuda_katas.judge.linker import CUDA_SYMBOL, TOOLKIT_LIBRARIES
+from cuda_katas.judging import cache, symbols
+from cuda_katas.judging.leftovers import scratch_folder
+from cuda_katas.judging.linker import CUDA_SYMBOL, TOOLKIT_LIBRARIES
 from cuda_katas.paths import COURSE
 from cuda_katas.setup.harness import Toolchain
 

@@ -10,8 +10,8 @@ from cuda_katas.driver.bridge import bridge_object
 from cuda_katas.driver.command_line import CommandLine, Role, words_of
 from cuda_katas.driver.steps import StepError, run_quietly, run_step
 from cuda_katas.errors import KataError
-from cuda_katas.judge.compiler import registers_in, registration_renames
-from cuda_katas.judge.diagnostics import BEYOND_US
+from cuda_katas.judging.compiler import registers_in, registration_renames
+from cuda_katas.judging.diagnostics import BEYOND_US
 from cuda_katas.setup.harness import Toolchain
 from cuda_katas.wording import word
 

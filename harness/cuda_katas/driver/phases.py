@@ -11,9 +11,9 @@ from cuda_katas.driver.command_line import CommandLine, Option, Role, words_of
 from cuda_katas.driver.objects import compile_object, nvcc_for
 from cuda_katas.driver.steps import StepError, run_step
 from cuda_katas.errors import KataError
-from cuda_katas.judge.leftovers import scratch_folder
-from cuda_katas.judge.linker import is_toolkit_library
-from cuda_katas.judge.source import HOST_SUFFIXES
+from cuda_katas.judging.leftovers import scratch_folder
+from cuda_katas.judging.linker import is_toolkit_library
+from cuda_katas.judging.source import HOST_SUFFIXES
 from cuda_katas.setup import harness, tools
 from cuda_katas.setup.harness import Toolchain
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from cuda_katas.driver.command_line import CommandLine, Option, Role, words_of
 from cuda_katas.errors import KataError
-from cuda_katas.judge.compiler import RELOCATABLE
-from cuda_katas.judge.linker import is_toolkit_library
+from cuda_katas.judging.compiler import RELOCATABLE
+from cuda_katas.judging.linker import is_toolkit_library
 from cuda_katas.program import Program
 
 STANDARDS = ("c++03", "c++11", "c++14", "c++17", "c++20")

@@ -16,7 +16,7 @@ from cuda_katas.errors import KataError
 from cuda_katas.files import write_whole
 from cuda_katas.gradescope.assignment import FILE_NAME, Assignment
 from cuda_katas.gradescope.results import days_late, results_json
-from cuda_katas.judge.process import MIB, Command, unconfined
+from cuda_katas.judging.process import MIB, Command, unconfined
 from cuda_katas.lessons import Lesson, find_lesson
 from cuda_katas.result import Result
 from cuda_katas.sandbox import MECHANISMS, build_launcher, choose

@@ -10,8 +10,8 @@ from cuda_katas.classroom.hidden import for_students
 from cuda_katas.classroom.policy import Arrangement, LateRule
 from cuda_katas.classroom.scoring import Rubric, score
 from cuda_katas.gradescope.assignment import Assignment
+from cuda_katas.pictures.phrases import plural
 from cuda_katas.render.transcript import transcript
-from cuda_katas.report.wording import plural
 from cuda_katas.result import Record, Result
 
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from rich.text import Text
 
+from cuda_katas.pictures.race import race_of, seeming_barrier
 from cuda_katas.render.console import plain, short_path
-from cuda_katas.report.race import race_of, seeming_barrier
 from cuda_katas.result import Finding, Location
 from cuda_katas.wording import describe_line
 

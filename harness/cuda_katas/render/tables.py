@@ -7,9 +7,9 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
+from cuda_katas.pictures.phrases import budget_title, counted, doubts, kernel_name
 from cuda_katas.render.console import plain
 from cuda_katas.render.findings import source_line
-from cuda_katas.report.wording import budget_title, counted, doubts, kernel_name
 from cuda_katas.result import Location, Record
 
 #: Each has an `ideal_` twin among the counts.

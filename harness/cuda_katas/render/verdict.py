@@ -6,11 +6,11 @@ from dataclasses import replace
 from rich.console import Console, RenderableType
 from rich.text import Text
 
+from cuda_katas.pictures import in_text
+from cuda_katas.pictures.phrases import duration, figure, kernel_name, part_state, percent, plural
 from cuda_katas.render import tables
 from cuda_katas.render.console import plain, short_path
 from cuda_katas.render.findings import render_finding
-from cuda_katas.report import terminal
-from cuda_katas.report.wording import duration, figure, kernel_name, part_state, percent, plural
 from cuda_katas.result import Outcome, Record, Result
 from cuda_katas.wording import explanations
 
@@ -49,12 +49,12 @@ def sections(result: Result) -> Iterator[RenderableType]:
     if findings and (kind := findings[0].kind) in explanations():
         yield Text(f"`kata explain {kind}` has a small example, and its fix.", "dim")
     for event in result.error_maps:
-        if lines := terminal.error_map(event):
+        if lines := in_text.error_map(event):
             yield Text("\n").join(lines)
     yield from _kernels(result)
     # A lesson that is passed has been taught. Elsewhere any waste is worth a picture.
     if not (result.lesson and result.passed):
-        diagrams = (terminal.sector_diagram(result), terminal.bank_diagram(result))
+        diagrams = (in_text.sector_diagram(result), in_text.bank_diagram(result))
         yield from (Text("\n").join(lines) for lines in diagrams if lines)
     if result.budgets:
         yield tables.budgets_table(result.budgets)

@@ -1,11 +1,11 @@
-"""Confining the compiler, the linker and the answer itself. docs/sandbox.md says how far."""
+"""Confining the compiler, the linker and the answer: see docs/instructors/sandbox.md."""
 
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from cuda_katas.errors import KataError
-from cuda_katas.judge.process import Command, Sandbox, run, unconfined
+from cuda_katas.judging.process import Command, Sandbox, run, unconfined
 from cuda_katas.paths import COURSE, private_course
 from cuda_katas.sandbox import view
 from cuda_katas.sandbox.mechanisms import Bubblewrap, Confinement, Landlock

@@ -1,4 +1,4 @@
-"""The ways to keep a command from files. Each ends in harness/sandbox, which does the rest."""
+"""The ways to keep a command from files. Each ends in the launcher of harness/runner/confine."""
 
 import shutil
 from abc import ABC, abstractmethod
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from cuda_katas.errors import KataError
-from cuda_katas.judge.process import MIB, Command, Limits
+from cuda_katas.judging.process import MIB, Command, Limits
 from cuda_katas.paths import core_count
 from cuda_katas.sandbox import view
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from cuda_katas.judge.process import Command
+from cuda_katas.judging.process import Command
 from cuda_katas.setup.harness import Toolchain
 
 #: What a compiler needs of an installation such as /usr, /usr/local/cuda or a conda environment.

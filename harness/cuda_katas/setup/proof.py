@@ -4,12 +4,12 @@ import secrets
 
 from cuda_katas.errors import KataError
 from cuda_katas.gpu import Card
-from cuda_katas.judge.compiler import Compiler
-from cuda_katas.judge.leftovers import scratch_folder
-from cuda_katas.judge.linker import Linker
-from cuda_katas.judge.pipeline import Launch, Pipeline
-from cuda_katas.judge.process import WALL_FACTOR, Limits
-from cuda_katas.judge.source import Source
+from cuda_katas.judging.compiler import Compiler
+from cuda_katas.judging.leftovers import scratch_folder
+from cuda_katas.judging.linker import Linker
+from cuda_katas.judging.pipeline import Launch, Pipeline
+from cuda_katas.judging.process import WALL_FACTOR, Limits
+from cuda_katas.judging.source import Source
 from cuda_katas.result import Finding, Result
 from cuda_katas.setup.harness import Toolchain
 from cuda_katas.setup.tools import SMALL_KERNEL

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from cuda_katas.errors import KataError
-from cuda_katas.judge.leftovers import scratch_folder
+from cuda_katas.judging.leftovers import scratch_folder
 from cuda_katas.setup import toolkits, tools
 from cuda_katas.setup.choice import Compilers
 

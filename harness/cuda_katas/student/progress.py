@@ -10,7 +10,7 @@ from typing import Self
 from cuda_katas.errors import KataError
 from cuda_katas.files import digest, locked, text_of, write_whole
 from cuda_katas.lessons import Lesson
-from cuda_katas.report.speed import Timing, comparisons
+from cuda_katas.pictures.speed import Timing, comparisons
 from cuda_katas.result import Outcome, Record, Result
 from cuda_katas.student.workspace import Workspace
 

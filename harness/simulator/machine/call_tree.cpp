@@ -55,11 +55,11 @@ SiteInfo CallTree::info(Site site) const {
           instruction.synthetic ? nullptr : instruction.whence.statement};
 }
 
-std::vector<report::SourceLine> CallTree::frames(Site site) const {
+std::vector<events::SourceLine> CallTree::frames(Site site) const {
   constexpr std::size_t enough = 64;  // Deep recursion only repeats itself.
-  std::vector<report::SourceLine> lines;
+  std::vector<events::SourceLine> lines;
   for (Point at = point_of(site); at.frame && lines.size() < enough; at = at.caller())
-    for (report::SourceLine& line : at.frame->function->program->frames(at.instruction()))
+    for (events::SourceLine& line : at.frame->function->program->frames(at.instruction()))
       lines.push_back(std::move(line));
   return lines;
 }

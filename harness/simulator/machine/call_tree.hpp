@@ -53,7 +53,7 @@ class CallTree final : public CodeMap {
   Frame* enter(Point call, const Function& function, Cache& cache);
 
   [[nodiscard]] SiteInfo info(Site site) const override;
-  [[nodiscard]] std::vector<report::SourceLine> frames(Site site) const override;
+  [[nodiscard]] std::vector<events::SourceLine> frames(Site site) const override;
   [[nodiscard]] bool comes_before(Site a, Site b) const override;
 
  private:

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "report/finding.hpp"
+#include "events/finding.hpp"
 #include "simulator/ptx/syntax.hpp"
 
 namespace kata::sim {
@@ -28,7 +28,7 @@ class CodeMap {
   virtual ~CodeMap() = default;
   [[nodiscard]] virtual SiteInfo info(Site site) const = 0;
   /// Through inlining and calls, innermost first.
-  [[nodiscard]] virtual std::vector<report::SourceLine> frames(Site site) const = 0;
+  [[nodiscard]] virtual std::vector<events::SourceLine> frames(Site site) const = 0;
   /// Whether a thread that passes both sites once comes to `a` first.
   [[nodiscard]] virtual bool comes_before(Site a, Site b) const = 0;
 };
@@ -37,6 +37,6 @@ class CodeMap {
 bool is_toolkit_file(const std::string& path);
 
 /// The innermost of the frames that is outside those, or else the outermost.
-report::SourceLine own_line(const std::vector<report::SourceLine>& frames);
+events::SourceLine own_line(const std::vector<events::SourceLine>& frames);
 
 }  // namespace kata::sim

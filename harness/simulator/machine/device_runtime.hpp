@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "report/finding.hpp"
+#include "events/finding.hpp"
 
 namespace kata::sim {
 
@@ -24,7 +24,7 @@ class DeviceCall {
   std::uint64_t block = 0;
   std::uint32_t thread = 0;  ///< In its block.
   bool is_rehearsal = false;
-  std::vector<report::SourceLine> frames;
+  std::vector<events::SourceLine> frames;
 
   /// As the thread's own store, with all its checks.
   virtual void store(std::uint64_t address, std::span<const std::byte> bytes) = 0;

@@ -8,7 +8,7 @@
 #include <map>
 #include <string>
 
-#include "report/finding.hpp"
+#include "events/finding.hpp"
 #include "simulator/machine/byte_states.hpp"
 
 namespace kata::sim {
@@ -35,7 +35,7 @@ struct Region {
   bool is_array = true;           ///< False for a variable that holds one value.
   bool is_variable = false;       ///< Code can reach it by name.
   bool freed = false;
-  report::HostStack allocated_at, freed_at;
+  events::HostStack allocated_at, freed_at;
 
   [[nodiscard]] bool is_object() const { return role >= Role::texture_object; }
   [[nodiscard]] const char* noun() const {

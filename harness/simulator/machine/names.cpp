@@ -68,11 +68,11 @@ bool is_toolkit_file(const std::string& path) {
          real.starts_with("/usr/lib/gcc/") || real.find("/include/c++/") != std::string::npos;
 }
 
-report::SourceLine own_line(const std::vector<report::SourceLine>& frames) {
+events::SourceLine own_line(const std::vector<events::SourceLine>& frames) {
   const auto own = std::ranges::find_if(
-      frames, [](const report::SourceLine& frame) { return !is_toolkit_file(frame.file); });
+      frames, [](const events::SourceLine& frame) { return !is_toolkit_file(frame.file); });
   if (own != frames.end()) return *own;
-  return frames.empty() ? report::SourceLine{} : frames.back();
+  return frames.empty() ? events::SourceLine{} : frames.back();
 }
 
 }  // namespace kata::sim

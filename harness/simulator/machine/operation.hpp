@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "report/finding.hpp"
+#include "events/finding.hpp"
 
 namespace kata::sim {
 
@@ -22,7 +22,7 @@ struct Nesting {
   std::uint64_t stream = 0;  ///< Zero if it is in none.
   /// For each of the parent's streams, the index below which it follows that stream's work.
   std::map<std::uint64_t, std::size_t> after;
-  std::vector<report::SourceLine> frames;  ///< Of the call.
+  std::vector<events::SourceLine> frames;  ///< Of the call.
 
   /// Whether it starts after work of the same parent, which ran before it, and all that work's own.
   [[nodiscard]] bool follows(const Nesting& earlier) const {
@@ -35,7 +35,7 @@ struct Nesting {
 /// the program asked for, so that a race is found although this run did not lose it.
 struct Operation {
   std::string name;  ///< The kernel's or the API call's.
-  report::HostStack where;
+  events::HostStack where;
   std::size_t stream = 0;
   /// For each stream, how many of its operations are over once this one is; so it counts itself.
   std::vector<std::uint64_t> after;

@@ -184,7 +184,7 @@ bool Program::declares_local(std::uint64_t id) const {
   return variable != nullptr && is_own_file(variable->file);
 }
 
-void Program::add_frames(const Whence& whence, std::vector<report::SourceLine>& lines) {
+void Program::add_frames(const Whence& whence, std::vector<events::SourceLine>& lines) {
   const auto add = [&](std::uint32_t file, std::uint32_t line) {
     if (line > 0 && syntax_->files.contains(file))
       lines.push_back({syntax_->files.at(file), static_cast<int>(line)});
@@ -197,11 +197,11 @@ void Program::add_frames(const Whence& whence, std::vector<report::SourceLine>& 
       add(call->file, call->line);
 }
 
-std::vector<report::SourceLine> Program::frames(const Instruction& instruction) {
+std::vector<events::SourceLine> Program::frames(const Instruction& instruction) {
   std::vector<const Whence*> chain;
   for (const InlinedAt* at = instruction.inlined_at.get(); at != nullptr; at = at->inner.get())
     chain.push_back(&at->call);
-  std::vector<report::SourceLine> lines;
+  std::vector<events::SourceLine> lines;
   add_frames(instruction.whence, lines);
   for (auto call = chain.rbegin(); call != chain.rend(); ++call) add_frames(**call, lines);
   return lines;

@@ -61,7 +61,7 @@ class Program {
   /// The decoded function that a pointer means, or null.
   [[nodiscard]] Function* function_at(std::uint64_t address) const;
   /// Innermost first, through inlining.
-  std::vector<report::SourceLine> frames(const Instruction& instruction);
+  std::vector<events::SourceLine> frames(const Instruction& instruction);
   [[nodiscard]] const ptx::LocalVariable* local_variable(std::uint64_t id) const {
     return id - 1 < local_variables_.size() ? local_variables_[id - 1] : nullptr;
   }
@@ -87,7 +87,7 @@ class Program {
   [[nodiscard]] bool is_own_file(std::uint32_t file) const;
   std::vector<std::byte> initial_bytes(const ptx::Variable& variable);
   std::uint64_t identify(const ptx::LocalVariable& variable);
-  void add_frames(const Whence& whence, std::vector<report::SourceLine>& lines);
+  void add_frames(const Whence& whence, std::vector<events::SourceLine>& lines);
   std::vector<const Function*> decode_reachable(Function& entry);
 
   std::shared_ptr<const ptx::Module> syntax_;

@@ -1,5 +1,6 @@
 /// @file
-/// A launch's time on a card, estimated from its counts. docs/estimates.md has the method.
+/// A launch's time on a card, estimated from its counts. docs/reference/estimates.md has the
+/// method.
 #pragma once
 
 #include <string_view>

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <span>
 
-#include "report/channel.hpp"
+#include "events/channel.hpp"
 #include "simulator/model/estimate.hpp"
 #include "simulator/observers/request_cost.hpp"
 
@@ -56,7 +56,7 @@ void emit_estimate_event(const std::string& name, const CountedProblem& smaller,
                          const CountedProblem& larger, Work full) {
   const std::vector<KernelCounts> launches = extrapolate(smaller, larger, full);
   if (launches.empty()) return;
-  report::emit("estimate", {{"name", name},
+  events::emit("estimate", {{"name", name},
                             {"flops", full.flops},
                             {"bytes", full.bytes},
                             {"cards", on_every_card(launches, full)}});

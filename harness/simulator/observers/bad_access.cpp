@@ -37,7 +37,7 @@ std::pair<std::string_view, std::string_view> classify(const Fault& fault) {
 
 void BadAccessDetector::on_fault(const Fault& fault) {
   const auto [kind, variant] = classify(fault);
-  report::Finding* finding = log_.add(kind, variant, fault.step.site);
+  events::Finding* finding = log_.add(kind, variant, fault.step.site);
   if (finding == nullptr) return;
   log_.witness(*finding, "access", fault.step);
   if (fault.copy) finding->locations.push_back(log_.locate("copy", *fault.copy));

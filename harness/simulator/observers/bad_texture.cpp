@@ -32,7 +32,7 @@ std::string lookup_name(const texture::Geometry& geometry, bool by_index) {
 
 void BadTextureDetector::on_texture_fault(const TextureFault& fault) {
   const auto [kind, variant] = classify(fault);
-  report::Finding* finding = log_.add(kind, variant, fault.step.site);
+  events::Finding* finding = log_.add(kind, variant, fault.step.site);
   if (finding == nullptr) return;
   log_.witness(*finding, "access", fault.step);
   log_.add_launch(*finding);

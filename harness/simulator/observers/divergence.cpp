@@ -3,7 +3,7 @@
 namespace kata::sim {
 
 void DivergenceDetector::on_divergent_barrier(const Step& waiting, std::optional<Step> other) {
-  report::Finding* finding =
+  events::Finding* finding =
       log_.add("barrier-divergence", other ? "different-barriers" : "skipped", waiting.site);
   if (finding == nullptr) return;
   log_.witness(*finding, "barrier", waiting);
@@ -12,7 +12,7 @@ void DivergenceDetector::on_divergent_barrier(const Step& waiting, std::optional
 
 void DivergenceDetector::on_mask_fault(const Step& step, MaskFault fault, LaneMask mask,
                                        std::optional<Step> other) {
-  report::Finding* finding = log_.add("warp-mask",
+  events::Finding* finding = log_.add("warp-mask",
                                       fault == MaskFault::caller_missing  ? "caller-missing"
                                       : fault == MaskFault::never_arrives ? "never-arrives"
                                                                           : "whole-warp",

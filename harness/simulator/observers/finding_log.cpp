@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "report/channel.hpp"
+#include "events/channel.hpp"
 
 namespace kata::sim {
 namespace {
@@ -11,15 +11,15 @@ namespace {
 constexpr std::size_t most_per_launch = 2000;
 
 /// Bad synchronisation shows first as a value that is not there yet, but it is the cause.
-int precedence(const report::Finding& finding) {
+int precedence(const events::Finding& finding) {
   if (finding.kind == "barrier-divergence" || finding.variant == "never-arrives") return 0;
   return finding.kind == "uninitialized" ? 2 : 1;
 }
 
-std::string identity(const report::Finding& finding) {
+std::string identity(const events::Finding& finding) {
   std::string text = finding.kind + '.' + finding.variant;
-  for (const report::Location& location : finding.locations)
-    for (const report::SourceLine& frame : location.device)
+  for (const events::Location& location : finding.locations)
+    for (const events::SourceLine& frame : location.device)
       text += ' ' + frame.file + ':' + std::to_string(frame.line);
   return text;
 }
@@ -51,7 +51,7 @@ std::string coordinates(std::uint64_t index, const Dim3& size) {
   return text + ')';
 }
 
-report::Finding* FindingLog::add(std::string_view kind, std::string_view variant, Site site,
+events::Finding* FindingLog::add(std::string_view kind, std::string_view variant, Site site,
                                  std::uint64_t other, std::uint64_t times) {
   if (const auto known = indices_.find({kind, variant, site, other}); known != indices_.end()) {
     std::uint64_t& count = pending_[known->second].count;
@@ -61,23 +61,23 @@ report::Finding* FindingLog::add(std::string_view kind, std::string_view variant
   if (pending_.size() == most_per_launch) return nullptr;
   indices_[{kind, variant, site, other}] = pending_.size();
   return &pending_.emplace_back(
-      report::Finding{.kind = std::string(kind), .variant = std::string(variant), .count = times});
+      events::Finding{.kind = std::string(kind), .variant = std::string(variant), .count = times});
 }
 
 void FindingLog::flush() {
-  std::erase_if(pending_, [](const report::Finding& finding) { return finding.count == 0; });
+  std::erase_if(pending_, [](const events::Finding& finding) { return finding.count == 0; });
   // An unset value that was used before anything else went wrong is the cause of what followed,
   // unless that is a race or a divergence.
   const auto first = std::ranges::find_if(
-      pending_, [](const report::Finding& finding) { return finding.kind != "uninitialized"; });
+      pending_, [](const events::Finding& finding) { return finding.kind != "uninitialized"; });
   const bool unset_leads = first != pending_.end() && first->kind != "race";
-  std::ranges::stable_sort(pending_, {}, [&](const report::Finding& finding) {
+  std::ranges::stable_sort(pending_, {}, [&](const events::Finding& finding) {
     return std::min(precedence(finding), unset_leads ? 1 : 2);
   });
 
-  std::vector<report::Finding> folded;
+  std::vector<events::Finding> folded;
   std::map<std::string, std::size_t> places;
-  for (report::Finding& finding : pending_) {
+  for (events::Finding& finding : pending_) {
     const std::string id = identity(finding);
     if (places.contains(id)) {
       folded[places[id]].count += finding.count;
@@ -86,7 +86,7 @@ void FindingLog::flush() {
       folded.push_back(std::move(finding));
     }
   }
-  for (const report::Finding& finding : folded) report::emit(finding);
+  for (const events::Finding& finding : folded) events::emit(finding);
   discard();
 }
 
@@ -95,22 +95,22 @@ void FindingLog::discard() {
   indices_.clear();
 }
 
-report::Location FindingLog::locate(std::string role, Site site) const {
+events::Location FindingLog::locate(std::string role, Site site) const {
   return {std::move(role), code_.frames(site)};
 }
 
 bool FindingLog::is_library_code(Site site) const {
-  const std::vector<report::SourceLine> frames = code_.frames(site);
-  return !frames.empty() && std::ranges::all_of(frames, is_toolkit_file, &report::SourceLine::file);
+  const std::vector<events::SourceLine> frames = code_.frames(site);
+  return !frames.empty() && std::ranges::all_of(frames, is_toolkit_file, &events::SourceLine::file);
 }
 
 bool FindingLog::is_inside(std::string_view library, Site site) const {
-  return std::ranges::any_of(code_.frames(site), [&](const report::SourceLine& frame) {
+  return std::ranges::any_of(code_.frames(site), [&](const events::SourceLine& frame) {
     return frame.file.find(library) != std::string::npos && is_toolkit_file(frame.file);
   });
 }
 
-void FindingLog::witness(report::Finding& finding, std::string role, const Step& step) const {
+void FindingLog::witness(events::Finding& finding, std::string role, const Step& step) const {
   finding.locations.push_back(locate(std::move(role), step.site));
   if (is_library_code(step.site)) finding.locations.back().host = launch_->operation->where;
   finding.facts.emplace_back("thread", first_thread(step));
@@ -118,7 +118,7 @@ void FindingLog::witness(report::Finding& finding, std::string role, const Step&
   finding.facts.emplace_back("kernel", launch_->kernel->name);
 }
 
-void FindingLog::describe(report::Finding& finding, const Region& region) {
+void FindingLog::describe(events::Finding& finding, const Region& region) {
   finding.facts.emplace_back("space", std::string(name_of(region)));
   finding.facts.emplace_back("name", region.name);
   finding.facts.emplace_back("noun", region.noun());
@@ -130,7 +130,7 @@ void FindingLog::describe(report::Finding& finding, const Region& region) {
     finding.locations.push_back({.role = "allocation", .host = region.allocated_at});
 }
 
-void FindingLog::add_other(report::Finding& finding, const Step& other) const {
+void FindingLog::add_other(events::Finding& finding, const Step& other) const {
   finding.locations.push_back(locate("other", other.site));
   finding.facts.emplace_back("other_thread", first_thread(other));
 }
@@ -139,7 +139,7 @@ std::string FindingLog::first_thread(const Step& step) const {
   return coordinates(step.warp * warp_size + first_lane(step.lanes), launch_->block);
 }
 
-void FindingLog::add_launch(report::Finding& finding) const {
+void FindingLog::add_launch(events::Finding& finding) const {
   const Operation& operation = *launch_->operation;
   finding.locations.push_back({.role = "launch", .host = operation.where});
   if (operation.nesting) finding.locations.back().device = operation.nesting->frames;

@@ -10,7 +10,7 @@
 #include <tuple>
 #include <vector>
 
-#include "report/finding.hpp"
+#include "events/finding.hpp"
 #include "simulator/machine/observer.hpp"
 
 namespace kata::sim {
@@ -26,7 +26,7 @@ class FindingLog {
 
   /// Counts a repeat and returns null, or returns a new finding for the caller to fill in.
   /// `kind` and `variant` are literals; `other` tells apart findings at one site.
-  report::Finding* add(std::string_view kind, std::string_view variant, Site site,
+  events::Finding* add(std::string_view kind, std::string_view variant, Site site,
                        std::uint64_t other = 0, std::uint64_t times = 1);
   /// Forgets the finding that add() just returned, and keeps quiet about its repeats.
   void dismiss() { pending_.back().count = 0; }
@@ -35,14 +35,14 @@ class FindingLog {
   void flush();
   void discard();
 
-  [[nodiscard]] report::Location locate(std::string role, Site site) const;
+  [[nodiscard]] events::Location locate(std::string role, Site site) const;
   /// Adds the first lane's place, and the facts `thread`, `block` and `kernel`.
-  void witness(report::Finding& finding, std::string role, const Step& step) const;
+  void witness(events::Finding& finding, std::string role, const Step& step) const;
   /// Adds the facts `space`, `name` and `size`, and where it was allocated.
-  static void describe(report::Finding& finding, const Region& region);
+  static void describe(events::Finding& finding, const Region& region);
   /// Adds a second thread's place, and the fact `other_thread`.
-  void add_other(report::Finding& finding, const Step& other) const;
-  void add_launch(report::Finding& finding) const;
+  void add_other(events::Finding& finding, const Step& other) const;
+  void add_launch(events::Finding& finding) const;
   /// Whether no frame of the site is the student's.
   [[nodiscard]] bool is_library_code(Site site) const;
   /// Whether some frame of the site is in this library of the toolkit.
@@ -62,7 +62,7 @@ class FindingLog {
 
   const CodeMap& code_;
   const Launch* launch_ = nullptr;
-  std::vector<report::Finding> pending_;
+  std::vector<events::Finding> pending_;
   std::map<Key, std::size_t> indices_;
   std::set<std::string> sent_;
 };

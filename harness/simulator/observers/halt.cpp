@@ -5,7 +5,7 @@
 namespace kata::sim {
 namespace {
 
-report::Finding classify(Halt::Reason reason) {
+events::Finding classify(Halt::Reason reason) {
   switch (reason) {
     case Halt::Reason::assertion:
       return {"api-misuse", "assertion"};
@@ -37,7 +37,7 @@ report::Finding classify(Halt::Reason reason) {
   return {"unsupported", "device-code"};
 }
 
-void add_progress(report::Finding& finding, const Progress& progress, const RunOptions& options) {
+void add_progress(events::Finding& finding, const Progress& progress, const RunOptions& options) {
   const auto add = [&](const char* name, double value) {
     finding.facts.emplace_back(name, static_cast<std::int64_t>(std::ceil(value)));
   };
@@ -55,8 +55,8 @@ void add_progress(report::Finding& finding, const Progress& progress, const RunO
 
 }  // namespace
 
-report::Finding describe_halt(const Halt& halt, const FindingLog& log, const RunOptions& options) {
-  report::Finding finding = classify(halt.reason);
+events::Finding describe_halt(const Halt& halt, const FindingLog& log, const RunOptions& options) {
+  events::Finding finding = classify(halt.reason);
   finding.facts = {{"detail", halt.what()}};
   if (halt.reason == Halt::Reason::budget)
     finding.facts.emplace_back("budget", static_cast<std::int64_t>(options.instruction_budget));

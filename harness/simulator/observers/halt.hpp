@@ -9,6 +9,6 @@
 
 namespace kata::sim {
 
-report::Finding describe_halt(const Halt& halt, const FindingLog& log, const RunOptions& options);
+events::Finding describe_halt(const Halt& halt, const FindingLog& log, const RunOptions& options);
 
 }  // namespace kata::sim

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "report/channel.hpp"
+#include "events/channel.hpp"
 #include "simulator/machine/lanes.hpp"
 #include "simulator/model/estimate_event.hpp"
 
@@ -58,7 +58,7 @@ void emit_kernel_event(const KernelCounts& kernel) {
   for (const auto& [name, member] : count_fields()) fields[name] = kernel.total.*member;
   for (const LineCounts& line : kernel.lines) fields["lines"].push_back(describe(line));
   for (const ArrayCounts& array : kernel.arrays) fields["arrays"].push_back(describe(array));
-  report::emit("kernel", std::move(fields));
+  events::emit("kernel", std::move(fields));
 }
 
 }  // namespace kata::sim

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include "report/channel.hpp"
+#include "events/channel.hpp"
 
 namespace kata::sim {
 
@@ -15,11 +15,11 @@ void emit_progress_event(const Progress& progress, const FindingLog& log) {
                         {"is_over", progress.is_over}};
   if (progress.seconds_needed) fields["seconds_left"] = *progress.seconds_needed / progress.cores;
   if (progress.place) {
-    const report::SourceLine line = own_line(log.locate("", progress.place->site).device);
+    const events::SourceLine line = own_line(log.locate("", progress.place->site).device);
     fields["file"] = line.file;
     fields["line"] = line.line;
   }
-  report::emit("progress", std::move(fields));
+  events::emit("progress", std::move(fields));
   // Time to take the bar off the screen, before the program prints over it.
   if (progress.is_over) std::this_thread::sleep_for(std::chrono::milliseconds(20));
 }

@@ -74,7 +74,7 @@ void TrafficCounter::end_launch() {
   for (Site site = 0; site < sites_.size(); ++site) {
     const SiteTally& tally = sites_[site];
     if (tally.warps == 0 && !tally.traffic) continue;
-    const report::SourceLine place = own_line(code_->frames(site));
+    const events::SourceLine place = own_line(code_->frames(site));
     LineCounts& line = lines[{place.file, place.line}];
     line.line = place;
     line.counts += counts_at(site);

@@ -33,7 +33,7 @@ void UninitializedDetector::on_undefined_use(const Step& step, Use use, const Or
   const bool is_variable = origin.kind == Origin::Kind::variable;
   const bool is_known = origin.kind != Origin::Kind::unknown;
   // One mistake is one finding, wherever the value went afterwards.
-  report::Finding* finding = log_.add(is_shuffle ? "warp-mask" : "uninitialized",
+  events::Finding* finding = log_.add(is_shuffle ? "warp-mask" : "uninitialized",
                                       is_shuffle    ? "absent-lane"
                                       : is_variable ? "variable"
                                       : is_known    ? "memory"

@@ -32,7 +32,7 @@ struct Allocations {
   std::array<Pool, max_devices> devices{};
   Pool pinned;
   bool cap_is_known = false;  ///< The program has asked for it, or is probing for it.
-  report::HostStack refused_at;
+  events::HostStack refused_at;
 
   Pool& pool(Region::Kind kind, int device) {
     return kind == Region::Kind::pinned ? pinned : devices[device];
@@ -152,6 +152,6 @@ void limit_device_memory(std::size_t more_bytes) {
     pool.capacity = pool.held + std::min(more_bytes, target().memory_bytes - pool.held);
 }
 
-const report::HostStack& last_refused_allocation() { return global<Allocations>().refused_at; }
+const events::HostStack& last_refused_allocation() { return global<Allocations>().refused_at; }
 
 }  // namespace kata::sim::runtime

@@ -28,6 +28,6 @@ std::size_t disclose_free_memory();
 void limit_device_memory(std::size_t more_bytes);
 
 /// Where an allocation last failed, if one has: the likely source of a null pointer.
-const report::HostStack& last_refused_allocation();
+const events::HostStack& last_refused_allocation();
 
 }  // namespace kata::sim::runtime

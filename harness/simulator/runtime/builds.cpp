@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <string_view>
 
-#include "report/channel.hpp"
+#include "events/channel.hpp"
 #include "simulator/ptx/lexer.hpp"
 #include "simulator/ptx/link.hpp"
 #include "simulator/runtime/call.hpp"
@@ -28,7 +28,7 @@ std::string signature_of(const std::string& symbol) {
 std::string link_optimised(const std::vector<std::string>& units) try {
   if (const auto error = ptx::find_link_error(units)) {
     const bool undefined = error->kind == ptx::LinkError::Kind::undefined;
-    report::stop(
+    events::stop(
         {.kind = "compile-error",
          .variant = undefined ? "undefined" : "defined-twice",
          .locations = {{.role = "use", .device = {{error->file, static_cast<int>(error->line)}}}},

@@ -11,15 +11,15 @@ Call::Call(const char* name) : name_(name), outer_(this_thread().call) {
   this_thread().call = this;
 }
 
-Call::Call(const char* name, const report::HostStack& where) : Call(name) { where_ = where; }
+Call::Call(const char* name, const events::HostStack& where) : Call(name) { where_ = where; }
 
 Call::~Call() {
   this_thread().call = outer_;
   global<std::recursive_mutex>().unlock();
 }
 
-const report::HostStack& Call::where() {
-  if (!where_) where_ = report::capture_host_stack();
+const events::HostStack& Call::where() {
+  if (!where_) where_ = events::capture_host_stack();
   return *where_;
 }
 

@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "report/finding.hpp"
+#include "events/finding.hpp"
 
 namespace kata::sim::runtime {
 
@@ -23,20 +23,20 @@ class Call {
  public:
   explicit Call(const char* name);
   /// Stands for an earlier call, such as the one that a graph's node captured.
-  Call(const char* name, const report::HostStack& where);
+  Call(const char* name, const events::HostStack& where);
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
   ~Call();
 
   [[nodiscard]] const char* name() const { return name_; }
-  const report::HostStack& where();
+  const events::HostStack& where();
 
-  std::vector<report::SourceLine> frames;  ///< If a kernel makes it.
+  std::vector<events::SourceLine> frames;  ///< If a kernel makes it.
   bool is_rehearsal = false;               ///< It will be made again, so it reports nothing.
 
  private:
   const char* name_;
-  std::optional<report::HostStack> where_;
+  std::optional<events::HostStack> where_;
   Call* outer_;
 };
 

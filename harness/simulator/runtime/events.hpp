@@ -16,7 +16,7 @@ struct Event : Handle {
   unsigned flags = cudaEventDefault;
   Clock clock;
   std::optional<std::uint64_t> timestamp;  ///< Empty until it is recorded.
-  report::HostStack recorded_at;
+  events::HostStack recorded_at;
   Capture* capture = nullptr;  ///< Set if its last record was captured.
   std::vector<Node*> capture_tail;
 

@@ -58,8 +58,8 @@ bool in_executable(void* code) {
          static_cast<link_map*>(object)->l_prev == nullptr;
 }
 
-report::HostStack faulting_stack(const mcontext_t& cpu) {
-  report::HostStack stack = report::capture_host_stack();
+events::HostStack faulting_stack(const mcontext_t& cpu) {
+  events::HostStack stack = events::capture_host_stack();
   // The innermost frame is the instruction itself, and not the one after a call.
   if (!stack.empty() && in_executable(program_counter(cpu))) ++stack.front();
   return stack;

@@ -37,7 +37,7 @@ GraphMemory::GraphMemory(Region& region) : region(region) {
 
 GraphMemory::~GraphMemory() {
   if (global<GraphMemories>().erase(&region) == 0) return;
-  const report::HostStack freed_at = region.freed_at;
+  const events::HostStack freed_at = region.freed_at;
   region.freed = false;
   release(region);
   region.freed_at = freed_at;

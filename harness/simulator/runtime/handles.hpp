@@ -11,7 +11,7 @@ namespace kata::sim::runtime {
 
 /// The base of such an object, which also gives its name for findings as `noun`.
 struct Handle {
-  report::HostStack created_at, destroyed_at;
+  events::HostStack created_at, destroyed_at;
   bool destroyed = false;
 
   void destroy() {

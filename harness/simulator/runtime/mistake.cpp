@@ -3,7 +3,7 @@
 #include <set>
 #include <utility>
 
-#include "report/channel.hpp"
+#include "events/channel.hpp"
 
 namespace kata::sim::runtime {
 
@@ -22,7 +22,7 @@ Mistake& Mistake::with(const char* fact, const std::string& value) {
   return *this;
 }
 
-Mistake& Mistake::at(const char* role, const report::HostStack& where) {
+Mistake& Mistake::at(const char* role, const events::HostStack& where) {
   if (!where.empty()) finding_.locations.push_back({role, {}, where});
   return *this;
 }
@@ -37,17 +37,17 @@ Mistake& Mistake::about(const Region& region) {
 }
 
 Mistake& Mistake::as_warning() {
-  finding_.severity = report::Severity::warning;
+  finding_.severity = events::Severity::warning;
   return *this;
 }
 
 void Mistake::report() const {
-  struct Reported : std::set<std::pair<std::string, report::HostStack>> {};
-  const report::Location& place = finding_.locations.front();
+  struct Reported : std::set<std::pair<std::string, events::HostStack>> {};
+  const events::Location& place = finding_.locations.front();
   std::string what = finding_.variant;
   for (const auto& [file, line] : place.device) what += ' ' + file + ':' + std::to_string(line);
   if (this_thread().call != nullptr && this_call().is_rehearsal) return;
-  if (global<Reported>().emplace(what, place.host).second) report::emit(finding_);
+  if (global<Reported>().emplace(what, place.host).second) events::emit(finding_);
 }
 
 void Mistake::refuse(cudaError_t code) const {
@@ -55,7 +55,7 @@ void Mistake::refuse(cudaError_t code) const {
   throw Failure{code};
 }
 
-void Mistake::stop() const { report::stop(finding_); }
+void Mistake::stop() const { events::stop(finding_); }
 
 void check_argument(bool valid, const char* argument, std::int64_t value) {
   if (valid) return;

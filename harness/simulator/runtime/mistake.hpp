@@ -17,7 +17,7 @@ class Mistake {
 
   Mistake& with(const char* fact, std::int64_t value);
   Mistake& with(const char* fact, const std::string& value);
-  Mistake& at(const char* role, const report::HostStack& where);
+  Mistake& at(const char* role, const events::HostStack& where);
   /// Adds the region's name and size, and where it was allocated and freed.
   Mistake& about(const Region& region);
   Mistake& as_warning();
@@ -30,7 +30,7 @@ class Mistake {
   [[noreturn]] void stop() const;
 
  private:
-  report::Finding finding_;
+  events::Finding finding_;
 };
 
 inline Mistake misuse(const char* variant) { return {"api-misuse", variant}; }

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "report/channel.hpp"
+#include "events/channel.hpp"
 #include "simulator/machine/grid/workers.hpp"
 #include "simulator/runtime/call.hpp"
 #include "simulator/runtime/host_pages.hpp"
@@ -15,7 +15,7 @@ namespace {
 
 struct Stall {
   OperationPtr launch;
-  report::Finding hang;
+  events::Finding hang;
 };
 
 bool has_other_host_threads() {
@@ -26,7 +26,7 @@ bool has_other_host_threads() {
 
 }  // namespace
 
-void stall(const OperationPtr& launch, const report::Finding& hang,
+void stall(const OperationPtr& launch, const events::Finding& hang,
            const std::set<const Region*>& polled) {
   global<Stall>() = {launch, hang};
   for (const Region* region : polled) {
@@ -34,7 +34,7 @@ void stall(const OperationPtr& launch, const report::Finding& hang,
     if (region->is_host_visible())
       hold_in_flight(launch, *region, {region->address, region->size}, false);
   }
-  std::atexit([] { report::stop(global<Stall>().hang); });
+  std::atexit([] { events::stop(global<Stall>().hang); });
 }
 
 bool is_stalled(const Operation& operation) { return global<Stall>().launch.get() == &operation; }
@@ -51,16 +51,16 @@ void judge_wait_for_stall(const Clock& clock) {
   // A query would not block on a GPU, and nor would the program's other threads.
   if (std::string_view(this_call().name()).ends_with("Query") || has_other_host_threads())
     refuse_stalled_kernel();
-  report::stop(hang);
+  events::stop(hang);
 }
 
 void refuse_stalled_kernel() {
   const auto& [launch, hang] = global<Stall>();
-  report::Finding finding = hang;
+  events::Finding finding = hang;
   finding.kind = "unsupported";
   finding.variant = "stall";
   finding.locations.push_back({.role = "call", .host = this_call().where()});
-  report::stop(finding);
+  events::stop(finding);
 }
 
 }  // namespace kata::sim::runtime

@@ -13,7 +13,7 @@
 
 namespace kata::sim::runtime {
 
-void stall(const OperationPtr& launch, const report::Finding& hang,
+void stall(const OperationPtr& launch, const events::Finding& hang,
            const std::set<const Region*>& polled);
 
 bool is_stalled(const Operation& operation);

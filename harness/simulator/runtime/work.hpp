@@ -21,7 +21,7 @@ struct Work {
   std::function<void(const OperationPtr&)> run;
   std::string name = this_call().name();  ///< The kernel's, for a launch.
   const char* call = this_call().name();
-  report::HostStack where = this_call().where();
+  events::HostStack where = this_call().where();
   /// In place of `run`, for a graph's node that is no single operation: it moves the clock itself.
   std::function<void(Clock&)> reorder;
   /// What the program may ask a node for: the struct that its type of node is made from.

@@ -13,7 +13,7 @@
 #include "check/detail/steps.hpp"
 #include "check/detail/storage.hpp"
 #include "check/gemv.hpp"
-#include "report/channel.hpp"
+#include "events/channel.hpp"
 
 namespace {
 
@@ -22,7 +22,7 @@ using nlohmann::json;
 
 /// The last event of each name that `check` reports, run as a part's only case.
 json events_of(const std::function<void()>& check, const char* stage = "") {
-  session().part = {.errors_before = kata::report::error_count()};
+  session().part = {.errors_before = kata::events::error_count()};
   session().test = {.name = "test", .stage = stage};
   std::FILE* log = std::tmpfile();
   const int saved = dup(STDERR_FILENO);

@@ -18,7 +18,7 @@ class FakeCode : public CodeMap {
     return {.opcode = &opcodes_.at(site),
             .statement = opcodes_[site].has("wait_group") ? &keep_one_ : nullptr};
   }
-  [[nodiscard]] std::vector<report::SourceLine> frames(Site site) const override {
+  [[nodiscard]] std::vector<events::SourceLine> frames(Site site) const override {
     return {{"/usr/include/library.h", 99}, {"kernel.cu", int(site) + 1}, {"caller.cu", 7}};
   }
   [[nodiscard]] bool comes_before(Site a, Site b) const override { return a < b; }

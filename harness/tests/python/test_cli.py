@@ -12,7 +12,7 @@ from cuda_katas.paths import PACKAGE
 def test_a_check_loads_nothing_that_only_other_commands_need():
     code = "import sys, cuda_katas.cli as cli; cli.make_app('check'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=PACKAGE.parent, text=True)
-    unwanted = ["commands.run", "commands.watch", "render.junit", "classroom", "watch", "book"]
+    unwanted = ["commands.run", "commands.watch", "render.junit", "classroom", "watching", "book"]
     unwanted = {"jinja2", "pygments", "xml", *(f"cuda_katas.{name}" for name in unwanted)}
     assert "cuda_katas.commands.check" in loaded.split()
     assert not unwanted.intersection(loaded.split())

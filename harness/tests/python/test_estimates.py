@@ -1,4 +1,4 @@
-"""The speed model, held to an H100's measurements. docs/estimates.md has the method."""
+"""The speed model, held to an H100's measurements. docs/reference/estimates.md has the method."""
 
 import csv
 from pathlib import Path

@@ -8,7 +8,7 @@ import pytest
 from cuda_katas.classroom.scoring import Rubric, score
 from cuda_katas.classroom.task import scoring_options
 from cuda_katas.evaluate import Backend, evaluate
-from cuda_katas.judge.process import unconfined
+from cuda_katas.judging.process import unconfined
 from cuda_katas.lessons import all_lessons, find_lesson
 
 #: By lesson: the mistakes that dodge its technique. The others there are honest attempts.

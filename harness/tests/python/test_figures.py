@@ -8,12 +8,12 @@ import pytest
 
 from cuda_katas.commands.bench import draw_beside
 from cuda_katas.errors import KataError
-from cuda_katas.figures import pages
-from cuda_katas.figures.drawings import drawings
-from cuda_katas.figures.rows import WORK
+from cuda_katas.figure_pages import pages
+from cuda_katas.figure_pages.drawings import drawings
+from cuda_katas.figure_pages.rows import WORK
+from cuda_katas.pictures import reference
 from cuda_katas.render.console import console
 from cuda_katas.render.tables import benchmarks_table
-from cuda_katas.report import reference
 
 SVG = "{http://www.w3.org/2000/svg}"
 

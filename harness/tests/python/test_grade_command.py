@@ -14,7 +14,7 @@ from cuda_katas.classroom.grading import Grading
 from cuda_katas.classroom.policy import LateRule, Policy
 from cuda_katas.classroom.scoring import Rubric
 from cuda_katas.errors import KataError
-from cuda_katas.judge.process import unconfined
+from cuda_katas.judging.process import unconfined
 from cuda_katas.lessons import find_lesson
 from cuda_katas.result import Finding, Result
 

@@ -8,7 +8,7 @@ import pytest
 from marks import LESSON, POINTS, POLICY, grade, judged, of_class, part
 
 from cuda_katas.classroom.answers import Answer
-from cuda_katas.classroom.pages import write_pages
+from cuda_katas.classroom.feedback_pages import write_pages
 from cuda_katas.classroom.policy import Arrangement, LateRule, load_policy
 from cuda_katas.classroom.scoring import Rubric, Timing, score
 from cuda_katas.errors import KataError

@@ -15,7 +15,7 @@ from cuda_katas.commands.export import gradescope as export
 from cuda_katas.gradescope import autograder
 from cuda_katas.gradescope.assignment import Assignment
 from cuda_katas.gradescope.results import days_late, results_json
-from cuda_katas.judge.process import Command, run
+from cuda_katas.judging.process import Command, run
 from cuda_katas.lessons import find_lesson
 from cuda_katas.result import Result
 from cuda_katas.sandbox import build_launcher

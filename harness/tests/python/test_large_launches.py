@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from cuda_katas.program import Program, Simulation, run_program
-from cuda_katas.render.progress import describe
+from cuda_katas.render.progress_bar import describe
 
 SOURCE = Path(__file__).with_name("large_launches.cu")
 
@@ -46,7 +46,12 @@ def test_block_that_waits_for_a_skipped_one_is_no_hang(kata):
 def test_grid_of_which_no_block_ends_gets_its_loop_named_and_no_estimate(kata):
     done = kata("run", SOURCE, "--time-limit", "6", "--", "climb")
     ((kind, variant, lines),) = done.findings
-    assert (done.status, kind, variant, lines[0]) == (2, "too-long", "stalled", line_of("<- climbs"))
+    assert (done.status, kind, variant, lines[0]) == (
+        2,
+        "too-long",
+        "stalled",
+        line_of("<- climbs"),
+    )
 
 
 def test_timing_loop_that_would_take_hours_passes(kata):

@@ -7,8 +7,8 @@ import subprocess
 import pytest
 from course_files import each_solution
 
-from cuda_katas.judge.compiler import Compiler, Unit
-from cuda_katas.judge.source import Source
+from cuda_katas.judging.compiler import Compiler, Unit
+from cuda_katas.judging.source import Source
 from cuda_katas.paths import COURSE
 from cuda_katas.setup import harness
 

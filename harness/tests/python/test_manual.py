@@ -59,7 +59,7 @@ def run_line(line, folder):
     return output
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/getting-started.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/students/getting-started.md"])
 def test_a_first_page_can_be_followed(page, tmp_path):
     Workspace(tmp_path).furnish(all_lessons())
     (tmp_path / "solutions").symlink_to(COURSE / "solutions")
@@ -67,7 +67,7 @@ def test_a_first_page_can_be_followed(page, tmp_path):
 
 
 def test_every_kind_of_finding_is_in_the_manual():
-    index = (COURSE / "docs" / "findings.md").read_text()
+    index = (COURSE / "docs" / "students" / "findings.md").read_text()
     for kind in {kind for kind, _ in templates()}:
         assert (f"(findings/{kind}.md)" if kind in explanations() else f"`{kind}`") in index
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from cuda_katas.judge.process import MIB, Command, Limits, run
+from cuda_katas.judging.process import MIB, Command, Limits, run
 
 ROOMY = Limits(cpu_seconds=60, wall_seconds=120)
 

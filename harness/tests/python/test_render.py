@@ -5,9 +5,9 @@ from collections import defaultdict
 
 import pytest
 
+from cuda_katas.pictures.phrases import kernel_name
 from cuda_katas.render.console import console
 from cuda_katas.render.verdict import show
-from cuda_katas.report.wording import kernel_name
 from cuda_katas.result import Location, Result
 from cuda_katas.wording import word
 

@@ -9,13 +9,13 @@ from dataclasses import asdict
 import pytest
 from playwright.sync_api import sync_playwright
 
-from cuda_katas.judge.events import choose_locations
+from cuda_katas.judging.events import choose_locations
 from cuda_katas.lessons import find_lesson
 from cuda_katas.paths import COURSE
-from cuda_katas.report import reference, terminal, warp
-from cuda_katas.report.page import render_page
-from cuda_katas.report.speed import Timing, comparisons
-from cuda_katas.report.wording import figure
+from cuda_katas.pictures import in_text, reference, warp
+from cuda_katas.pictures.page import render_page
+from cuda_katas.pictures.phrases import figure
+from cuda_katas.pictures.speed import Timing, comparisons
 from cuda_katas.result import Finding, Location, Outcome, Result
 
 H100 = "H100 80GB HBM3"
@@ -234,7 +234,7 @@ def test_no_label_covers_another_when_a_student_matches_the_reference(show, resu
 
 @pytest.mark.parametrize("name", ["ladder.svg", "roofline.svg"])
 def test_the_docs_drawings_read_in_either_scheme(tab, name):
-    tab.goto((COURSE / "docs" / "figures" / name).as_uri())
+    tab.goto((COURSE / "docs" / "reference" / "figures" / name).as_uri())
     assert tab.evaluate(OVERLAPS) == []
     red = "part => Number(getComputedStyle(part).fill.match(/\\d+/)[0])"
     for scheme, sign in [("light", 1), ("dark", -1)]:
@@ -332,24 +332,24 @@ def test_wide_requests_are_dealt_by_group():
 
 
 def test_terminal_pictures(result):
-    banks = [line.plain for line in terminal.bank_diagram(result)]
+    banks = [line.plain for line in in_text.bank_diagram(result)]
     assert banks[0].startswith("exercise.cu:5: one warp's load from shared array `tile` takes 32")
     assert banks[3] == "  wavefront  2 #" + "." * 31 + " lane 1"
     assert banks[-2] == "  and 28 more"
 
-    assert terminal.sector_diagram(result) == []
+    assert in_text.sector_diagram(result) == []
     result.kernels[0]["lines"][0] = counted_line(4, sample("global", range(4, 2048, 64), 32, 4))
-    sectors = [line.plain for line in terminal.sector_diagram(result)]
+    sectors = [line.plain for line in in_text.sector_diagram(result)]
     assert sectors[0].endswith("takes 32 sectors where 4 would do")
     assert sectors[2] == "  byte      64 ....####" + "." * 24 + " lane 1"
 
     tall = result.error_maps[0] | {"rows": 23, "cols": 2, "cells": [".x", "?."] + [".."] * 21}
-    legend, ruler, *cells = (line.plain for line in terminal.error_map(tall))
+    legend, ruler, *cells = (line.plain for line in in_text.error_map(tall))
     assert legend == "`c`, 23 x 2 elements, 2 x 1 to a cell: . right, x wrong, ? unwritten"
     assert [ruler, *cells[:2], cells[-1]] == ["     0", "   0 ?x", "   2 ..", "  22 .."]
 
     vector = tall | {"rows": 40, "cols": 1, "cell_rows": 5, "cells": ["....", "...?"]}
-    assert [line.plain for line in terminal.error_map(vector)][1:] == ["   0 ....", "  20 ...?"]
+    assert [line.plain for line in in_text.error_map(vector)][1:] == ["   0 ....", "  20 ...?"]
 
 
 def test_figures():

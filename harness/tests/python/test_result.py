@@ -6,9 +6,9 @@ import string
 import pytest
 
 from cuda_katas.commands.common import combine
-from cuda_katas.judge.events import Report, choose_locations
-from cuda_katas.judge.kernels import merge_launches
-from cuda_katas.judge.source import OwnFiles, Source
+from cuda_katas.judging.events import Report, choose_locations
+from cuda_katas.judging.kernels import merge_launches
+from cuda_katas.judging.source import OwnFiles, Source
 from cuda_katas.render.findings import render_finding
 from cuda_katas.result import Finding, Location, Outcome, Result
 from cuda_katas.wording import fill_in, templates

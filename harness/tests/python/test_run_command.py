@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from cuda_katas.judge.compiler import Compiler
-from cuda_katas.judge.source import Source
+from cuda_katas.judging.compiler import Compiler
+from cuda_katas.judging.source import Source
 from cuda_katas.setup import harness
 
 #: One program with many ways to end, so that it is compiled once.

@@ -14,7 +14,7 @@ from labels import describe
 from cuda_katas import gpu
 from cuda_katas.errors import KataError
 from cuda_katas.evaluate import Backend, Options, evaluate
-from cuda_katas.judge.process import MIB, Command, Limits, run, unconfined
+from cuda_katas.judging.process import MIB, Command, Limits, run, unconfined
 from cuda_katas.lessons import find_lesson
 from cuda_katas.paths import COURSE
 from cuda_katas.result import Outcome

@@ -8,7 +8,7 @@ import pytest
 
 from cuda_katas.errors import KataError
 from cuda_katas.files import locked
-from cuda_katas.judge import cache
+from cuda_katas.judging import cache
 from cuda_katas.setup import harness, packages, toolkits, tools
 from cuda_katas.setup.search import Search
 

@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 from cuda_katas.cli import make_app
 from cuda_katas.errors import KataError
 from cuda_katas.files import text_of
-from cuda_katas.judge.source import OwnFiles, Source
+from cuda_katas.judging.source import OwnFiles, Source
 from cuda_katas.lessons import all_lessons, find_lesson
 from cuda_katas.paths import COURSE
 from cuda_katas.result import Finding, Location, Result

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from cuda_katas.errors import KataError
-from cuda_katas.judge.compiler import Compiler
-from cuda_katas.judge.pipeline import Pipeline
-from cuda_katas.judge.source import Source
+from cuda_katas.judging.compiler import Compiler
+from cuda_katas.judging.pipeline import Pipeline
+from cuda_katas.judging.source import Source
 from cuda_katas.paths import private_folder
 from cuda_katas.result import Outcome, Result
 from cuda_katas.setup import harness, packages, toolkits

@@ -18,7 +18,7 @@ from cuda_katas.lessons import all_lessons, find_lesson
 from cuda_katas.paths import COURSE
 from cuda_katas.student import progress
 from cuda_katas.student.workspace import Workspace
-from cuda_katas.watch.saves import Saves
+from cuda_katas.watching.saves import Saves
 
 LESSON = find_lesson("1")
 MISTAKE = LESSON.solutions / "mistakes" / "no_guard.cu"
@@ -192,7 +192,7 @@ CANCELS_AT_ONCE = """
 import multiprocessing, os, signal, sys, time
 from cuda_katas.lessons import find_lesson
 from cuda_katas.student.workspace import Workspace
-from cuda_katas.watch.checker import Check
+from cuda_katas.watching.checker import Check
 
 signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
 os.register_at_fork(after_in_child=lambda: time.sleep(0.3))

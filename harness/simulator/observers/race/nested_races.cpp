@@ -131,7 +131,7 @@ void NestedRaces::compare_with_parent(const Member& child, const Region& region,
 
 void NestedRaces::report(const char* variant, const Use& first, const Use& second,
                          const Region& region, std::uint64_t offset) {
-  report::Finding* finding =
+  events::Finding* finding =
       log_.add("race", variant, first.site.value_or(0), second.site.value_or(0));
   if (finding == nullptr) return;
   const std::array sides{std::pair<std::string, const Use*>("first", &first),
@@ -141,7 +141,7 @@ void NestedRaces::report(const char* variant, const Use& first, const Use& secon
     const bool has_own_line =
         use->site && (!log_.is_library_code(*use->site) || !operation.nesting);
     finding->locations.push_back(has_own_line ? log_.locate(role, *use->site)
-                                              : report::Location{role, operation.nesting->frames});
+                                              : events::Location{role, operation.nesting->frames});
     finding->facts.emplace_back(role + "_action", action_of(use->kind));
     finding->facts.emplace_back(role + "_operation", operation.name);
   }

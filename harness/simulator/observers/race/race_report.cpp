@@ -12,7 +12,7 @@ std::string_view variant_of(const Touch& first, const Touch& second) {
   return apart == Distance::lanes ? "warp" : "block";
 }
 
-void add_side(report::Finding& finding, const FindingLog& log, const std::string& role,
+void add_side(events::Finding& finding, const FindingLog& log, const std::string& role,
               const Racer& racer) {
   const Launch& launch = log.launch();
   const Touch& touch = racer.touch;
@@ -53,7 +53,7 @@ void RaceReporter::end_launch() {
 
 void RaceReporter::add_finding(const Race& race, std::uint64_t count) {
   const Touch &first = race.first.touch, &second = race.second.touch;
-  report::Finding* finding =
+  events::Finding* finding =
       log_.add("race", variant_of(first, second), std::max(first.site, second.site),
                std::min(first.site, second.site), count);
   if (finding == nullptr) return;

@@ -96,18 +96,18 @@ void StreamRaces::add_transfer(const OperationPtr& operation, const Region& regi
 void StreamRaces::report(const Use& first, const Use& second, const Region& region,
                          std::uint64_t offset) {
   const auto identify = [](const Use& use) -> std::uint32_t {
-    const report::HostStack& where = use.operation->where;
+    const events::HostStack& where = use.operation->where;
     return use.site.value_or(where.empty() ? 0 : ~static_cast<std::uint32_t>(where[0]));
   };
   const std::uint32_t a = identify(first), b = identify(second);
   const std::string_view variant = region.is_object() ? "texture-destroyed" : "streams";
-  report::Finding* finding = log_.add("race", variant, std::max(a, b), std::min(a, b));
+  events::Finding* finding = log_.add("race", variant, std::max(a, b), std::min(a, b));
   if (finding == nullptr) return;
   const std::array sides{std::pair<std::string, const Use*>("second", &second),
                          std::pair<std::string, const Use*>("first", &first)};
   for (const auto& [role, use] : sides) {
     finding->locations.push_back(use->site ? log_.locate(role, *use->site)
-                                           : report::Location{role});
+                                           : events::Location{role});
     if (!use->site || log_.is_library_code(*use->site))
       finding->locations.back().host = use->operation->where;
     finding->facts.emplace_back(role + "_action", action_of(use->kind));

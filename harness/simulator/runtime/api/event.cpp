@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "report/channel.hpp"
+#include "events/channel.hpp"
 #include "simulator/runtime/capture.hpp"
 #include "simulator/runtime/devices.hpp"
 
@@ -81,7 +81,7 @@ void require_finished(const Event& start, const Event& end) {
 
 void note_that_times_are_not_real() {
   static bool said = false;
-  if (!std::exchange(said, true)) kata::report::emit("note", {{"name", "timing"}});
+  if (!std::exchange(said, true)) kata::events::emit("note", {{"name", "timing"}});
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ namespace {
 struct Configuration {
   LaunchShape shape;
   cudaStream_t stream = nullptr;
-  kata::report::HostStack where;
+  kata::events::HostStack where;
   Configuration* outer = nullptr;
 };
 
@@ -62,7 +62,7 @@ extern "C" {
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, cudaStream_t stream) {
   // This is the one call of a launch that the program's own line makes.
   pushed =
-      new Configuration{{grid, block, shared}, stream, kata::report::capture_host_stack(), pushed};
+      new Configuration{{grid, block, shared}, stream, kata::events::capture_host_stack(), pushed};
   return 0;
 }
 

@@ -1,0 +1,149 @@
+"""Reading what a judged process reported (harness/events/channel.hpp) into a Result."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from cuda_katas.judging import symbols
+from cuda_katas.judging.kernels import merge_launches
+from cuda_katas.judging.source import OwnFiles
+from cuda_katas.result import Finding, Location, Record, Result
+from cuda_katas.wording import MAX_LOCATIONS, NOTES, defer_to_causes, fill_in, word
+
+#: Events that the result keeps as they are, and the list that each goes in.
+KEPT = {
+    "budget": "budgets",
+    "estimate": "estimates",
+    "benchmark": "benchmarks",
+    "error_map": "error_maps",
+    "picture": "pictures",
+}
+
+
+class Report:
+    """One run's events. Only lines that carry the run's secret token count."""
+
+    def __init__(self, raw: bytes, token: str, executable: Path, files: OwnFiles) -> None:
+        self._events = list(_parse(raw, token))
+        self._files = files
+        places = [place for _, event in self._events for place in event.get("locations", [])]
+        addresses = (address for place in places for address in place["host"])
+        self._host_frames = symbols.host_frames(executable, addresses)
+
+    def last(self, name: str) -> Record | None:
+        return next((event for kind, event in reversed(self._events) if kind == name), None)
+
+    def add_to(self, result: Result) -> None:
+        context: Record = {}
+        findings, launches, stage = [], [], ""
+        cases: dict[int, Record] = {}
+        for name, event in self._events:
+            if name == "case":
+                context = {"case": event["name"], "part": event["part"]}
+                context |= {"hidden": True} if event["hidden"] else {}
+                stage = event["stage"]
+            elif name == "planned_case":
+                cases[event["number"]] = event | {"finished": False, "correct": False}
+            elif name == "end_case":
+                cases[event["number"]] |= event
+            elif name == "finding":
+                findings.append(self.finding(event, context))
+            elif name == "error":
+                findings.append(word("internal", "check", text=event["message"], **context))
+            elif name == "kernel" and stage != "estimate":
+                launches.append(context | event | {"lines": self._own_lines(event["lines"])})
+            elif name in KEPT:
+                getattr(result, KEPT[name]).append(context | event)
+            elif name == "note":
+                result.notes.append(NOTES[event["name"]])
+            elif name == "device":
+                result.device = event
+            elif name == "plan":
+                for part in event["parts"]:
+                    _note_part(result, {"name": part})
+            elif name == "part":
+                _note_part(result, event)
+        result.cases += cases.values()
+        result.kernels += merge_launches(launches)
+        if result.lesson:
+            defer_to_causes(findings)
+        result.add(findings)
+
+    def finding(self, event: Record, context: Record) -> Finding:
+        stacks = [frames for place in event["locations"] if (frames := self.own_frames(place))]
+        finding = Finding(
+            event["kind"],
+            event["variant"],
+            event["severity"],
+            message="",
+            locations=choose_locations(stacks),
+            count=event["count"],
+            facts=context | event["facts"],
+        )
+        return fill_in(finding, {frames[0].role: frames for frames in reversed(stacks)})
+
+    def own_frames(self, place: Record) -> list[Location]:
+        """The frames of one location that lie in the student's files, innermost first."""
+        frames = [(frame["file"], frame["line"]) for frame in place["device"]]
+        frames += [frame for address in place["host"] for frame in self._host_frames[address]]
+        own: list[Location] = []
+        for file, line in frames:
+            if location := self._files.locate(file, line, "caller" if own else place["role"]):
+                own.append(location)
+        return own
+
+    def _own_lines(self, lines: Sequence[Record]) -> list[Record]:
+        places = ((line, self._files.locate(line["file"], line["line"])) for line in lines)
+        return [line | {"file": place.file} for line, place in places if place]
+
+
+class Listener:
+    """Hands on the events of one name, from a report that arrives in pieces."""
+
+    def __init__(self, token: str, name: str, hear: Callable[[Record], None]) -> None:
+        self._token, self._name, self._hear = token, name, hear
+        self._unfinished = b""
+
+    def __call__(self, piece: bytes) -> None:
+        lines, _, self._unfinished = (self._unfinished + piece).rpartition(b"\n")
+        for name, event in _parse(lines, self._token):
+            if name == self._name:
+                self._hear(event)
+
+
+def choose_locations(stacks: Sequence[Sequence[Location]]) -> list[Location]:
+    """Each stack's innermost line, then as many of their callers as there is room for."""
+    chosen: dict[tuple[str, int], Location] = {}
+    callers = [place for stack in stacks[:1] for place in stack[1:]]
+    callers += [replace(place, role="other caller") for stack in stacks[1:] for place in stack[1:]]
+    for place in (stack[0] for stack in stacks):
+        known = chosen.setdefault((place.path, place.line), place)
+        if known.role != place.role and not known.also:
+            chosen[place.path, place.line] = replace(known, also=place.role)
+    for place in callers:
+        chosen.setdefault((place.path, place.line), place)
+    return list(chosen.values())[:MAX_LOCATIONS]
+
+
+def _parse(raw: bytes, token: str) -> Iterator[tuple[str, Record]]:
+    for line in raw.splitlines():
+        try:
+            event = json.loads(line)
+        except ValueError:
+            continue  # Cut short by a kill, or not ours.
+        if isinstance(event, dict) and event.pop("token", None) == token:
+            name = event.pop("event")
+            # harness/events/last_words.cpp sends only a place. The exit status says the rest.
+            yield "signal" if event.get("kind") == "signal" else name, event
+
+
+def _note_part(result: Result, verdict: Record) -> None:
+    """Over two backends, what failed on either has failed."""
+    part = next((part for part in result.parts if part["name"] == verdict["name"]), None)
+    if part is None:
+        part = {"name": verdict["name"], "correct": None, "clean": None, "budget": None}
+        result.parts.append(part)
+    for aspect in ("correct", "clean", "budget"):
+        if verdict.get(aspect) is not None and part[aspect] is not False:
+            part[aspect] = verdict[aspect]

@@ -1,0 +1,161 @@
+"""The steps that judging a lesson's answer and running a whole program have in common."""
+
+import json
+import secrets
+import signal
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from cuda_katas.judging import diagnostics, machine_faults
+from cuda_katas.judging.compiler import Compiler, Unit
+from cuda_katas.judging.events import Listener, Report, choose_locations
+from cuda_katas.judging.leftovers import scratch_folder
+from cuda_katas.judging.linker import Linker
+from cuda_katas.judging.process import HUGE_PAGES, MIB, Command, Finished, Limits, run
+from cuda_katas.judging.source import OwnFiles, Source
+from cuda_katas.paths import core_count
+from cuda_katas.result import Finding, Record, Result
+from cuda_katas.wording import word
+
+KEPT_OUTPUT_CHARACTERS = 4000
+
+
+def host_seconds(time_limit: int) -> int:
+    """What an answer's own host code may take in one small case, where a right one takes none."""
+    return min(max(3, time_limit // 10), 1 << 30)
+
+
+@dataclass(frozen=True)
+class Launch:
+    """How to start the linked executable."""
+
+    limits: Limits
+    simulator: Record = field(default_factory=dict)  #: Settings for KATA_SIM_CONFIG.
+    environment: Mapping[str, str] = field(default_factory=dict)
+    arguments: Sequence[str] = ()
+    #: Is given the fields of each "progress" event while the program runs.
+    on_progress: Callable[[Record], None] | None = None
+
+
+class Pipeline:
+    """Takes source files through the steps, and gathers what each finds in `result`."""
+
+    def __init__(self, result: Result) -> None:
+        self.result = result
+        self.files = OwnFiles(Path(result.source))
+
+    def compile(self, compiler: Compiler, sources: Sequence[Source]) -> list[Unit]:
+        """Returns nothing if any file is rejected."""
+        with self._timed("compile"), ThreadPoolExecutor(core_count()) as pool:
+            outcomes = list(pool.map(compiler.compile, sources))
+        units, warnings = [], []
+        for outcome in outcomes:
+            if isinstance(outcome, Unit):
+                self.files.add(outcome.source, outcome.stage, outcome.headers)
+                warnings += diagnostics.warnings_of(outcome, self.files)
+                units.append(outcome)
+            else:
+                self.files.add(outcome.source, outcome.stage)
+                errors = diagnostics.errors_of(outcome, self.files)
+                self.result.add(machine_faults.reconsider(errors, outcome, compiler))
+        self.result.compiler_warnings = self.result.compiler_warnings or warnings
+        return units if len(units) == len(sources) else []
+
+    def link_and_run(self, linker: Linker, units: Sequence[Unit], launch: Launch) -> None:
+        with scratch_folder() as folder:
+            with self._timed("link"):
+                problems = linker.link(units, folder, self.files)
+            if problems:
+                self.result.add(problems)
+                return
+            token = secrets.token_hex(16)
+            with self._timed("run"):
+                finished = run(_command(linker, units, launch, folder, token), linker.sandbox)
+            report = Report(finished.report, token, linker.executable(folder), self.files)
+        self.result.backends.append("gpu" if linker.for_gpu else "sim")
+        self.result.output = finished.output[:KEPT_OUTPUT_CHARACTERS]
+        report.add_to(self.result)
+        self.result.add(self._judge_ending(finished, report))
+
+    def finish(self) -> Result:
+        self.result.sources |= self.files.texts()
+        return self.result
+
+    def _judge_ending(self, finished: Finished, report: Report) -> list[Finding]:
+        """A check must reach its last event, and a program must exit with 0."""
+        in_lesson, limits = self.result.lesson is not None, finished.limits
+        facts: Record = {"status": finished.status}
+        if case := report.last("case"):
+            facts |= {"case": case["name"], "part": case["part"]}
+            facts |= {"hidden": True} if case["hidden"] else {}
+        signalled = report.last("signal") or {"locations": [], "facts": {}}
+        places = choose_locations([*filter(None, map(report.own_frames, signalled["locations"]))])
+
+        if finished.exceeded == "time":
+            facts["seconds"] = limits.cpu_seconds
+            return [word("hang", "time", places, **facts)]
+        if finished.exceeded == "threads":
+            return [word("resource-limit", "threads", threads=limits.threads, **facts)]
+        if in_lesson and finished.status == -signal.SIGVTALRM:
+            facts["seconds"] = host_seconds(limits.cpu_seconds)
+            return [word("hang", "host-time", places, **facts)]
+        if finished.exceeded:
+            sizes = {"output": limits.output_bytes, "files": limits.file_bytes}
+            limit = sizes.get(finished.exceeded, limits.memory_bytes)
+            return [word("resource-limit", finished.exceeded, mib=(limit or 0) // MIB, **facts)]
+        if report.last("stopped") is not None or report.last("error"):
+            return []
+        if done := report.last("done"):
+            unexplained = not done["passed"] and not self.result.errors
+            return [word("internal", "no-reason")] if unexplained else []
+        if finished.status < 0:
+            facts["signal"] = signal.strsignal(-finished.status)
+            if signalled["facts"].get("inside_simulator"):
+                return [word("internal", "simulator", places, **facts)]
+            variant = "abort" if finished.status == -signal.SIGABRT else "signal"
+            return [word("crash", variant, places, **facts)]
+        if in_lesson:
+            return [word("crash", "exit", places, **facts)]
+        return [word("exit-status", "non-zero", **facts)] if finished.status else []
+
+    @contextmanager
+    def _timed(self, step: str) -> Iterator[None]:
+        started = time.monotonic()
+        yield
+        seconds = self.result.seconds
+        seconds[step] = round(seconds.get(step, 0) + time.monotonic() - started, 3)
+
+
+def _command(
+    linker: Linker, units: Sequence[Unit], launch: Launch, folder: Path, token: str
+) -> Command:
+    side_files = [unit.optimised_ptx for unit in units if unit.optimised_ptx]
+    settings = launch.simulator | {
+        "optimised_ptx": [
+            str(it.optimised_ptx) for it in units if it.registers and not it.is_relocatable
+        ],
+        "relocatable_ptx": [str(unit.optimised_ptx) for unit in units if unit.is_relocatable],
+        "registers": {name: count for unit in units for name, count in unit.registers.items()},
+    }
+    config = folder / "simulator.json"
+    config.write_text(json.dumps(settings))
+    environment = {**launch.environment, "KATA_SIM_CONFIG": str(config), "KATA_REPORT_TOKEN": token}
+    is_program = linker.lesson is None
+    # Apart from the executable, which the grader reads again afterwards.
+    (scratch := folder / "scratch").mkdir()
+    folder.chmod(0o711)  # The answer may run as another user.
+    return Command(
+        [str(linker.executable(folder)), *launch.arguments],
+        Path.cwd() if is_program else scratch,
+        [folder, Path(linker.toolchain.libraries), *side_files],
+        environment if linker.for_gpu else environment | HUGE_PAGES,
+        launch.limits,
+        passthrough=is_program,
+        uses_gpu=linker.for_gpu,
+        is_answer=True,
+        on_report=Listener(token, "progress", launch.on_progress) if launch.on_progress else None,
+    )
