@@ -1,5 +1,6 @@
 """The `kata` command. Each subcommand is a module of commands/."""
 
+import contextlib
 import gc
 import importlib
 import io
@@ -10,7 +11,9 @@ import traceback
 import typer
 
 from cuda_katas.errors import KataError
+from cuda_katas.paths import COURSE, INSTALLED
 from cuda_katas.render.console import console, plain
+from cuda_katas.student.workspace import lay_out_answers
 
 #: By the panel of the help that lists them.
 COMMANDS = {
@@ -76,6 +79,9 @@ def _use_utf8() -> None:
 
 def main() -> None:
     _use_utf8()
+    if not INSTALLED:
+        with contextlib.suppress(OSError):  # A checkout that a class shares is read-only.
+            lay_out_answers(COURSE)
     try:
         # What the imports make lives to the end. Searching it for garbage is a tenth of a check.
         gc.disable()

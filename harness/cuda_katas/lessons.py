@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Self
 
 from cuda_katas.errors import KataError
-from cuda_katas.files import files_under
+from cuda_katas.files import files_under, text_of
 from cuda_katas.paths import COURSE, private_course
 
 FOLDER_NAME = re.compile(r"[0-9]+_[a-z0-9_]+")
 HEADER_SUFFIXES = (".h", ".hpp", ".cuh")
+ANSWER, STUB = "exercise.cu", "stub.cu"
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,12 @@ class Lesson:
     finding_hints: dict[str, str] = field(default_factory=dict)
     libraries: list[str] = field(default_factory=list)
     parts: list[str] = field(default_factory=list)
+    #: The heading under which the map of the course shows it.
+    track: str = "More lessons"
+    #: The numbers of the lessons that it builds on, without those that they build on in turn.
+    needs: list[int] = field(default_factory=list)
+    #: The size of each benchmark that has a bar, by its name, for the page of figures.
+    benchmarks: dict[str, str] = field(default_factory=dict)
     #: Of a private lesson: whether `kata docs --student` hands out its check.
     publish_check: bool = False
     #: The cases that its check has besides those of check.cpp: see `for_grading`.
@@ -54,13 +61,16 @@ class Lesson:
 
     @property
     def stub(self) -> Path:
-        return self.folder / "exercise.cu"
-
-    @property
-    def original(self) -> Path:
-        """The stub as it was handed out. In a checkout the student edits `stub` itself."""
-        copy = self.folder / ".stub.cu"
-        return copy if copy.exists() else self.stub
+        """What students are given. Where it is stub.cu, the exercise.cu beside it is an answer."""
+        stub, answer, hidden = (self.folder / name for name in (STUB, ANSWER, f".{STUB}"))
+        if stub.exists():
+            return stub
+        if hidden.exists() and text_of(hidden) != text_of(answer):
+            raise KataError(
+                f"{self.folder} has two stubs that differ. If {ANSWER} is the right one, delete "
+                f"{hidden.name}. If it is an answer, rename {hidden.name} to {STUB}."
+            )
+        return answer
 
     @property
     def solutions(self) -> Path:
@@ -83,7 +93,7 @@ class Lesson:
     @property
     def check_files(self) -> list[Path]:
         """All of the lesson that can bear on a verdict, the answer aside."""
-        files = files_under(self.folder, skip=[self.stub.name])
+        files = files_under(self.folder, skip=[ANSWER, STUB])
         files += filter(None, [self.hidden_cases])
         return [file for file in files if file.suffix in (".cpp", ".cu", ".toml", *HEADER_SUFFIXES)]
 
@@ -91,9 +101,13 @@ class Lesson:
 def load_lesson(folder: Path) -> Lesson:
     settings = folder / "lesson.toml"
     try:
-        return Lesson(folder, **tomllib.loads(settings.read_text("utf-8-sig")))
+        lesson = Lesson(folder, **tomllib.loads(settings.read_text("utf-8-sig")))
     except (ValueError, TypeError) as error:
         raise KataError(f"{settings}: {error}") from error
+    earlier = range(lesson.number)
+    if not isinstance(lesson.needs, list) or not all(it in earlier for it in lesson.needs):
+        raise KataError(f"{settings}: `needs` takes the numbers of earlier lessons, as in [1, 3].")
+    return lesson
 
 
 def lesson_folders(private: Path | None = None) -> list[Path]:
@@ -113,7 +127,12 @@ def lesson_folders(private: Path | None = None) -> list[Path]:
 
 
 def all_lessons() -> list[Lesson]:
-    return [load_lesson(folder) for folder in lesson_folders()]
+    lessons = [load_lesson(folder) for folder in lesson_folders()]
+    numbers = {lesson.number for lesson in lessons}
+    for lesson in lessons:
+        if missing := set(lesson.needs) - numbers:
+            raise KataError(f"{lesson.name} needs lesson {min(missing)}, and there is none.")
+    return lessons
 
 
 def find_lesson(text: str) -> Lesson:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from cuda_katas.errors import KataError
 from cuda_katas.lessons import Lesson, all_lessons
+from cuda_katas.mistakes import base_of
 from cuda_katas.paths import COURSE, private_course
 
 SITE = COURSE / "docs" / "site"
@@ -101,7 +102,8 @@ def _manual_page(path: Path) -> Page:
 
 
 def _listing(path: Path) -> str:
-    return f"``````{path.suffix[1:]}\n{path.read_text('utf-8-sig').rstrip()}\n``````"
+    language = "diff" if base_of(path) else path.suffix[1:]
+    return f"``````{language}\n{path.read_text('utf-8-sig').rstrip()}\n``````"
 
 
 def _folded(label: str, markdown: str) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cuda_katas.book.contents import course_path
 from cuda_katas.files import files_under, text_of
-from cuda_katas.lessons import Lesson, all_lessons, load_lesson
+from cuda_katas.lessons import ANSWER, STUB, Lesson, all_lessons, load_lesson
 from cuda_katas.paths import COURSE, PACKAGE, private_course
 
 FOLDER = "cuda-katas"
@@ -40,15 +40,14 @@ def _is_private_check(path: Path) -> bool:
 
 
 def _lesson_files(lesson: Lesson) -> dict[str, Path]:
-    files = {str(course_path(it)): it for it in files_under(lesson.folder) if not is_withheld(it)}
+    # The instructor may have answered the lesson in place.
+    own = files_under(lesson.folder, skip=[ANSWER])
+    files = {str(course_path(it)): it for it in own if not is_withheld(it)}
     # A private copy of one of the course's lessons goes out with the course's check, if that fits.
     public = COURSE / "lessons" / lesson.name
     if public.is_dir() and text_of(public / CONTRACT) == text_of(lesson.folder / CONTRACT):
         files = {str(course_path(it)): it for it in load_lesson(public).check_files} | files
-    # The instructor may have answered the lesson in place.
-    return files | {
-        f"lessons/{lesson.name}/{it}": lesson.original for it in (lesson.stub.name, ".stub.cu")
-    }
+    return files | {f"lessons/{lesson.name}/{name}": lesson.stub for name in (ANSWER, STUB)}
 
 
 def write_archive(path: Path) -> None:

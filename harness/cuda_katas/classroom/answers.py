@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from cuda_katas.classroom.headers import ANSWER
 from cuda_katas.classroom.lms import Student
 from cuda_katas.classroom.policy import Arrangement
 from cuda_katas.classroom.scoring import Score
 from cuda_katas.files import decode_text, digest, files_under
+from cuda_katas.lessons import ANSWER
 
 
 @dataclass(frozen=True)

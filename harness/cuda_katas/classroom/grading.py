@@ -171,7 +171,7 @@ class Grading:
 
     def _stub_task(self, lesson: Lesson) -> Task:
         record = self.out / RESULTS / ".reference" / f"{lesson.name}.stub.json"
-        return self._task(lesson, lesson.original, record)
+        return self._task(lesson, lesson.stub, record)
 
     def _task(self, lesson: Lesson, answer: Path, record: Path, *headers: bytes) -> Task:
         """Other code gets other inputs, so feedback on one answer gives away none of the next's."""

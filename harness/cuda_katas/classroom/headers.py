@@ -5,9 +5,9 @@ import re
 import unicodedata
 from collections.abc import Collection, Mapping
 
+from cuda_katas.lessons import ANSWER
 from cuda_katas.student.includes import INCLUDE, included_name
 
-ANSWER = "exercise.cu"
 LONGEST_NAME, LONGEST_PATH = 200, 800
 
 

@@ -10,14 +10,13 @@ from pathlib import Path
 from typing import Self
 
 from cuda_katas.classroom.answers import Answer, Submission
-from cuda_katas.classroom.headers import ANSWER
 from cuda_katas.classroom.kinds import bare_code
 from cuda_katas.classroom.layout import ANSWERS, FEEDBACK, GRADES, RESULTS
 from cuda_katas.classroom.lms import Student
 from cuda_katas.classroom.spreadsheet import Sheet, cell, number
 from cuda_katas.errors import KataError
 from cuda_katas.files import text_of, write_whole
-from cuda_katas.lessons import all_lessons
+from cuda_katas.lessons import ANSWER, all_lessons
 from cuda_katas.result import Record
 
 FILE, FORMAT = Path(RESULTS, ".class.json"), 1
@@ -111,7 +110,7 @@ def _from_grades(out: Path) -> Iterator[Submission]:
 def _kept(text: str, staged: Path) -> Answer:
     if (points := number(text)) is None:
         return Answer(problem="an earlier run left it blank, and this download does not have it")
-    stubs = [lesson.original for lesson in all_lessons() if lesson.name == staged.name]
+    stubs = [lesson.stub for lesson in all_lessons() if lesson.name == staged.name]
     codes = [bare_code(it.read_bytes()) for it in (*stubs, staged / ANSWER) if it.exists()]
     return Answer(kept=points, is_stub=len(codes) == 2 and codes[0] == codes[1])
 

@@ -13,6 +13,7 @@ from cuda_katas.classroom.layout import ANSWERS, FEEDBACK, GRADEBOOK, GRADES, RE
 from cuda_katas.classroom.roster import Roster
 from cuda_katas.errors import KataError
 from cuda_katas.files import write_whole
+from cuda_katas.lessons import ANSWER
 from cuda_katas.paths import PACKAGE
 from cuda_katas.render.junit import Case, junit_xml
 from cuda_katas.setup import packages
@@ -62,9 +63,9 @@ def write_similarity(grades: ClassGrades, out: Path) -> None:
     lessons = [
         {
             "name": lesson.name,
-            "stub": str(lesson.original),
+            "stub": str(lesson.stub),
             "answers": {
-                it.student.key: str(out / ANSWERS / it.slug / lesson.name / lesson.stub.name)
+                it.student.key: str(out / ANSWERS / it.slug / lesson.name / ANSWER)
                 for it in submissions
                 if it.answers[lesson.name].content
             },

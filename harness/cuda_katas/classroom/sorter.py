@@ -7,10 +7,10 @@ from functools import cached_property
 
 from cuda_katas.classroom.answers import Answer
 from cuda_katas.classroom.archives import Contents
-from cuda_katas.classroom.headers import ANSWER, lay_out
+from cuda_katas.classroom.headers import lay_out
 from cuda_katas.classroom.kinds import Kind, bare_code, has_code, kind_of
 from cuda_katas.files import decode_text, text_of
-from cuda_katas.lessons import Lesson, all_lessons
+from cuda_katas.lessons import ANSWER, Lesson, all_lessons
 from cuda_katas.paths import COURSE
 
 FilePath = tuple[str, ...]
@@ -52,7 +52,7 @@ class Sorter:
         # A file for a lesson that is not being graded is no stray.
         self._course = {lesson.name: lesson for lesson in [*all_lessons(), *graded]}
         self._stubs = {
-            name: bare_code(lesson.original.read_bytes()) for name, lesson in self._course.items()
+            name: bare_code(lesson.stub.read_bytes()) for name, lesson in self._course.items()
         }
 
     def sort(self, contents: Contents, chosen: Mapping[str, str]) -> dict[str, Answer]:

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from cuda_katas import gpu as hardware
+from cuda_katas import mistakes
 from cuda_katas.commands import common
 from cuda_katas.errors import KataError
 from cuda_katas.evaluate import DEFAULT_SEED, Backend, Options, evaluate, prepare
@@ -63,6 +64,8 @@ def check(
             path = file or (lesson.fastest_solution if fast else lesson.solution)
         result = evaluate(lesson, path, backend, seed, options)
         result.gpu = gpu.value
+        if base := mistakes.base_of(path):
+            result.notes.append(f"Lines are numbered as in {base.name} once this file changes it.")
         if workspace:
             with recording:
                 progress.record(workspace, lesson, result, move=not everything)

@@ -9,8 +9,10 @@ from typing import Annotated
 import typer
 
 from cuda_katas.errors import KataError
-from cuda_katas.lessons import Lesson, all_lessons, find_lesson, lesson_folders
+from cuda_katas.lessons import ANSWER, STUB, Lesson, all_lessons, find_lesson, lesson_folders
+from cuda_katas.paths import COURSE
 from cuda_katas.pictures.speed import Timing
+from cuda_katas.render.console import console, plain, short_path
 from cuda_katas.result import Record, Result
 from cuda_katas.student import progress
 from cuda_katas.student.workspace import Workspace
@@ -84,6 +86,14 @@ def chosen_lessons(lesson: str | None, everything: bool) -> list[Lesson]:
     if lesson and everything:
         raise KataError("name a lesson or give --all, not both.")
     return [it for it in all_lessons() if it.has_check] if everything else [chosen_lesson(lesson)]
+
+
+def note_answers_kept_back() -> None:
+    """For a command that hands out the stubs: an edited exercise.cu may be meant as a new one."""
+    for lesson in filter(Workspace(COURSE).is_started, all_lessons()):
+        answer = short_path(str(lesson.folder / ANSWER))
+        note = f"{answer} is an answer, and stays here. The stub is the {STUB} beside it."
+        console(stderr=True).print(plain("note:", "bold"), plain(note))
 
 
 def write_json(path: Path | None, record: Record) -> None:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from cuda_katas.commands import common
 from cuda_katas.render.console import console, plain
 from cuda_katas.setup import packages
 
@@ -31,6 +32,8 @@ def docs(
     from cuda_katas.book.build import build_book
 
     warnings = build_book(out, for_students=student)
+    if student:
+        common.note_answers_kept_back()
     for warning in warnings:
         console(stderr=True).print(plain("warning:", "bold yellow"), plain(warning))
     console().print(plain(f"Open {(out / 'index.html').absolute().as_uri()}"))

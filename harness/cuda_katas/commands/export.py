@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from cuda_katas.commands import common
 from cuda_katas.errors import KataError
 from cuda_katas.render.console import console, plain
 
@@ -40,6 +41,7 @@ def gradescope(
     assignment = Assignment.of(policy)
     out.write_bytes(autograder_zip(assignment))
 
+    common.note_answers_kept_back()
     screen = console()
     if policy.has_speed_points:
         screen.print("note: Gradescope has no GPU, so the speed points are left out.")

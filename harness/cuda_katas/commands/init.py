@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from cuda_katas.commands import common
 from cuda_katas.lessons import all_lessons
 from cuda_katas.paths import COURSE, INSTALLED
 from cuda_katas.pictures.phrases import plural
@@ -26,6 +27,7 @@ def init(
     """
     screen = console()
     added, backups = Workspace(folder.resolve()).furnish(all_lessons())
+    common.note_answers_kept_back()
     for backup in backups:
         screen.print(plain(f"Updated a file, and kept the old one as {short_path(str(backup))}"))
     if not added:

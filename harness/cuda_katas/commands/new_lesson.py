@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import shutil
 from pathlib import Path
 from string import Template
 from typing import Annotated
@@ -12,7 +11,7 @@ import typer
 
 from cuda_katas.errors import KataError
 from cuda_katas.files import files_under
-from cuda_katas.lessons import lesson_folders
+from cuda_katas.lessons import ANSWER, STUB, lesson_folders
 from cuda_katas.paths import COURSE, INSTALLED, PACKAGE, private_course
 from cuda_katas.render.console import console, plain, short_path
 
@@ -26,7 +25,7 @@ FIRST_PRIVATE_NUMBER, LAST_NUMBER = 50, 99
 
 
 def new_lesson(
-    name: Annotated[str, typer.Argument(help="As in prefix_sum, or 20_prefix_sum.")],
+    name: Annotated[str, typer.Argument(help="As in prefix_sum, or 60_prefix_sum.")],
     course: Annotated[
         Path | None,
         typer.Option(
@@ -57,7 +56,8 @@ def new_lesson(
             copy = target / file.relative_to(TEMPLATES[part])
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_text(Template(file.read_text("utf-8")).substitute(words), "utf-8")
-    shutil.copy(targets["lessons"] / "exercise.cu", targets["lessons"] / ".stub.cu")
+    if root == COURSE:  # There, exercise.cu is the student's.
+        (targets["lessons"] / ANSWER).rename(targets["lessons"] / STUB)
 
     steps = [f"export KATA_COURSE={shlex.quote(str(root))}"] * (root not in (COURSE, current))
     steps += [f"kata check {number}", f"kata check {number} --solution"]
@@ -80,5 +80,5 @@ def _number_and_name(text: str, root: Path) -> tuple[int, str]:
         if int(number) == wanted or name == match["name"]:
             raise KataError(f"there is already a lesson {number}_{name}.")
     if wanted > LAST_NUMBER:
-        raise KataError(f"give it a free number up to {LAST_NUMBER}, as in 20_{match['name']}.")
+        raise KataError(f"give it a free number up to {LAST_NUMBER}, as in 60_{match['name']}.")
     return wanted, match["name"]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from cuda_katas.figure_pages.rows import WORK, lesson_number
+from cuda_katas.figure_pages.rows import lesson_number
 from cuda_katas.pictures.phrases import doubts
 from cuda_katas.pictures.reference import Run
 from cuda_katas.pictures.roofline import Mark, roofline
@@ -55,7 +55,7 @@ def _rungs(run: Run) -> list[Rung]:
 
 def _marks(run: Run) -> list[Mark]:
     """A transpose does no flops, and the link to the host is not one of the two ceilings."""
-    shown = (item for name, item in run.benchmarks.items() if name in WORK)
+    shown = (item for item in run.benchmarks.values() if item["bar"] or item["bar_ms"])
     return [
         Mark(item["name"], item["flops"] / item["bytes"], item["gflops"], "solution")
         for item in shown

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cuda_katas.errors import KataError
 from cuda_katas.figure_pages.drawings import drawings
-from cuda_katas.figure_pages.rows import AGREEMENT, WORK, rows_of
+from cuda_katas.figure_pages.rows import AGREEMENT, barred_benchmarks, rows_of
 from cuda_katas.paths import COURSE
 from cuda_katas.pictures.reference import Run
 from cuda_katas.pictures.templating import templates
@@ -37,7 +37,7 @@ def _read_run(path: Path) -> Run:
         raise KataError(f"{path} is not what `kata bench --json` writes ({error!r}).") from error
     if outcome != "passed":
         raise KataError(f"{path}: its outcome is {outcome!r}, so its times cannot be quoted.")
-    if missing := [name for name in WORK if name not in run.benchmarks]:
+    if missing := [name for name in barred_benchmarks() if name not in run.benchmarks]:
         raise KataError(f"{path} lacks {', '.join(missing)}. Was it made with --all?")
     return run
 

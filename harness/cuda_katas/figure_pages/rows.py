@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from cuda_katas.lessons import all_lessons
+from cuda_katas.paths import COURSE
 from cuda_katas.pictures.phrases import doubts
 from cuda_katas.pictures.reference import Run
 from cuda_katas.result import Record
@@ -9,37 +11,18 @@ from cuda_katas.result import Record
 #: Two runs agree when their times are this close.
 AGREEMENT = 0.03
 
-#: The benchmarks that have a bar, and the size of each.
-WORK = {
-    "naive-4096": "4096³",
-    "dot": "2²⁷ terms",
-    "tiled-4096": "4096³",
-    "padding": "XᵀX, X 5000×6000",
-    "convolution": "8192², radius 8, both passes",
-    "nbody": "131,072 bodies, 20 flops a pair",
-    "kmeans-small": "2²⁰ points, 32 centres, 8 dimensions",
-    "kmeans-large": "2²² points, 256 centres, 32 dimensions",
-    "batched-4": "2²⁰ products of 4×4",
-    "batched-16": "2¹⁶ products of 16×16",
-    "gemv-max": "2,000,000×100",
-    "gemv-max-wide": "50,000×10,000",
-    "out-of-core": "2 GiB through 256 MiB",
-    "gram": "AᵀA, A 5000×6000",
-    "transpose": "8192²",
-    "register-4096": "4096³",
-    "matmul-4096": "4096³",
-    "matmul-4097": "4097³",
-    "matmul-1024": "1024³",
-    "matmul-512": "512³",
-    "matmul-deep": "m = n = 256, k = 65,536",
-    "matmul-narrow": "m = k = 8192, n = 64",
-}
+
+def barred_benchmarks() -> dict[str, str]:
+    """The size of each benchmark of the course's own lessons that has a bar."""
+    own = (lesson for lesson in all_lessons() if lesson.folder.is_relative_to(COURSE / "lessons"))
+    return {name: work for lesson in own for name, work in lesson.benchmarks.items()}
 
 
 @dataclass(frozen=True)
 class Row:
     first: Record
     second: Record
+    work: str
 
     @property
     def name(self) -> str:
@@ -48,10 +31,6 @@ class Row:
     @property
     def lesson(self) -> int:
         return lesson_number(self.first)
-
-    @property
-    def work(self) -> str:
-        return WORK.get(self.name, "")
 
     @property
     def change(self) -> float:
@@ -95,4 +74,8 @@ def lesson_number(benchmark: Record) -> int:
 
 
 def rows_of(first: Run, second: Run) -> list[Row]:
-    return [Row(item, second.benchmarks[name]) for name, item in first.benchmarks.items()]
+    work = barred_benchmarks()
+    return [
+        Row(item, second.benchmarks[name], work.get(name, ""))
+        for name, item in first.benchmarks.items()
+    ]

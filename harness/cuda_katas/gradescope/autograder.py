@@ -90,7 +90,7 @@ def _stub_result(root: Path, assignment: Assignment, lesson: Lesson) -> Result:
     """It is stored as the image is built."""
     options = scoring_options(assignment.time_limit, assignment.instruction_limit, unconfined)
     record = root / "source" / "stubs" / f"{lesson.name}.json"
-    task = Task(lesson, lesson.original, record, assignment.seed, options, "none")
+    task = Task(lesson, lesson.stub, record, assignment.seed, options, "none")
     if not task.is_done():
         judge(task)
     stored = task.stored()

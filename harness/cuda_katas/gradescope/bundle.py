@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cuda_katas.files import files_under
 from cuda_katas.gradescope.assignment import FILE_NAME, Assignment
-from cuda_katas.lessons import all_lessons
+from cuda_katas.lessons import ANSWER, all_lessons
 from cuda_katas.paths import COURSE, PACKAGE
 from cuda_katas.setup import harness
 
@@ -40,7 +40,7 @@ def _course_files() -> Iterator[tuple[Path, Path]]:
         yield Path("harness", file.relative_to(PACKAGE.parent)), file
     for lesson in all_lessons():
         home = Path("lessons", lesson.name)
-        yield home / lesson.stub.name, lesson.original
+        yield home / ANSWER, lesson.stub
         for file in sorted({*lesson.check_files, *lesson.headers}):
             yield home / file.relative_to(lesson.folder), file
         if hidden := lesson.for_grading().hidden_cases:

@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
+from cuda_katas import mistakes
 from cuda_katas.errors import KataError
 from cuda_katas.files import as_utf8, decode_text, digest
 from cuda_katas.judging import cache
@@ -41,7 +42,10 @@ class Source:
     def of_answer(cls, path: Path, lesson_folder: Path) -> Self:
         """The lesson's folder comes first: its contract holds, whatever lies beside the file."""
         path = path.absolute()
-        return cls(path, _read(path), (lesson_folder, path.parent), (lesson_folder,))
+        content = _read(path)
+        if mistakes.base_of(path):
+            content = mistakes.whole_text(path).encode()
+        return cls(path, content, (lesson_folder, path.parent), (lesson_folder,))
 
     @classmethod
     def of_submission(cls, path: Path, lesson_headers: Sequence[Path]) -> Self:

@@ -9,7 +9,7 @@ from typing import Self
 
 from cuda_katas.errors import KataError
 from cuda_katas.files import as_utf8, text_of, write_whole
-from cuda_katas.lessons import HEADER_SUFFIXES, Lesson
+from cuda_katas.lessons import ANSWER, HEADER_SUFFIXES, STUB, Lesson
 from cuda_katas.paths import COURSE, INSTALLED
 from cuda_katas.student.includes import INCLUDE, included_name
 
@@ -41,7 +41,7 @@ class Workspace:
         return lesson.folder if self.root == COURSE else self.root / "lessons" / lesson.name
 
     def answer(self, lesson: Lesson) -> Path:
-        return self.folder(lesson) / lesson.stub.name
+        return self.folder(lesson) / ANSWER
 
     def existing_answer(self, lesson: Lesson) -> Path:
         answer = self.answer(lesson)
@@ -56,7 +56,7 @@ class Workspace:
         found = [self.answer(lesson)] + [
             path
             for path in sorted(self.folder(lesson).glob("[!.]*"))
-            if path.suffix in HEADER_SUFFIXES and path.stem != lesson.stub.stem and path.is_file()
+            if path.suffix in HEADER_SUFFIXES and path.stem != "exercise" and path.is_file()
         ]
         for file in found:  # It grows meanwhile.
             for name in map(included_name, INCLUDE.finditer(as_utf8(file.read_bytes()))):
@@ -69,15 +69,17 @@ class Workspace:
 
     def is_started(self, lesson: Lesson) -> bool:
         answer = self.answer(lesson)
-        return answer.is_file() and text_of(answer) != text_of(lesson.original)
+        return answer.is_file() and text_of(answer) != text_of(lesson.stub)
 
     def reset(self, lesson: Lesson) -> Path | None:
         """Put the stub back. Returns the backup, if there was anything to keep."""
         answer = self.answer(lesson)
-        if answer == lesson.original:
-            raise KataError(f"{lesson.name} has no .stub.cu to restore the stub from.")
+        if answer == lesson.stub:
+            raise KataError(
+                f"{answer} is the stub itself. `kata init DIR` makes a copy to work on."
+            )
         backup = self._back_up(answer) if self.is_started(lesson) else None
-        write_whole(answer, lesson.original.read_bytes())
+        write_whole(answer, lesson.stub.read_bytes())
         return backup
 
     def furnish(self, lessons: Iterable[Lesson]) -> tuple[list[Lesson], list[Path]]:
@@ -88,7 +90,7 @@ class Workspace:
         added, backups = [], []
         _create(self.root / "README.md", WELCOME.encode())
         for lesson in lessons:
-            if _create(self.answer(lesson), lesson.original.read_bytes()):
+            if _create(self.answer(lesson), lesson.stub.read_bytes()):
                 added.append(lesson)
             for source in _handouts(lesson):
                 copy, content = self.folder(lesson) / source.name, source.read_bytes()
@@ -105,8 +107,24 @@ class Workspace:
         return backup
 
 
+def lay_out_answers(checkout: Path) -> None:
+    """Copy each stub.cu to an exercise.cu, which follows the stub until somebody edits it."""
+    for stub in checkout.glob(f"lessons/*/{STUB}"):
+        answer, content = stub.with_name(ANSWER), stub.read_bytes()
+        given = checkout / ".progress" / "given" / stub.parent.name
+        _create(answer, content)
+        if (before := _content(given)) != content:
+            if before is not None and _content(answer) == before:
+                write_whole(answer, content)
+            write_whole(given, content)
+
+
+def _content(path: Path) -> bytes | None:
+    return path.read_bytes() if path.is_file() else None
+
+
 def _handouts(lesson: Lesson) -> list[Path]:
-    withheld = (lesson.stub.name, "baseline.cu")
+    withheld = (ANSWER, STUB, "baseline.cu")
     return [
         path
         for path in sorted(lesson.folder.glob("[!.]*"))

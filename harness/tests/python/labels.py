@@ -6,6 +6,7 @@ finding must name a line, the lines that would do end in `// <- here`.
 
 from pathlib import Path
 
+from cuda_katas.mistakes import whole_text
 from cuda_katas.paths import COURSE, private_course
 from cuda_katas.render.findings import render_finding
 
@@ -16,7 +17,7 @@ def describe(result):
 
 
 def assert_gets_its_finding(path, result):
-    lines = path.read_text().splitlines()
+    lines = whole_text(path).splitlines()
     assert lines[0].startswith("// expect: ")
     kinds = lines[0].removeprefix("// expect: ").split("|")
     marked = {number for number, line in enumerate(lines, 1) if "<- here" in line}

@@ -120,7 +120,7 @@ def test_the_students_edition_leaves_no_solution_of_an_earlier_build(book, kata,
     subprocess.run(["tar", "-xzf", site / "cuda-katas.tar.gz"], cwd=tmp_path, check=True)
     assert (site / "pictures/lessons/40_own/tiles.svg").exists()
     handed_out = tmp_path / "cuda-katas/lessons/40_own/exercise.cu"
-    assert handed_out.read_text() == lesson.original.read_text()
+    assert handed_out.read_text() == lesson.stub.read_text()
     launcher = tmp_path / "cuda-katas" / "kata"
     assert launcher.stat().st_mode & 0o100
     assert "atomicAdd" in subprocess.check_output(

@@ -12,6 +12,7 @@ from labels import assert_gets_its_finding, describe
 from cuda_katas import gpu
 from cuda_katas.evaluate import Backend, evaluate
 from cuda_katas.lessons import all_lessons
+from cuda_katas.mistakes import whole_text
 from cuda_katas.paths import COURSE, private_course
 from cuda_katas.result import Outcome
 from cuda_katas.wording import templates
@@ -84,6 +85,8 @@ def test_every_folder_is_a_lesson_with_solutions():
 @each_lesson
 def test_lesson_is_complete(lesson):
     assert len(lesson.hints) == 3
+    if lesson.folder.is_relative_to(COURSE / "lessons"):
+        assert lesson.stub.name == "stub.cu", "git ignores exercise.cu here: rename it to stub.cu"
     assert set(lesson.points) == {"correct", "clean", "budget", "speed"}
     assert len(list(lesson.solutions.glob("mistakes/*.cu"))) >= 3
     assert list(lesson.solutions.glob("alternatives/*.cu"))
@@ -104,6 +107,6 @@ def test_pages_are_in_step_with_the_code(lesson):
             assert (page.parent / target).exists(), f"{page} links to {target}"
 
     sources = [*lesson.solutions.rglob("*.cu*"), lesson.stub]
-    code = without_layout("\n".join(source.read_text() for source in sources))
+    code = without_layout("\n".join(map(whole_text, sources)))
     quoted = "\n".join(code_blocks(explanation, "cuda")).splitlines()
     assert [line for line in quoted if "..." not in line and without_layout(line) not in code] == []

@@ -30,7 +30,7 @@ def verdict(name, path):
 
 
 def points(lesson, path):
-    stub = verdict(lesson.name, lesson.original)
+    stub = verdict(lesson.name, lesson.stub)
     scored = score(verdict(lesson.name, path), Rubric(lesson.points), stub)
     assert not scored.review
     return scored.earned
@@ -39,7 +39,7 @@ def points(lesson, path):
 @pytest.mark.parametrize("lesson", all_lessons(), ids=lambda lesson: lesson.name)
 def test_stub_earns_nothing_the_solution_all_and_a_mistake_less(lesson):
     full = sum(lesson.points.values())
-    assert (points(lesson, lesson.original), points(lesson, lesson.solution)) == (0, full)
+    assert (points(lesson, lesson.stub), points(lesson, lesson.solution)) == (0, full)
     earned = {path.stem: points(lesson, path) for path in lesson.solutions.glob("mistakes/*.cu")}
     assert max(earned.values()) < full
     dodges = [earned.pop(name) for name in NO_ATTEMPT.get(lesson.name, [])]
@@ -75,7 +75,7 @@ def test_kernel_that_does_nothing_is_within_no_budget(write):
 @pytest.mark.parametrize("lessons", ["4,10", pytest.param("0-16", marks=pytest.mark.slow)])
 def test_stubs_total_zero_and_solutions_full_marks_with_no_gpu(kata, write, tmp_path, lessons):
     for lesson in all_lessons():
-        for student, file in [("idle", lesson.original), ("keen", lesson.solution)]:
+        for student, file in [("idle", lesson.stub), ("keen", lesson.solution)]:
             write(f"class/{student}/lessons/{lesson.name}/exercise.cu", file.read_bytes())
     write("book.csv", "Student,ID,K (1)\nPoints Possible,,100\nidle,1,\nkeen,2,\n")
     options = ("--lessons", lessons, "--gradebook", "book.csv", "--no-speed", "--out", "out")

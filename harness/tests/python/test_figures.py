@@ -10,7 +10,8 @@ from cuda_katas.commands.bench import draw_beside
 from cuda_katas.errors import KataError
 from cuda_katas.figure_pages import pages
 from cuda_katas.figure_pages.drawings import drawings
-from cuda_katas.figure_pages.rows import WORK
+from cuda_katas.figure_pages.rows import barred_benchmarks
+from cuda_katas.lessons import find_lesson, load_lesson
 from cuda_katas.pictures import reference
 from cuda_katas.render.console import console
 from cuda_katas.render.tables import benchmarks_table
@@ -19,11 +20,13 @@ SVG = "{http://www.w3.org/2000/svg}"
 
 
 @pytest.fixture
-def runs():
+def runs(monkeypatch):
     """Two steady runs that meet every bar, to be spoiled by each test."""
     first = reference.stored()[0]
+    barred = {name: work for name, work in barred_benchmarks().items() if name in first.benchmarks}
+    monkeypatch.setattr(pages, "barred_benchmarks", lambda: barred)
     for item in first.benchmarks.values():
-        item.update(noisy=False, throttled=False, met=item["name"] in WORK or None)
+        item.update(noisy=False, throttled=False, met=item["name"] in barred or None)
     second = copy.deepcopy(first)
     for item in second.benchmarks.values():
         item["ms"] *= 1.01
@@ -51,10 +54,11 @@ def test_the_docs_are_in_step_with_the_stored_runs():
     assert "| `matmul-4096`, lesson 16 |" in files[pages.README], "the README has lost its markers"
 
 
-def test_both_stored_runs_have_every_bar():
+def test_both_stored_runs_have_every_bar_of_their_lessons():
     for run in reference.stored():
         barred = {name for name, item in run.benchmarks.items() if item["bar"] or item["bar_ms"]}
-        assert barred == WORK.keys()
+        timed = {find_lesson(item["lesson"]).folder for item in run.benchmarks.values()}
+        assert barred == {name for folder in timed for name in load_lesson(folder).benchmarks}
 
 
 def test_a_row(runs):

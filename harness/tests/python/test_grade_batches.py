@@ -30,7 +30,7 @@ def run(write, tmp_path, monkeypatch):
     """Grades these files into one folder. "racy" earns 8 points, and any other answer 10."""
 
     def evaluate(lesson, path, *_):
-        if path.read_bytes() == lesson.original.read_bytes():
+        if path.read_bytes() == lesson.stub.read_bytes():
             return judged(kind="wrong-result")
         return judged(part(clean=path.read_bytes() != b"racy"))
 
@@ -70,18 +70,18 @@ def test_late_batch_joins_the_class_under_the_same_rules(run, exported, tmp_path
 
 def test_second_upload_replaces_only_the_lessons_that_it_answers(run):
     run("first", {"ada/lesson1.cu": "right", "ada/lesson2.cu": "racy"}, "1-2")
-    later = {"ada/lesson1.cu": LESSON.original.read_bytes(), "ada/lesson2.cu": "mended"}
+    later = {"ada/lesson1.cu": LESSON.stub.read_bytes(), "ada/lesson2.cu": "mended"}
     assert run("late", later, "1-2") == {"ada": "20"}
     assert run("later", {"ada/lesson2.cu": "racy"}, "1-2") == {"ada": "18"}
 
 
 def test_changed_download_replaces_what_it_had(run):
     run("class", {"ada/a.cu": "right"})
-    assert run("class", {"ada/a.cu": LESSON.original.read_bytes()}) == {"ada": "0"}
+    assert run("class", {"ada/a.cu": LESSON.stub.read_bytes()}) == {"ada": "0"}
 
 
 def test_stubs_old_points_stay_until_it_is_graded_again(run, write):
-    stub = LESSON.original.read_bytes()
+    stub = LESSON.stub.read_bytes()
     write(
         "out/grades.csv", f"student,{LESSON.name},total,status\nada,7,7,graded\nal,85,85,graded\n"
     )

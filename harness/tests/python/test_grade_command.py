@@ -211,7 +211,7 @@ def test_results_of_another_format_are_refused_not_overwritten(write):
 
 def test_similarity_ignores_names_and_the_stub():
     similarity = pytest.importorskip("cuda_katas.classroom.similarity")
-    stub, right = LESSON.original.read_text(), RIGHT.decode()
+    stub, right = LESSON.stub.read_text(), RIGHT.decode()
     answers = {
         "ada": right,
         "ben": right.replace("sum", "total") + "// <script>",

@@ -17,7 +17,7 @@ from cuda_katas.lessons import all_lessons, find_lesson
 from cuda_katas.paths import COURSE
 
 ONE, TWO, THREE = "01_naive_matmul", "02_dot_product", "03_tiled_matmul"
-STUB, RIGHT = find_lesson(ONE).original.read_bytes(), find_lesson(ONE).solution.read_bytes()
+STUB, RIGHT = find_lesson(ONE).stub.read_bytes(), find_lesson(ONE).solution.read_bytes()
 
 
 def zipped(files):

@@ -88,7 +88,7 @@ def test_submission_is_scored_without_speed_and_with_its_lateness(root):
 
 
 def test_each_submission_gets_inputs_of_its_own(root, write):
-    write("submission/00_first_kernel/exercise.cu", find_lesson("0").original.read_bytes())
+    write("submission/00_first_kernel/exercise.cu", find_lesson("0").stub.read_bytes())
     write("submission/01_naive_matmul/exercise.cu", PRINTS_ITS_INPUT)
     runs = [graded(root)["tests"] for _ in range(2)]
     first, second = (re.search(r"a\[0\] = \S+", tests[1]["output"])[0] for tests in runs)

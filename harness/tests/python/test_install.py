@@ -81,7 +81,7 @@ def take_a_lesson(home, offline, package, **variables):
     assert "kata init DIR" in kata("check", "1", cwd=home, status=2)
     kata("init", workspace, cwd=home)
     answer = workspace / "lessons" / LESSON.name / "exercise.cu"
-    assert answer.read_bytes() == LESSON.original.read_bytes()
+    assert answer.read_bytes() == LESSON.stub.read_bytes()
 
     # As Notepad would save it.
     mistake = (LESSON.solutions / "mistakes" / "no_guard.cu").read_bytes()

@@ -46,6 +46,6 @@ def test_the_table_of_mistakes_gives_each_its_own_finding(lesson):
 
 @each([lesson for lesson in LESSONS if copies_its_stub(lesson)])
 def test_a_baseline_that_is_called_the_stub_has_its_kernels(lesson):
-    kernels = device_functions(lesson.original)
+    kernels = device_functions(lesson.stub)
     assert kernels
     assert device_functions(lesson.folder / "baseline.cu") == kernels

@@ -9,6 +9,7 @@ from rich.console import Console
 
 from cuda_katas.evaluate import Backend, evaluate
 from cuda_katas.lessons import all_lessons, find_lesson
+from cuda_katas.mistakes import whole_text
 from cuda_katas.paths import COURSE
 from cuda_katas.program import Program, run_program
 from cuda_katas.render import verdict
@@ -78,12 +79,12 @@ def test_a_findings_page_shows_a_real_bug_its_message_and_its_fix(kind):
     page = explanations()[kind]
     faulty, mended = (COURSE / name for name in re.findall(r"`(\S+/\S+\.cu)`", page.read_text()))
     shown = dict(blocks(page))
-    source = faulty.read_text().splitlines()
+    source = whole_text(faulty).splitlines()
     for number, code in re.findall(r"^ ?(\d+)(.*)", "\n".join(shown["cuda"]), re.MULTILINE):
         assert_quotes([code], source[int(number) - 1])
     for path, other_side in [(faulty, "+"), (mended, "-")]:
         assert_quotes(
-            [line[1:] for line in shown["diff"] if line[0] != other_side], path.read_text()
+            [line[1:] for line in shown["diff"] if line[0] != other_side], whole_text(path)
         )
 
     if faulty.parent.name == "mistakes":

@@ -34,9 +34,9 @@ def test_new_lesson_passes_the_self_test(course):
 
 def test_private_lessons_follow_the_courses_own(course):
     new_lesson("scan")
-    new_lesson("30_sort")
+    new_lesson("45_sort")
     names = [lesson.name for lesson in all_lessons()]
-    assert names[-3:] == ["30_sort", "50_prefix_sum", "51_scan"]
+    assert names[-3:] == ["45_sort", "50_prefix_sum", "51_scan"]
     assert find_lesson("scan").solution == course / "solutions" / "51_scan" / "solution.cu"
 
 

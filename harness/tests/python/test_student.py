@@ -59,18 +59,12 @@ def snapshot(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def test_every_stub_has_its_pristine_copy():
-    for lesson in LESSONS:
-        copy = lesson.folder / ".stub.cu"
-        assert copy.exists(), f"cp {lesson.stub} {copy}"
-        assert copy.read_bytes() == lesson.stub.read_bytes(), f"cp {lesson.stub} {copy}"
-
-
 def test_init_hands_out_the_lessons_and_no_answers(workspace):
     names = {path.name for path in workspace.folder(LESSON).iterdir()}
     assert names >= {"README.md", "exercise.cu", "exercise.hpp", "tiles.svg"}
     everything = {path.name for path in workspace.root.rglob("*")}
     assert not everything & {"solutions", "solution.cu", "check.cpp", "lesson.toml", "baseline.cu"}
+    assert "stub.cu" not in everything
     assert not any(map(workspace.is_started, LESSONS))
 
 
