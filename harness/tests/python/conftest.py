@@ -6,6 +6,11 @@ from dataclasses import dataclass
 import pytest
 
 from cuda_katas.paths import COURSE
+from cuda_katas.student.workspace import lay_out_answers
+
+
+def pytest_configure():
+    lay_out_answers(COURSE)  # As the launcher does: the lessons' pages name those files.
 
 
 @dataclass

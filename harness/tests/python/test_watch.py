@@ -15,7 +15,6 @@ import pytest
 
 from cuda_katas.evaluate import prepare
 from cuda_katas.lessons import all_lessons, find_lesson
-from cuda_katas.mistakes import whole_text
 from cuda_katas.paths import COURSE
 from cuda_katas.student import progress
 from cuda_katas.student.workspace import Workspace
@@ -101,10 +100,10 @@ def test_fail_hint_fix_pass_next(workspace):
         terminal.press("h")
         terminal.expect(f"Hint 1 of 3: {LESSON.hints[0][:40]}")
 
-        answer.write_bytes(whole_text(MISTAKE).encode())
+        answer.write_bytes(MISTAKE.read_bytes())
         shown = terminal.expect("[out-of-bounds]")
         number = int(re.findall(r"^lessons/01_naive_matmul/exercise\.cu:(\d+): ", shown, re.M)[-1])
-        source_line = whole_text(MISTAKE).splitlines()[number - 1].strip()
+        source_line = MISTAKE.read_text().splitlines()[number - 1].strip()
         assert source_line.endswith("<- here")
         terminal.expect(source_line)
         terminal.press("h")
