@@ -27,6 +27,7 @@ struct Counts {
   std::uint64_t ideal_shared_load_wavefronts = 0, ideal_shared_store_wavefronts = 0;
   std::uint64_t shared_load_bytes = 0, shared_store_bytes = 0;
   std::uint64_t constant_load_bytes = 0, local_bytes = 0;
+  std::uint64_t local_load_bytes = 0;  ///< Also counted in `local_bytes`.
   std::uint64_t async_copy_bytes = 0;  ///< Also counted as global loads and shared stores.
   /// Shared bytes loaded while the block has a `cp.async` that it has not yet waited for.
   std::uint64_t overlapped_shared_load_bytes = 0;
@@ -34,6 +35,9 @@ struct Counts {
   std::uint64_t flops = 0;  ///< Of any precision; an FMA is two.
   std::uint64_t barriers = 0, shuffles = 0;
   std::uint64_t warp_instructions = 0, thread_instructions = 0;
+  /// The same without jumps, which count only the lanes that take them. Their ratio is how many
+  /// lanes were active.
+  std::uint64_t warp_operations = 0, thread_operations = 0;
 
   // The speed estimate also needs the rest.
   std::uint64_t global_wavefronts = 0;  ///< Global requests pass through the same banks, in L1.

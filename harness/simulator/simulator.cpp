@@ -6,6 +6,7 @@
 #include "events/channel.hpp"
 #include "simulator/machine/machine.hpp"
 #include "simulator/observers/halt.hpp"
+#include "simulator/observers/idle_lines.hpp"
 #include "simulator/observers/kernel_event.hpp"
 #include "simulator/observers/progress_event.hpp"
 #include "simulator/observers/race/nested_races.hpp"
@@ -144,6 +145,7 @@ struct Simulator::Parts {
                         run_options.is_rehearsal ? roster.rehearsing(&counter)
                                                  : roster.counting(counter, *result.footprint));
       result.counts = counter.take_counts();
+      add_idle_lines(result.counts, *optimised_kernel(module, launch.kernel->symbol).entry);
       if (!optimised) emit_kernel_event(result.counts);
       if (options.pass == Pass::count) return optimised;
     }

@@ -155,14 +155,9 @@ void Execution::execute_observed() {
   if (!instruction.synthetic)
     for (Observer* observer : of_instructions_) observer->on_instruction(now);
   if (lanes == 0 && instruction.flow != Flow::jump) return;
+  for (Observer* observer : of_operands_) observer->before_execution(now, *this);
   instruction.execute(*this, instruction);
-  const bool stays = running != 0 && instruction.flow == Flow::next && point().site() == now.site;
-  if (of_operands_.empty() || instruction.synthetic || !stays) return;
-  std::vector<const Register*> results, sources;
-  for (const Slot slot : instruction.results) results.push_back(&(*this)[slot]);
-  for (const Slot slot : instruction.sources) sources.push_back(&(*this)[slot]);
-  for (Observer* observer : of_operands_)
-    observer->on_operands(now, {results, sources, warp->live});
+  for (Observer* observer : of_operands_) observer->after_execution(*this);
 }
 
 Turn Execution::run_warp(Warp& running_warp) {

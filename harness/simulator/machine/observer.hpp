@@ -13,6 +13,7 @@
 
 namespace kata::sim {
 
+class Execution;
 struct TextureFault;
 
 /// An access that the hardware would not allow, or that misses the array it was meant for.
@@ -57,12 +58,6 @@ enum class MaskFault : std::uint8_t {
   needs_whole_warp  ///< A matrix instruction in part of a warp.
 };
 
-/// The operands of the instruction that a warp has just executed, in the order of its PTX.
-struct WarpView {
-  std::span<const Register*const> results, sources;
-  LaneMask live = 0;  ///< The lanes that have not exited.
-};
-
 /// The frequent events, which cost time even to ignore.
 struct Interest {
   bool shared_accesses = false, global_accesses = false;
@@ -83,11 +78,15 @@ class Observer {
 
   /// Before every instruction, with the lanes that pass its guard.
   virtual void on_instruction(const Step& /*step*/) {}
-  /// After every one that some lane executed and that leaves the warp where it is.
-  virtual void on_operands(const Step& /*step*/, const WarpView& /*warp*/) {}
+  /// Around every one that some lane comes to, also those that the decoder added, for an observer
+  /// that reads operands. Afterwards the warp may be somewhere else.
+  virtual void before_execution(const Step& /*step*/, const Execution& /*execution*/) {}
+  virtual void after_execution(const Execution& /*execution*/) {}
   /// Local and parameter memory are not told. Constant memory counts as global.
   virtual void on_access(const Access& /*access*/) {}
   virtual void on_print(const std::string& /*text*/) {}
+  /// These lanes store a NaN in global memory.
+  virtual void on_nan_store(const Step& /*step*/) {}
 
   /// Every thread of the block has reached a barrier or exited.
   virtual void on_barrier(std::uint64_t /*block*/) {}

@@ -55,6 +55,9 @@ class Program {
           int device, const std::map<std::string, Region*>& placed, const Program* twin);
 
   [[nodiscard]] const ptx::Module& syntax() const { return *syntax_; }
+  /// For a trace: its functions are not simplified, so that every variable keeps its registers.
+  void keep_as_written() { is_kept_as_written_ = true; }
+  [[nodiscard]] bool is_kept_as_written() const { return is_kept_as_written_; }
   [[nodiscard]] Region* find_variable(std::string_view symbol) const;
   /// Decodes it and all that it can call. Null if there is none.
   const Kernel* find_kernel(std::string_view symbol);
@@ -91,6 +94,7 @@ class Program {
   std::vector<const Function*> decode_reachable(Function& entry);
 
   std::shared_ptr<const ptx::Module> syntax_;
+  bool is_kept_as_written_ = false;
   FunctionTable& table_;
   std::unordered_map<std::string_view, const ptx::Variable*> declarations_;
   std::unordered_map<std::string_view, Region*> variables_;

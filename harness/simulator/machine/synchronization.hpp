@@ -13,6 +13,11 @@ void complete_collectives(Execution& execution);
 /// goes on without them. Returns whether there was one.
 bool abandon_collectives(Execution& execution);
 
+/// The lane whose value `lane` gets from a shuffle with these operands. Empty if the instruction is
+/// no shuffle.
+std::optional<int> shuffled_lane(const Instruction& instruction, int lane, std::uint32_t selector,
+                                 std::uint32_t clamp);
+
 /// Opens the block's barrier if every thread has reached it or exited. Returns whether it did.
 bool open_block_barrier(Execution& execution);
 

@@ -65,6 +65,11 @@ Counts instruction_work(const Opcode& opcode, std::uint64_t warps, std::uint64_t
   if (opcode.base() == "shfl") counts.shuffles = warps;
   if (opcode.is_any({"ld", "st"}) && opcode.has("local"))
     counts.local_bytes = threads * bytes_per_thread(opcode);
+  if (opcode.base() == "ld") counts.local_load_bytes = counts.local_bytes;
+  if (!opcode.is_any({"bra", "brx"})) {
+    counts.warp_operations = warps;
+    counts.thread_operations = threads;
+  }
 
   if (is_floating(opcode) && is_transcendental(opcode)) counts.special_instructions = warps;
   if (flops_per_thread(opcode) > 0) {

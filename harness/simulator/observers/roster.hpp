@@ -7,6 +7,7 @@
 #include "simulator/observers/bad_texture.hpp"
 #include "simulator/observers/divergence.hpp"
 #include "simulator/observers/footprint.hpp"
+#include "simulator/observers/nan_stores.hpp"
 #include "simulator/observers/printer.hpp"
 #include "simulator/observers/race/global_races.hpp"
 #include "simulator/observers/race/parent_history.hpp"
@@ -31,7 +32,7 @@ class Roster {
   Observers checking(const Conduct& conduct, Footprint& footprint) {
     Observer* global_races = conduct.calls_runtime ? &parent_races_ : &global_races_;
     return {.in_order = {global_races, &race_reporter_, &bad_accesses_, &bad_textures_,
-                         &uninitialized_, &divergence_, &printer_},
+                         &uninitialized_, &divergence_, &printer_, &nan_stores_},
             .beside_block = [this, &footprint](Journal& journal) {
               std::vector<std::unique_ptr<Observer>> own;
               own.push_back(std::make_unique<SharedRaces>(journal, race_reporter_));
@@ -71,6 +72,7 @@ class Roster {
   ParentRaces parent_races_{race_reporter_};
   MisalignmentDetector misalignments_;
   Printer printer_;
+  NanStores nan_stores_;
   Undo undo_;
 };
 

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "simulator/machine/execution.hpp"
+
 namespace kata::sim {
 namespace {
 
@@ -30,18 +32,21 @@ std::optional<Halt> run(const std::string& body, std::uint32_t threads,
 class ProductWatcher : public Observer {
  public:
   [[nodiscard]] Interest interest() const override { return {.operands = true}; }
-  void begin_launch(const Launch& /*launch*/, const CodeMap& code) override { code_ = &code; }
-  void on_operands(const Step& step, const WarpView& warp) override {
-    if (code_->info(step.site).opcode->base() != "mul") return;
-    for (const int lane : Lanes(step.lanes))
-      seen.push_back(
-          {warp.sources[0]->low[lane], warp.sources[1]->low[lane], warp.results[0]->low[lane]});
+  void before_execution(const Step& /*step*/, const Execution& execution) override {
+    running_ = &execution.point().instruction();
+  }
+  void after_execution(const Execution& execution) override {
+    if (running_->opcode->base() != "mul") return;
+    for (const int lane : Lanes(execution.lanes))
+      seen.push_back({execution[running_->sources[0]].low[lane],
+                      execution[running_->sources[1]].low[lane],
+                      execution[running_->results[0]].low[lane]});
   }
 
   std::vector<std::array<std::uint32_t, 3>> seen;
 
  private:
-  const CodeMap* code_ = nullptr;
+  const Instruction* running_ = nullptr;
 };
 
 TEST_CASE("an observer can read each lane's operands and results") {

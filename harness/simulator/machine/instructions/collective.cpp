@@ -245,6 +245,12 @@ std::optional<Kind> take_kind(Decoder& decoder) {
 
 }  // namespace
 
+std::optional<int> shuffled_lane(const Instruction& instruction, int lane, std::uint32_t selector,
+                                 std::uint32_t clamp) {
+  if (instruction.opcode->base() != "shfl") return std::nullopt;
+  return partner_of(kind_of(instruction), lane, selector, clamp).first;
+}
+
 void complete_collectives(Execution& execution) {
   std::uint32_t kinds = 0;
   for (const Path& path : execution.warp->paths)

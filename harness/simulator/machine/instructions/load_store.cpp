@@ -60,6 +60,30 @@ void store(Execution& execution, const Instruction& instruction) {
     targets.store(std::span(values).first(elements), element);
 }
 
+template <bool IsDouble>
+void store_floats(Execution& execution, const Instruction& instruction) {
+  store(execution, instruction);
+  const std::uint64_t address = execution[instruction.sources[0]][first_lane(execution.lanes)];
+  if (layout::tag_of(address) != 0 || instruction.memory.space == Space::shared) return;
+  namespace hn = simd::hn;
+  const auto magnitude = hn::Set(simd::words, INT32_MAX);
+  const auto infinity = hn::Set(simd::words, IsDouble ? 0x7ff0'0000 : 0x7f80'0000);
+  for (const Slot slot : std::span(instruction.sources).subspan(1)) {
+    const Register& value = execution[slot];
+    const LaneMask nans = simd::lanes_where([&](int first) {
+      const auto top = simd::load(IsDouble ? &value.high : &value.low, first);
+      return hn::Gt(hn::And(top, magnitude), infinity);
+    });
+    if (const LaneMask which = nans & execution.lanes & ~value.undefined) [[unlikely]]
+      execution.tell(&Observer::on_nan_store, execution.step(which));
+  }
+}
+
+Handler store_for(const ptx::Type& type) {
+  if (type.name == "f32") return store_floats<false>;
+  return type.name == "f64" ? store_floats<true> : store;
+}
+
 Handler load_for(std::size_t elements, bool signals) {
   if (elements == 1) return signals ? load_signal<load<1>> : load<1>;
   if (elements == 2) return signals ? load_signal<load<2>> : load<2>;
@@ -111,8 +135,8 @@ bool decode_load_store(Decoder& decoder) {
     decoder.emit(std::move(read));
     return true;
   }
-  Instruction instruction =
-      decoder.access(is_load ? load_for(values.size(), ordering.signals()) : store, address, space);
+  Instruction instruction = decoder.access(
+      is_load ? load_for(values.size(), ordering.signals()) : store_for(type), address, space);
   std::vector<Slot>& operands = is_load ? instruction.results : instruction.sources;
   operands.insert(operands.end(), values.begin(), values.end());
   instruction.role = is_load ? Role::load : Role::store;

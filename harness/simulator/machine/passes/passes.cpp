@@ -13,10 +13,11 @@ namespace {
 constexpr int promotion_rounds = 4;
 
 /// Traffic is counted in optimised builds, instruction by instruction, so those stay as they are.
-bool may_simplify(const Function& function) { return function.program->syntax().is_debug; }
+bool may_simplify(const Function& function) {
+  return function.program->syntax().is_debug && !function.program->is_kept_as_written();
+}
 
 void simplify(Function& function, Body& body) {
-  if (function.source->is_kernel) mark_bail_outs(body);
   inline_calls(function, body);
   tidy_jumps(body);
   for (int round = 0;; ++round) {
@@ -86,6 +87,7 @@ void prepare(Function& function) {
   if (function.body || function.is_being_decoded) return;
   function.is_being_decoded = true;
   Body body = Decoder(function).decode_body();
+  if (function.source->is_kernel && function.program->syntax().is_debug) mark_bail_outs(body);
   if (may_simplify(function)) simplify(function, body);
   function.body = std::move(body);
   function.is_being_decoded = false;
