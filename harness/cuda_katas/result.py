@@ -5,7 +5,9 @@ from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any, Self
 
-#: A JSON object as the C++ harness wrote it.
+from cuda_katas import schema
+
+#: A JSON object on its way to or from a file.
 Record = dict[str, Any]
 
 
@@ -37,7 +39,7 @@ class Finding:
     details: list[str] = field(default_factory=list)
     help: str = ""
     count: int = 1
-    facts: Record = field(default_factory=dict)
+    facts: dict[str, schema.Fact] = field(default_factory=dict)
 
     @property
     def is_error(self) -> bool:
@@ -63,16 +65,16 @@ class Result:
     backends: list[str] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     compiler_warnings: list[Finding] = field(default_factory=list)
-    parts: list[Record] = field(default_factory=list)
-    cases: list[Record] = field(default_factory=list)
-    budgets: list[Record] = field(default_factory=list)
-    kernels: list[Record] = field(default_factory=list)
-    estimates: list[Record] = field(default_factory=list)
+    parts: list[schema.Part] = field(default_factory=list)
+    cases: list[schema.Case] = field(default_factory=list)
+    budgets: list[schema.Budget] = field(default_factory=list)
+    kernels: list[schema.Kernel] = field(default_factory=list)
+    estimates: list[schema.Estimate] = field(default_factory=list)
     gpu: str = "h100"
-    benchmarks: list[Record] = field(default_factory=list)
-    device: Record | None = None
-    error_maps: list[Record] = field(default_factory=list)
-    pictures: list[Record] = field(default_factory=list)
+    benchmarks: list[schema.Benchmark] = field(default_factory=list)
+    device: schema.Device | None = None
+    error_maps: list[schema.ErrorMap] = field(default_factory=list)
+    pictures: list[schema.Picture] = field(default_factory=list)
     sources: dict[str, str] = field(default_factory=dict)
     output: str = ""
     notes: list[str] = field(default_factory=list)

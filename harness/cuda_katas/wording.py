@@ -3,11 +3,13 @@
 import functools
 import tomllib
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from string import Formatter
 
 from cuda_katas.paths import COURSE, PACKAGE
 from cuda_katas.result import Finding, Location
+from cuda_katas.schema import Fact
 
 MAX_LOCATIONS = 4
 #: The kinds of finding that a bad value, from any other fault, can lead to.
@@ -23,15 +25,34 @@ NOTES = {
 }
 
 
+@dataclass(frozen=True)
+class Template:
+    """A table `[kind.variant]` of the messages."""
+
+    message: str
+    details: Sequence[str] = ()
+    help: str = ""
+    #: The facts that it may lack. A line that names one is then left out.
+    optional: Sequence[str] = ()
+    #: Takes the message's place after an error of this kind in the same case.
+    after: Mapping[str, str] = field(default_factory=dict)
+
+
+class WordingError(Exception):
+    """A finding and its template do not fit. The finding has all the words that could be made."""
+
+
 @functools.cache
-def templates() -> dict[tuple[str, str], dict[str, Any]]:
-    """Each table `[kind.variant]`, with its `message`, `details` and `help`."""
-    return {
-        (kind, variant): table
-        for path in sorted((PACKAGE / "messages").glob("*.toml"))
-        for kind, variants in tomllib.loads(path.read_text("utf-8")).items()
-        for variant, table in variants.items()
-    }
+def templates() -> dict[tuple[str, str], Template]:
+    """A table `[kind]` may say what is `optional` for all of that file's variants of the kind."""
+    found = {}
+    for path in sorted((PACKAGE / "messages").glob("*.toml")):
+        for kind, variants in tomllib.loads(path.read_text("utf-8")).items():
+            shared = variants.pop("optional", [])
+            for variant, table in variants.items():
+                optional = shared + table.pop("optional", [])
+                found[kind, variant] = Template(**table, optional=optional)
+    return found
 
 
 @functools.cache
@@ -46,7 +67,7 @@ def word(
     locations: Sequence[Location] = (),
     severity: str = "error",
     /,
-    **facts: object,
+    **facts: Fact,
 ) -> Finding:
     """A finding of the grader's own."""
     finding = Finding(kind, variant, severity, "", list(locations), facts=facts)
@@ -55,29 +76,41 @@ def word(
 
 def fill_in(finding: Finding, roles: Mapping[str, Sequence[Location]]) -> Finding:
     """Set the message, details and help. `roles` has each role's lines, innermost first."""
-    values = {"count": finding.count, **finding.facts}
+    values: dict[str, Fact] = {"count": finding.count, **finding.facts}
     home = finding.locations[0].file if finding.locations else None
     for role, (place, *callers) in roles.items():
         called = f" (from {describe_line(callers[0], home)})" if callers and role in WRAPPED else ""
         values[f"{role}_line"] = describe_line(place, home) + called
     values.setdefault("array", _describe_array(values))
 
-    def fill(template: str) -> str:
-        try:
-            return template.format_map(values)
-        except KeyError:
-            return ""
+    finding.message = name = f"{finding.kind}: {finding.variant}"
+    if (template := templates().get((finding.kind, finding.variant))) is None:
+        raise WordingError(f"`{name}` has no wording")
+    missing: set[str] = set()
 
-    table = templates().get((finding.kind, finding.variant), {})
-    finding.message = fill(table.get("message", "")) or f"{finding.kind}: {finding.variant}"
-    finding.details = [line for line in map(fill, table.get("details", [])) if line]
-    finding.help = fill(table.get("help", ""))
-    case = finding.facts.get("case")
+    def fill(text: str) -> str:
+        if not (absent := _placeholders(text) - values.keys()):
+            return text.format_map(values)
+        # Any place may lie outside the student's files, and then there is no line to speak of.
+        if not any(it in template.optional or it.endswith("_line") for it in absent):
+            missing.update(absent)
+        return ""
+
+    finding.message = fill(template.message) or name
+    finding.details = [line for line in map(fill, template.details) if line]
+    finding.help = fill(template.help)
+    case = str(finding.facts.get("case", ""))
     if case and not any(case in line for line in [finding.message, *finding.details]):
         finding.details.insert(0, f'case "{case}"')
     if part := finding.facts.get("part"):
         finding.details.insert(0, f'in the part "{part}"')
+    if missing:
+        raise WordingError(f"`{name}` lacks {', '.join(sorted(missing))}")
     return finding
+
+
+def _placeholders(text: str) -> set[str]:
+    return {name for _, name, _, _ in Formatter().parse(text) if name}
 
 
 def defer_to_causes(findings: Sequence[Finding]) -> None:
@@ -88,8 +121,10 @@ def defer_to_causes(findings: Sequence[Finding]) -> None:
         kinds.append(finding.kind)
         if finding.kind in SYMPTOMS and finding.kind != kinds[0]:
             finding.help = f"this may follow from the `{kinds[0]}` error above. Mend that first."
-            if "uninitialized" in kinds:  # An unset value that is stored can look like no store.
-                finding.message = finding.message.replace("was never written", "holds garbage")
+            template = templates().get((finding.kind, finding.variant))
+            for cause, message in template.after.items() if template else ():
+                if cause in kinds:
+                    finding.message = message.format_map(finding.facts)
 
 
 def describe_line(place: Location, home: str | None) -> str:

@@ -8,6 +8,8 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "events/schema.hpp"
+
 namespace kata::events {
 namespace {
 
@@ -28,11 +30,10 @@ const std::string& token = *new std::string(take_variable("KATA_REPORT_TOKEN", "
 std::FILE* const output = fdopen(std::stoi(take_variable("KATA_REPORT_FD", "2")), "a");
 std::atomic<int> errors = 0;
 
-json describe(const Location& location) {
-  json frames = json::array();
-  for (const SourceLine& frame : location.device)
-    frames.push_back({{"file", frame.file}, {"line", frame.line}});
-  return {{"role", location.role}, {"device", frames}, {"host", location.host}};
+schema::Place describe(const Location& location) {
+  schema::Place place{.role = location.role, .host = {location.host.begin(), location.host.end()}};
+  for (const SourceLine& frame : location.device) place.device.push_back({frame.file, frame.line});
+  return place;
 }
 
 }  // namespace
@@ -46,26 +47,22 @@ void emit(std::string_view event, json fields) {
 }
 
 void emit(const Finding& finding) {
-  json locations = json::array();
-  for (const Location& location : finding.locations) locations.push_back(describe(location));
-  json facts = json::object();
-  for (const auto& [name, fact] : finding.facts)
-    facts[name] = std::visit([](const auto& value) { return json(value); }, fact);
   const bool is_error = finding.severity == Severity::error;
   errors += is_error;
-  emit("finding", {{"kind", finding.kind},
-                   {"variant", finding.variant},
-                   {"severity", is_error ? "error" : "warning"},
-                   {"locations", locations},
-                   {"facts", facts},
-                   {"count", finding.count}});
+  schema::Finding event{.kind = finding.kind,
+                        .variant = finding.variant,
+                        .severity = is_error ? "error" : "warning",
+                        .count = static_cast<std::int64_t>(finding.count)};
+  for (const Location& location : finding.locations) event.locations.push_back(describe(location));
+  for (const auto& [name, fact] : finding.facts) event.facts[name] = fact;
+  emit(event);
 }
 
 int error_count() { return errors; }
 
 void stop(const Finding& finding) {
   emit(finding);
-  emit("stopped", json::object());
+  emit(schema::Stopped{});
   std::fflush(stdout);
   _exit(EXIT_FAILURE);
 }

@@ -1,8 +1,12 @@
 """Keeping the cases that only grading sees out of what a student is shown."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import TypeVar
 
-from cuda_katas.result import Finding, Record, Result
+from cuda_katas.result import Finding, Result
+
+Event = TypeVar("Event", bound=Mapping[str, object])
 
 
 def for_students(result: Result) -> Result:
@@ -12,19 +16,20 @@ def for_students(result: Result) -> Result:
     ):
         return result
 
-    def shown(records: list[Record]) -> list[Record]:
-        return [record for record in records if not record.get("hidden")]
-
     return replace(
         result,
         findings=[_bare(it) if it.facts.get("hidden") else it for it in result.findings],
-        cases=shown(result.cases),
-        budgets=shown(result.budgets),
-        kernels=shown(result.kernels),
-        error_maps=shown(result.error_maps),
-        pictures=shown(result.pictures),
+        cases=_shown(result.cases),
+        budgets=_shown(result.budgets),
+        kernels=_shown(result.kernels),
+        error_maps=_shown(result.error_maps),
+        pictures=_shown(result.pictures),
         output="",  # An answer can print its inputs.
     )
+
+
+def _shown(records: list[Event]) -> list[Event]:
+    return [record for record in records if not record.get("hidden")]
 
 
 def _bare(finding: Finding) -> Finding:

@@ -72,7 +72,8 @@ def speed_boards(grades: ClassGrades) -> list[Board]:
     references: dict[str, float] = {}
     for grade in grades.grades:
         for timing in filter(None, (mark.timing for mark in grade.marks)):
-            ratios, card = timing.ratios(), (timing.reference.device or {}).get("name")
+            ratios, device = timing.ratios(), timing.reference.device
+            card = device["name"] if device else None
             for benchmark in timing.reference.benchmarks:
                 if ratio := ratios[benchmark["name"]]:
                     title = f"{benchmark['name']} on {card}"

@@ -49,7 +49,10 @@ def _rungs(run: Run) -> list[Rung]:
         item = run.benchmarks[name]
         subtitle = ", ".join([f"Lesson {lesson_number(item)}", *doubts(item)])
         rungs.append(Rung(idea, subtitle, "solution", item["gflops"], item["ratio"]))
-    library = Rung(item["baseline"], "NVIDIA's library", "library", item["gflops"] / item["ratio"])
+    baseline, ratio = item["baseline"], item["ratio"]
+    if not (baseline and ratio):
+        return rungs
+    library = Rung(baseline, "NVIDIA's library", "library", item["gflops"] / ratio)
     return [*rungs, library]
 
 

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+from cuda_katas import schema
 from cuda_katas.lessons import all_lessons
 from cuda_katas.paths import COURSE
 from cuda_katas.pictures.phrases import doubts
 from cuda_katas.pictures.reference import Run
-from cuda_katas.result import Record
 
 #: Two runs agree when their times are this close.
 AGREEMENT = 0.03
@@ -20,13 +20,13 @@ def barred_benchmarks() -> dict[str, str]:
 
 @dataclass(frozen=True)
 class Row:
-    first: Record
-    second: Record
+    first: schema.CourseBenchmark
+    second: schema.CourseBenchmark
     work: str
 
     @property
     def name(self) -> str:
-        return str(self.first["name"])
+        return self.first["name"]
 
     @property
     def lesson(self) -> int:
@@ -35,7 +35,7 @@ class Row:
     @property
     def change(self) -> float:
         """The second run's time against the first's: 0.01 is 1% slower."""
-        return float(self.second["ms"] / self.first["ms"] - 1)
+        return self.second["ms"] / self.first["ms"] - 1
 
     @property
     def agrees(self) -> bool:
@@ -50,7 +50,7 @@ class Row:
     def meets_goal(self) -> bool:
         run = self.first
         if run["goal"]:
-            return bool(run["ratio"] >= run["goal"])
+            return (run["ratio"] or 0) >= run["goal"]
         # `met` is null where the times were set for another card.
         return bool(run["goal_ms"] and run["met"] and run["ms"] <= run["goal_ms"])
 
@@ -69,7 +69,7 @@ def _target(ratio: float | None, ms: float | None) -> str:
     return f"{ms:g} ms" if ms else ""
 
 
-def lesson_number(benchmark: Record) -> int:
+def lesson_number(benchmark: schema.CourseBenchmark) -> int:
     return int(benchmark["lesson"].partition("_")[0])
 
 

@@ -4,12 +4,16 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, TypeVar, cast
 
+from cuda_katas import schema
 from cuda_katas.judging import symbols
 from cuda_katas.judging.kernels import merge_launches
 from cuda_katas.judging.source import OwnFiles
 from cuda_katas.result import Finding, Location, Record, Result
-from cuda_katas.wording import MAX_LOCATIONS, NOTES, defer_to_causes, fill_in, word
+from cuda_katas.wording import MAX_LOCATIONS, NOTES, WordingError, defer_to_causes, fill_in, word
+
+Event = TypeVar("Event")
 
 #: Events that the result keeps as they are, and the list that each goes in.
 KEPT = {
@@ -21,7 +25,7 @@ KEPT = {
 }
 
 
-class Report:
+class EventLog:
     """One run's events. Only lines that carry the run's secret token count."""
 
     def __init__(self, raw: bytes, token: str, executable: Path, files: OwnFiles) -> None:
@@ -31,13 +35,20 @@ class Report:
         addresses = (address for place in places for address in place["host"])
         self._host_frames = symbols.host_frames(executable, addresses)
 
-    def last(self, name: str) -> Record | None:
+    def last(self, kind: type[Event]) -> Event | None:
+        return cast(Event | None, self._last(schema.EVENTS[kind]))
+
+    def last_words(self) -> schema.Finding | None:
+        """Where the program was when a signal ended it."""
+        return cast(schema.Finding | None, self._last("signal"))
+
+    def _last(self, name: str) -> Record | None:
         return next((event for kind, event in reversed(self._events) if kind == name), None)
 
     def add_to(self, result: Result) -> None:
-        context: Record = {}
+        context: dict[str, schema.Fact] = {}
         findings, launches, stage = [], [], ""
-        cases: dict[int, Record] = {}
+        cases: dict[int, schema.Case] = {}
         for name, event in self._events:
             if name == "case":
                 context = {"case": event["name"], "part": event["part"]}
@@ -48,7 +59,7 @@ class Report:
             elif name == "end_case":
                 cases[event["number"]] |= event
             elif name == "finding":
-                findings.append(self.finding(event, context))
+                findings += self._worded(event, context)
             elif name == "error":
                 findings.append(word("internal", "check", text=event["message"], **context))
             elif name == "kernel" and stage != "estimate":
@@ -61,7 +72,9 @@ class Report:
                 result.device = event
             elif name == "plan":
                 for part in event["parts"]:
-                    _note_part(result, {"name": part})
+                    _note_part(
+                        result, {"name": part, "correct": None, "clean": None, "budget": None}
+                    )
             elif name == "part":
                 _note_part(result, event)
         result.cases += cases.values()
@@ -70,7 +83,7 @@ class Report:
             defer_to_causes(findings)
         result.add(findings)
 
-    def finding(self, event: Record, context: Record) -> Finding:
+    def _worded(self, event: schema.Finding, context: dict[str, schema.Fact]) -> list[Finding]:
         stacks = [frames for place in event["locations"] if (frames := self.own_frames(place))]
         finding = Finding(
             event["kind"],
@@ -81,9 +94,12 @@ class Report:
             count=event["count"],
             facts=context | event["facts"],
         )
-        return fill_in(finding, {frames[0].role: frames for frames in reversed(stacks)})
+        try:
+            return [fill_in(finding, {frames[0].role: frames for frames in reversed(stacks)})]
+        except WordingError as error:  # A verdict is never lost to its wording.
+            return [finding, word("internal", "wording", (), "warning", text=str(error))]
 
-    def own_frames(self, place: Record) -> list[Location]:
+    def own_frames(self, place: schema.Place) -> list[Location]:
         """The frames of one location that lie in the student's files, innermost first."""
         frames = [(frame["file"], frame["line"]) for frame in place["device"]]
         frames += [frame for address in place["host"] for frame in self._host_frames[address]]
@@ -93,16 +109,16 @@ class Report:
                 own.append(location)
         return own
 
-    def _own_lines(self, lines: Sequence[Record]) -> list[Record]:
+    def _own_lines(self, lines: Sequence[schema.LineCounts]) -> list[schema.LineCounts]:
         places = ((line, self._files.locate(line["file"], line["line"])) for line in lines)
         return [line | {"file": place.file} for line, place in places if place]
 
 
 class Listener:
-    """Hands on the events of one name, from a report that arrives in pieces."""
+    """Hands on the events of one kind, from a report that arrives in pieces."""
 
-    def __init__(self, token: str, name: str, hear: Callable[[Record], None]) -> None:
-        self._token, self._name, self._hear = token, name, hear
+    def __init__(self, token: str, kind: type[Event], hear: Callable[[Event], None]) -> None:
+        self._token, self._name, self._hear = token, schema.EVENTS[kind], hear
         self._unfinished = b""
 
     def __call__(self, piece: bytes) -> None:
@@ -126,7 +142,8 @@ def choose_locations(stacks: Sequence[Sequence[Location]]) -> list[Location]:
     return list(chosen.values())[:MAX_LOCATIONS]
 
 
-def _parse(raw: bytes, token: str) -> Iterator[tuple[str, Record]]:
+def _parse(raw: bytes, token: str) -> Iterator[tuple[str, Any]]:
+    """Each name with its fields, which C++ wrote from the struct that schema.py gives it."""
     for line in raw.splitlines():
         try:
             event = json.loads(line)
@@ -138,12 +155,12 @@ def _parse(raw: bytes, token: str) -> Iterator[tuple[str, Record]]:
             yield "signal" if event.get("kind") == "signal" else name, event
 
 
-def _note_part(result: Result, verdict: Record) -> None:
+def _note_part(result: Result, verdict: schema.Part) -> None:
     """Over two backends, what failed on either has failed."""
     part = next((part for part in result.parts if part["name"] == verdict["name"]), None)
     if part is None:
-        part = {"name": verdict["name"], "correct": None, "clean": None, "budget": None}
-        result.parts.append(part)
+        result.parts.append(verdict)
+        return
     for aspect in ("correct", "clean", "budget"):
-        if verdict.get(aspect) is not None and part[aspect] is not False:
+        if verdict[aspect] is not None and part[aspect] is not False:
             part[aspect] = verdict[aspect]

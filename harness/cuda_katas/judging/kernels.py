@@ -1,16 +1,19 @@
 """Adding up the counts of a kernel's launches."""
 
 from collections.abc import Iterable, Sequence
+from typing import cast
 
+from cuda_katas import schema
 from cuda_katas.result import Record
 
 #: The whole numbers in a "kernel" event that describe a launch or a line, and do not add up.
 NOT_ADDITIVE = ("line", "registers", "shared_bytes", "busiest_")
 
 
-def merge_launches(launches: Sequence[Record]) -> list[Record]:
+def merge_launches(launches: Sequence[schema.Launch]) -> list[schema.Kernel]:
     """One record for each kernel in each case. What is not a count is its longest launch's."""
-    return [
+    records = cast(Sequence[Record], launches)  # Their counts have no fixed names.
+    merged = [
         _total(sorted(group, key=lambda launch: -launch["warp_instructions"]))
         | {
             "launches": len(group),
@@ -19,8 +22,9 @@ def merge_launches(launches: Sequence[Record]) -> list[Record]:
             ),
             "arrays": _totals((array for launch in group for array in launch["arrays"]), "name"),
         }
-        for group in _groups(launches, "case", "name")
+        for group in _groups(records, "case", "name")
     ]
+    return cast(list[schema.Kernel], merged)
 
 
 def _groups(records: Iterable[Record], *keys: str) -> list[list[Record]]:

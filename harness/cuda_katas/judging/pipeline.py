@@ -10,9 +10,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from cuda_katas import schema
 from cuda_katas.judging import diagnostics, machine_faults
 from cuda_katas.judging.compiler import Compiler, Unit
-from cuda_katas.judging.events import Listener, Report, choose_locations
+from cuda_katas.judging.events import EventLog, Listener, choose_locations
 from cuda_katas.judging.leftovers import scratch_folder
 from cuda_katas.judging.linker import Linker
 from cuda_katas.judging.process import HUGE_PAGES, MIB, Command, Finished, Limits, run
@@ -38,7 +39,7 @@ class Launch:
     environment: Mapping[str, str] = field(default_factory=dict)
     arguments: Sequence[str] = ()
     #: Is given the fields of each "progress" event while the program runs.
-    on_progress: Callable[[Record], None] | None = None
+    on_progress: Callable[[schema.Progress], None] | None = None
 
 
 class Pipeline:
@@ -75,7 +76,7 @@ class Pipeline:
             token = secrets.token_hex(16)
             with self._timed("run"):
                 finished = run(_command(linker, units, launch, folder, token), linker.sandbox)
-            report = Report(finished.report, token, linker.executable(folder), self.files)
+            report = EventLog(finished.report, token, linker.executable(folder), self.files)
         self.result.backends.append("gpu" if linker.for_gpu else "sim")
         self.result.output = finished.output[:KEPT_OUTPUT_CHARACTERS]
         report.add_to(self.result)
@@ -85,21 +86,22 @@ class Pipeline:
         self.result.sources |= self.files.texts()
         return self.result
 
-    def _judge_ending(self, finished: Finished, report: Report) -> list[Finding]:
+    def _judge_ending(self, finished: Finished, report: EventLog) -> list[Finding]:
         """A check must reach its last event, and a program must exit with 0."""
         in_lesson, limits = self.result.lesson is not None, finished.limits
-        facts: Record = {"status": finished.status}
-        if case := report.last("case"):
+        facts: dict[str, schema.Fact] = {"status": finished.status}
+        if case := report.last(schema.Call):
             facts |= {"case": case["name"], "part": case["part"]}
             facts |= {"hidden": True} if case["hidden"] else {}
-        signalled = report.last("signal") or {"locations": [], "facts": {}}
-        places = choose_locations([*filter(None, map(report.own_frames, signalled["locations"]))])
+        signalled = report.last_words()
+        stacks = map(report.own_frames, signalled["locations"] if signalled else [])
+        places = choose_locations([*filter(None, stacks)])
 
         if finished.exceeded == "time":
             facts["seconds"] = limits.cpu_seconds
             return [word("hang", "time", places, **facts)]
         if finished.exceeded == "threads":
-            return [word("resource-limit", "threads", threads=limits.threads, **facts)]
+            return [word("resource-limit", "threads", threads=limits.threads or 0, **facts)]
         if in_lesson and finished.status == -signal.SIGVTALRM:
             facts["seconds"] = host_seconds(limits.cpu_seconds)
             return [word("hang", "host-time", places, **facts)]
@@ -107,14 +109,14 @@ class Pipeline:
             sizes = {"output": limits.output_bytes, "files": limits.file_bytes}
             limit = sizes.get(finished.exceeded, limits.memory_bytes)
             return [word("resource-limit", finished.exceeded, mib=(limit or 0) // MIB, **facts)]
-        if report.last("stopped") is not None or report.last("error"):
+        if report.last(schema.Stopped) is not None or report.last(schema.Error) is not None:
             return []
-        if done := report.last("done"):
+        if done := report.last(schema.Done):
             unexplained = not done["passed"] and not self.result.errors
             return [word("internal", "no-reason")] if unexplained else []
         if finished.status < 0:
-            facts["signal"] = signal.strsignal(-finished.status)
-            if signalled["facts"].get("inside_simulator"):
+            facts["signal"] = str(signal.strsignal(-finished.status))
+            if signalled and signalled["facts"].get("inside_simulator"):
                 return [word("internal", "simulator", places, **facts)]
             variant = "abort" if finished.status == -signal.SIGABRT else "signal"
             return [word("crash", variant, places, **facts)]
@@ -144,7 +146,7 @@ def _command(
     config = folder / "simulator.json"
     config.write_text(json.dumps(settings))
     environment = {**launch.environment, "KATA_SIM_CONFIG": str(config), "KATA_REPORT_TOKEN": token}
-    is_program = linker.lesson is None
+    is_program, hear = linker.lesson is None, launch.on_progress
     # Apart from the executable, which the grader reads again afterwards.
     (scratch := folder / "scratch").mkdir()
     folder.chmod(0o711)  # The answer may run as another user.
@@ -157,5 +159,5 @@ def _command(
         passthrough=is_program,
         uses_gpu=linker.for_gpu,
         is_answer=True,
-        on_report=Listener(token, "progress", launch.on_progress) if launch.on_progress else None,
+        on_report=Listener(token, schema.Progress, hear) if hear else None,
     )

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from cuda_katas import schema
 from cuda_katas.pictures.error_map import ErrorMap
 from cuda_katas.pictures.labels import Point
-from cuda_katas.result import Record
 
 #: From night to sunlight, growing ever lighter, so that it reads without colour vision too.
 PALETTE = ((16, 14, 56), (84, 36, 150), (200, 54, 130), (252, 140, 72), (255, 244, 190))
@@ -48,7 +48,7 @@ def cell_paths(rows: Iterable[Iterable[str]]) -> dict[str, str]:
     return {value: "".join(runs) for value, runs in paths.items()}
 
 
-def image_paths(picture: Record) -> dict[str, str]:
+def image_paths(picture: schema.Image) -> dict[str, str]:
     """A path for each colour. Shades span the image's range; "" is for what is no number."""
     pixels, cols = picture["pixels"], picture["cols"]
     finite = [pixel for pixel in pixels if pixel is not None]
@@ -76,11 +76,11 @@ class Frame:
         )
 
 
-def _placeable(points: Sequence[list[float]]) -> list[list[float]]:
+def _placeable(points: Sequence[Sequence[float]]) -> list[Sequence[float]]:
     return [point for point in points if None not in point[:2]]
 
 
-def frame_around(points: Sequence[list[float]]) -> Frame:
+def frame_around(points: Sequence[Sequence[float]]) -> Frame:
     xs, ys = ([point[axis] for point in _placeable(points)] or [0] for axis in (0, 1))
     across, up = max(xs) - min(xs), max(ys) - min(ys)
     lowest, highest = PLOT_HEIGHTS
@@ -98,12 +98,12 @@ class Cluster:
     marks: list[Point] = field(default_factory=list)
 
 
-def clusters(picture: Record, frame: Frame) -> list[Cluster]:
+def clusters(picture: schema.Points, frame: Frame) -> list[Cluster]:
     """One for each label, with a hue that sets it apart from the labels next to it."""
     golden_angle, first_hue = 137.5, 200
     found: dict[float, Cluster] = {}
-    for key in ("points", "marks"):
-        for x, y, label in _placeable(picture[key]):
+    for key, points in [("points", picture["points"]), ("marks", picture["marks"])]:
+        for x, y, label in _placeable(points):
             cluster = Cluster(round(first_hue + label * golden_angle) % 360)
             getattr(found.setdefault(label, cluster), key).append(frame.place(x, y))
     return list(found.values())
@@ -118,7 +118,7 @@ class Arrow:
     colour: str = shade(1)
 
 
-def placed_arrows(picture: Record, frame: Frame) -> list[Arrow]:
+def placed_arrows(picture: schema.Arrows, frame: Frame) -> list[Arrow]:
     """Lengths go with the root of the magnitude, for one close pair would dwarf all the rest."""
     arrows = _placeable(picture["arrows"])
     sizes = sorted(math.hypot(*arrow[2:]) for arrow in arrows if None not in arrow)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-from cuda_katas.result import Record
+from cuda_katas import schema
 
 #: What each character means, from the least grave to the most.
 STATES = {" ": "unchecked", ".": "right", "x": "wrong", "?": "unwritten"}
@@ -19,8 +19,9 @@ class ErrorMap:
     cells: list[str]
 
     @classmethod
-    def of(cls, event: Record) -> Self:
-        return cls(**{name: event[name] for name in cls.__annotations__})
+    def of(cls, event: schema.ErrorMap) -> Self:
+        sides = event["rows"], event["cols"], event["cell_rows"], event["cell_cols"]
+        return cls(event["array"], *sides, event["cells"])
 
     @property
     def is_vector(self) -> bool:

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 
 from rich.text import Text
 
+from cuda_katas import schema
 from cuda_katas.pictures import warp
 from cuda_katas.pictures.error_map import ErrorMap
 from cuda_katas.pictures.phrases import plural, request_title
 from cuda_katas.pictures.traffic import FAIR_RATIO, GOOD_RATIO, traffic_by_line
 from cuda_katas.render.console import plain
-from cuda_katas.result import Record, Result
+from cuda_katas.result import Result
 
 MOST_ROWS = 4
 MOST_MAP_ROWS = 20
@@ -62,7 +63,7 @@ def sector_diagram(result: Result) -> list[Text]:
 
 def _worst_request(
     result: Result, space: str, least_ratio: float = GOOD_RATIO
-) -> tuple[Text, Record] | None:
+) -> tuple[Text, schema.Request] | None:
     """A heading and a sample, from the lines that cost more than `least_ratio` of their ideal."""
     wasteful = [
         (place, traffic)
@@ -86,7 +87,7 @@ def _lanes(groups: Iterable[list[int]]) -> str:
     return f"lane {min(lanes)}" if len(lanes) == 1 else plural(len(lanes), "lane")
 
 
-def error_map(event: Record) -> list[Text]:
+def error_map(event: schema.ErrorMap) -> list[Text]:
     """Where an output is wrong, with each line's first index before it."""
     errors = ErrorMap.of(event)
     if errors.rows * errors.cols < 2:

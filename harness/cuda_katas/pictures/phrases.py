@@ -2,7 +2,7 @@
 
 import math
 
-from cuda_katas.result import Record
+from cuda_katas import schema
 
 LONGEST_NAME = 60
 
@@ -44,30 +44,30 @@ def kernel_name(name: str) -> str:
     return "::".join(scopes[:-1][:1] + scopes[-1:]) + "<...>"
 
 
-def part_state(part: Record) -> str:
-    verdicts = [part[aspect] for aspect in ("correct", "clean", "budget")]
+def part_state(part: schema.Part) -> str:
+    verdicts = part["correct"], part["clean"], part["budget"]
     return "failed" if False in verdicts else "passed" if part["correct"] else "not reached"
 
 
-def budget_title(budget: Record) -> str:
-    return f"{budget['what']} ({budget['part']})" if budget.get("part") else str(budget["what"])
+def budget_title(budget: schema.Budget) -> str:
+    return f"{budget['what']} ({budget['part']})" if budget.get("part") else budget["what"]
 
 
-def counted(budget: Record) -> str:
+def counted(budget: schema.Budget) -> str:
     """Briefly, unless that would hide which side of the limit it lies on."""
     if (value := budget["measured"]) is None:
         return "no number"
     return f"{value:,.7g}" if figure(value) == figure(budget["limit"]) else figure(value)
 
 
-def request_title(sample: Record) -> str:
+def request_title(sample: schema.Request) -> str:
     """Such as "load from shared array `tile`"."""
     action = "load from" if sample["access"] == "load" else "store to"
     place = f"array `{sample['array']}`" if sample["array"] else "memory"
     return f"{action} {sample['space']} {place}"
 
 
-def doubts(benchmark: Record) -> list[str]:
+def doubts(benchmark: schema.Benchmark) -> list[str]:
     """The reasons to distrust a measurement."""
-    flags = ("throttled", "noisy", "other_stream")
-    return [flag.replace("_", " ") for flag in flags if benchmark.get(flag)]
+    reasons = {"throttled": "throttled", "noisy": "noisy", "other_stream": "other stream"}
+    return [reason for flag, reason in reasons.items() if benchmark.get(flag)]

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from cuda_katas.result import Finding, Location
+from cuda_katas.schema import Fact
 
 _BARRIER = re.compile(r"\s*__syncthreads\w*\(")
 
@@ -13,7 +14,7 @@ _BARRIER = re.compile(r"\s*__syncthreads\w*\(")
 class Side:
     role: str  #: "first" or "second".
     who: str
-    block: str | None
+    block: Fact | None
     action: str
     place: Location
 
@@ -36,7 +37,7 @@ def race_of(finding: Finding) -> Race | None:
     in_streams = finding.variant in ("streams", "children")
 
     def side(role: str, stream: str) -> Side:
-        action = facts.get(f"{role}_action", "touches")
+        action = str(facts.get(f"{role}_action", "touches"))
         if in_streams or f"{role}_thread" not in facts:
             return Side(role, stream, None, action, places[role])
         thread = f"thread {facts[f'{role}_thread']}"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from cuda_katas import schema
 from cuda_katas.result import Record
 
 STORE = Path(__file__).with_name("reference.json")
@@ -13,8 +14,8 @@ STORE = Path(__file__).with_name("reference.json")
 
 @dataclass(frozen=True)
 class Run:
-    device: Record
-    benchmarks: dict[str, Record]  #: By name, in the order of the lessons.
+    device: schema.Device
+    benchmarks: dict[str, schema.CourseBenchmark]  #: By name, in the order of the lessons.
 
     @classmethod
     def from_record(cls, record: Record) -> Self:

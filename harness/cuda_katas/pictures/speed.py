@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
+from cuda_katas import schema
 from cuda_katas.pictures import reference
 from cuda_katas.pictures.phrases import doubts, kernel_name, sentence
 from cuda_katas.pictures.roofline import Mark, Roofline, roofline
-from cuda_katas.result import Record, Result
+from cuda_katas.result import Result
 
 MOST_KERNELS = 6
 ROOFLINE_SIZE = (480, 330)
@@ -40,7 +41,7 @@ class Comparison:
     peak_gflops: float
     peak_gbs: float
     timings: list[Timing]
-    estimate: Record | None = None  #: The model's account of the student's kernel.
+    estimate: schema.CardEstimate | None = None  #: The model's account of the student's kernel.
 
     @property
     def yours(self) -> Timing:
@@ -105,7 +106,7 @@ def _of_kernels(result: Result) -> list[Comparison]:
     return sorted(kernels, key=lambda kernel: -kernel.yours.ms)[:MOST_KERNELS]
 
 
-def _estimated(name: str, card: Record) -> Comparison:
+def _estimated(name: str, card: schema.CardEstimate) -> Comparison:
     return Comparison(
         flops=card["gflops"] * card["ms"] * 1e6,
         bytes=card["gbs"] * card["ms"] * 1e6,
@@ -116,20 +117,20 @@ def _estimated(name: str, card: Record) -> Comparison:
     )
 
 
-def _measured(benchmark: Record, device: Record) -> Comparison:
+def _measured(benchmark: schema.Benchmark, device: schema.Device) -> Comparison:
     yours = _timing(benchmark, device)
     timings = [yours, *_baseline(yours, benchmark)]
     peaks = device["peak_gflops"], device["peak_gbs"]
     return Comparison(benchmark["flops"], benchmark["bytes"], *peaks, timings)
 
 
-def _timing(benchmark: Record, device: Record) -> Timing:
+def _timing(benchmark: schema.Benchmark, device: schema.Device) -> Timing:
     marks = ", ".join(doubts(benchmark))
     return Timing(benchmark["name"], benchmark["ms"], True, device["name"], doubts=marks)
 
 
-def _baseline(beside: Timing, benchmark: Record) -> list[Timing]:
-    if not benchmark.get("baseline_ms"):
+def _baseline(beside: Timing, benchmark: schema.Benchmark) -> list[Timing]:
+    if not (benchmark["baseline"] and benchmark["baseline_ms"]):
         return []
     label = sentence(benchmark["baseline"])
     return [replace(beside, ms=benchmark["baseline_ms"], label=label, role="library")]

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from cuda_katas.result import Record, Result
+from cuda_katas import schema
+from cuda_katas.result import Result
 
 #: Up to the first of these multiples of the ideal a cost is "good", and up to the second "fair".
 GOOD_RATIO, FAIR_RATIO = 1.25, 2.0
@@ -15,7 +16,7 @@ class Traffic:
 
     space: str
     access: str
-    sample: Record  #: Its most wasteful request.
+    sample: schema.Request  #: Its most wasteful request.
     cost: int = 0
     ideal: int = 0
 
@@ -50,7 +51,7 @@ def traffic_by_line(result: Result) -> dict[tuple[str, int], list[Traffic]]:
                 key = f"{space}_{access}_{unit_of(space)}s"
                 kinds = found[line["file"], line["line"]]
                 traffic = kinds.setdefault(key, Traffic(space, access, sample))
-                traffic.cost += line[key]
-                traffic.ideal += line[f"ideal_{key}"]
+                traffic.cost += schema.count(line, key)
+                traffic.ideal += schema.count(line, f"ideal_{key}")
                 traffic.sample = max(traffic.sample, sample, key=lambda s: s["cost"] - s["ideal"])
     return {place: list(kinds.values()) for place, kinds in found.items()}

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from cuda_katas.result import Record
+from cuda_katas import schema
 
 LANES = BANKS = 32
 BANK_BYTES, SECTOR_BYTES = 4, 32
@@ -20,12 +20,12 @@ class Sector:
     lanes: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
 
 
-def active_lanes(sample: Record) -> dict[int, int]:
+def active_lanes(sample: schema.Request) -> dict[int, int]:
     """The byte offset of each lane that takes part."""
     return {lane: at for lane, at in enumerate(sample["offsets"]) if at is not None}
 
 
-def wavefronts(sample: Record) -> list[Wavefront]:
+def wavefronts(sample: schema.Request) -> list[Wavefront]:
     """Deal a shared request out in turns: a bank serves one word in each, a group at a time."""
     turns: list[Wavefront] = []
     group_lanes = sample["group_lanes"]
@@ -43,7 +43,7 @@ def wavefronts(sample: Record) -> list[Wavefront]:
     return turns
 
 
-def sectors(sample: Record) -> list[Sector]:
+def sectors(sample: schema.Request) -> list[Sector]:
     """The sectors of a global request, in address order."""
     touched: list[Sector] = []
     for lane, at in sorted(active_lanes(sample).items(), key=lambda item: item[1]):

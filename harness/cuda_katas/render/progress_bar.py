@@ -4,8 +4,8 @@ import sys
 import time
 from pathlib import Path
 
+from cuda_katas import schema
 from cuda_katas.render.console import console, plain
-from cuda_katas.result import Record
 
 BAR_CELLS = 24
 SECONDS_BETWEEN_LINES = 10
@@ -14,7 +14,7 @@ TO_NEXT_LINE = "\x1bD\x1bM\x1b7\x1bE"
 BACK, ERASE_BELOW = "\x1b8", "\x1b[J"
 
 
-def describe(progress: Record) -> str:
+def describe(progress: schema.Progress) -> str:
     text = f"{progress['finished']:,} of {progress['blocks']:,} blocks"
     if "line" in progress:
         place = f"{Path(progress['file']).name}:{progress['line']}"
@@ -32,7 +32,7 @@ class ProgressLine:
         self._next_line = time.monotonic() + SECONDS_BETWEEN_LINES
         self._has_named_loop = False
 
-    def __call__(self, progress: Record) -> None:
+    def __call__(self, progress: schema.Progress) -> None:
         screen = console(stderr=True)
         if not screen.is_terminal or screen.is_dumb_terminal:
             names_loop = "line" in progress and not self._has_named_loop

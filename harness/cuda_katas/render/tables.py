@@ -7,10 +7,12 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
+from cuda_katas import schema
 from cuda_katas.pictures.phrases import budget_title, counted, doubts, kernel_name
 from cuda_katas.render.console import plain
 from cuda_katas.render.findings import source_line
-from cuda_katas.result import Location, Record
+from cuda_katas.result import Location
+from cuda_katas.schema import count
 
 #: Each has an `ideal_` twin among the counts.
 TRAFFIC = {
@@ -40,15 +42,15 @@ def table(
     return made
 
 
-def waste(kernel: Record) -> int:
+def waste(kernel: schema.Kernel) -> int:
     """Its sectors and wavefronts beyond the ideal."""
-    return sum(kernel[name] - kernel[f"ideal_{name}"] for name in TRAFFIC)
+    return sum(count(kernel, name) - count(kernel, f"ideal_{name}") for name in TRAFFIC)
 
 
-def kernel_heading(kernel: Record, gpu: str) -> Text:
+def kernel_heading(kernel: schema.Kernel, gpu: str) -> Text:
     grid, block = (
-        "x".join(map(str, kernel[shape])).removesuffix("x1").removesuffix("x1")
-        for shape in ("grid", "block")
+        "x".join(map(str, shape)).removesuffix("x1").removesuffix("x1")
+        for shape in (kernel["grid"], kernel["block"])
     )
     launches = f"{kernel['launches']:,} launches, the longest with " * (kernel["launches"] > 1)
     card = kernel["cards"][gpu]
@@ -61,17 +63,19 @@ def kernel_heading(kernel: Record, gpu: str) -> Text:
     )
 
 
-def counts_table(kernel: Record, sources: Mapping[str, str], with_work: bool) -> Table | None:
+def counts_table(
+    kernel: schema.Kernel, sources: Mapping[str, str], with_work: bool
+) -> Table | None:
     """A row for each line that does something, and a column for each thing that is done."""
     shown = TRAFFIC | ATOMICS | (WORK if with_work else {})
-    columns = {name: heading for name, heading in shown.items() if kernel[name]}
+    columns = {name: heading for name, heading in shown.items() if count(kernel, name)}
     if not columns:
         return None
 
-    def cells(counts: Record) -> list[Text]:
+    def cells(counts: schema.Kernel | schema.LineCounts) -> list[Text]:
         return [_count_cell(counts, name) for name in columns]
 
-    lines = [line for line in kernel["lines"] if any(line.get(name) for name in columns)]
+    lines = [line for line in kernel["lines"] if any(count(line, name) for name in columns)]
     lines.sort(key=lambda line: (line["file"], line["line"]))
     files = {line["file"] for line in lines}
     rows = [[_line_cell(line, sources, len(files) > 1), *cells(line)] for line in lines]
@@ -85,20 +89,20 @@ def counts_table(kernel: Record, sources: Mapping[str, str], with_work: bool) ->
     return made
 
 
-def _line_cell(line: Record, sources: Mapping[str, str], with_file: bool) -> Text:
+def _line_cell(line: schema.LineCounts, sources: Mapping[str, str], with_file: bool) -> Text:
     place = f"{PurePath(line['file']).name}:{line['line']}" if with_file else f"{line['line']:>3}"
     code = source_line(Location(line["file"], line["line"], ""), sources)
     return Text.assemble(plain(place), " ", plain(code, "cyan"), no_wrap=True, overflow="ellipsis")
 
 
-def _count_cell(counts: Record, name: str) -> Text:
-    count, ideal = counts.get(name, 0), counts.get(f"ideal_{name}")
-    if ideal and count > WASTEFUL * ideal:
-        return Text(f"{count:,}\n{count / ideal:.1f}x ideal", "yellow")
-    return Text(f"{count:,}" if count else "")
+def _count_cell(counts: schema.Kernel | schema.LineCounts, name: str) -> Text:
+    cost, ideal = count(counts, name), count(counts, f"ideal_{name}")
+    if ideal and cost > WASTEFUL * ideal:
+        return Text(f"{cost:,}\n{cost / ideal:.1f}x ideal", "yellow")
+    return Text(f"{cost:,}" if cost else "")
 
 
-def budgets_table(budgets: Sequence[Record]) -> Table:
+def budgets_table(budgets: Sequence[schema.Budget]) -> Table:
     rows: list[list[Text | str]] = [
         [
             budget_title(budget),
@@ -111,7 +115,7 @@ def budgets_table(budgets: Sequence[Record]) -> Table:
     return table("", ["Budget", "counted", "limit", ""], rows)
 
 
-def benchmarks_table(benchmarks: Sequence[Record], device: Record) -> Table:
+def benchmarks_table(benchmarks: Sequence[schema.Benchmark], device: schema.Device) -> Table:
     headings = ["benchmark", "time", "GFLOP/s", "GB/s", "of ceiling", "baseline", "bar"]
     title = (
         f"Measured on the {device['name']} (driver {device['driver']}, CUDA {device['toolkit']})"
@@ -121,7 +125,7 @@ def benchmarks_table(benchmarks: Sequence[Record], device: Record) -> Table:
     return made
 
 
-def _benchmark_row(run: Record) -> list[Text | str]:
+def _benchmark_row(run: schema.Benchmark) -> list[Text | str]:
     """Two lines high, so that it fits 80 columns."""
     bar = _figure(run["bar"], ".2f", "x") or _figure(run["bar_ms"], "g", " ms")
     return [

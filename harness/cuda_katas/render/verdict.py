@@ -6,12 +6,13 @@ from dataclasses import replace
 from rich.console import Console, RenderableType
 from rich.text import Text
 
+from cuda_katas import schema
 from cuda_katas.pictures import in_text
 from cuda_katas.pictures.phrases import duration, figure, kernel_name, part_state, percent, plural
 from cuda_katas.render import tables
 from cuda_katas.render.console import plain, short_path
 from cuda_katas.render.findings import render_finding
-from cuda_katas.result import Outcome, Record, Result
+from cuda_katas.result import Outcome, Result
 from cuda_katas.wording import explanations
 
 SHOWN_FINDINGS = 5
@@ -92,7 +93,7 @@ def _kernels(result: Result) -> Iterator[RenderableType]:
         yield Text(f"... and {plural(left_out, 'more kernel')}; `kata report` has them all.", "dim")
 
 
-def parts_line(parts: Sequence[Record]) -> Text:
+def parts_line(parts: Sequence[schema.Part]) -> Text:
     colours = {"passed": "green", "failed": "red", "not reached": "dim"}
     states = ((part["name"], part_state(part)) for part in parts)
     listed = (plain(f"{name} {state}", colours[state]) for name, state in states)
@@ -107,7 +108,7 @@ def _output(output: str) -> Text:
     )
 
 
-def _estimates(subjects: Sequence[Record], gpu: str) -> Text:
+def _estimates(subjects: Sequence[schema.Estimate | schema.Kernel], gpu: str) -> Text:
     cards = [(kernel_name(subject["name"]), subject["cards"][gpu]) for subject in subjects]
     gpu_name, calibrated = cards[0][1]["gpu_name"], cards[0][1]["calibrated"]
     caveat = "" if calibrated else " (only the H100 was calibrated)"
@@ -119,10 +120,10 @@ def _estimates(subjects: Sequence[Record], gpu: str) -> Text:
     return plain("\n".join(lines))
 
 
-def _rate(card: Record) -> str:
+def _rate(card: schema.CardEstimate) -> str:
     """Whichever of arithmetic and bandwidth comes nearer to its peak."""
     share, rate, unit = max(
-        (card[key] / card[f"peak_{key}"], card[key], unit)
-        for key, unit in (("gflops", "GFLOP/s"), ("gbs", "GB/s"))
+        (card["gflops"] / card["peak_gflops"], card["gflops"], "GFLOP/s"),
+        (card["gbs"] / card["peak_gbs"], card["gbs"], "GB/s"),
     )
     return f"{figure(rate)} {unit} ({percent(share)} of peak)"

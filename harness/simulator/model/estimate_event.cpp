@@ -1,18 +1,14 @@
 #include "simulator/model/estimate_event.hpp"
 
-#include <nlohmann/json.hpp>
 #include <span>
 
-#include "events/channel.hpp"
 #include "simulator/model/estimate.hpp"
 #include "simulator/observers/request_cost.hpp"
 
 namespace kata::sim {
 namespace {
 
-using nlohmann::json;
-
-json describe(const Card& card, std::span<const KernelCounts> launches, Work work) {
+schema::CardEstimate describe(const Card& card, std::span<const KernelCounts> launches, Work work) {
   Estimate total;
   Occupancy resident;
   double longest = 0;
@@ -22,31 +18,32 @@ json describe(const Card& card, std::span<const KernelCounts> launches, Work wor
     if (part.seconds > longest) resident = occupancy(card, launch);
     longest = std::max(longest, part.seconds);
   }
-  json limits;
-  for (const Limit& limit : total.limits) limits[limit.resource] = limit.seconds * 1e3;
-  return {{"gpu_name", card.name},
-          {"calibrated", card.calibrated},
-          {"ms", total.seconds * 1e3},
-          {"gflops", work.flops / total.seconds / 1e9},
-          {"gbs", work.bytes / total.seconds / 1e9},
-          {"peak_gflops", card.peak_flops() / 1e9},
-          {"peak_gbs", card.dram_bytes_per_second / 1e9},
-          {"percent_of_peak", 100 * work.flops / total.seconds / card.peak_flops()},
-          {"limiter", total.limiter().resource},
-          {"limits", limits},
-          {"occupancy", resident.fraction},
-          {"occupancy_limiter", resident.limiter}};
+  std::map<std::string, double> limits;
+  for (const Limit& limit : total.limits) limits[std::string(limit.resource)] = limit.seconds * 1e3;
+  return {.gpu_name = std::string(card.name),
+          .calibrated = card.calibrated,
+          .ms = total.seconds * 1e3,
+          .gflops = work.flops / total.seconds / 1e9,
+          .gbs = work.bytes / total.seconds / 1e9,
+          .peak_gflops = card.peak_flops() / 1e9,
+          .peak_gbs = card.dram_bytes_per_second / 1e9,
+          .percent_of_peak = 100 * work.flops / total.seconds / card.peak_flops(),
+          .limiter = std::string(total.limiter().resource),
+          .limits = limits,
+          .occupancy = resident.fraction,
+          .occupancy_limiter = std::string(resident.limiter)};
 }
 
-json on_every_card(std::span<const KernelCounts> launches, Work work) {
-  json estimates;
-  for (const Card& card : cards()) estimates[card.key] = describe(card, launches, work);
+CardEstimates on_every_card(std::span<const KernelCounts> launches, Work work) {
+  CardEstimates estimates;
+  for (const Card& card : cards())
+    estimates[std::string(card.key)] = describe(card, launches, work);
   return estimates;
 }
 
 }  // namespace
 
-json describe_estimates(const KernelCounts& kernel) {
+CardEstimates describe_estimates(const KernelCounts& kernel) {
   const Counts& counts = kernel.total;
   const auto sectors = counts.distinct_load_sectors + counts.distinct_store_sectors;
   return on_every_card({&kernel, 1}, {double(counts.flops), double(sectors * sector_bytes)});
@@ -56,10 +53,10 @@ void emit_estimate_event(const std::string& name, const CountedProblem& smaller,
                          const CountedProblem& larger, Work full) {
   const std::vector<KernelCounts> launches = extrapolate(smaller, larger, full);
   if (launches.empty()) return;
-  events::emit("estimate", {{"name", name},
-                            {"flops", full.flops},
-                            {"bytes", full.bytes},
-                            {"cards", on_every_card(launches, full)}});
+  emit(schema::Estimate{.name = name,
+                        .flops = full.flops,
+                        .bytes = full.bytes,
+                        .cards = on_every_card(launches, full)});
 }
 
 }  // namespace kata::sim

@@ -1,64 +1,58 @@
 #include "simulator/observers/kernel_event.hpp"
 
-#include <nlohmann/json.hpp>
-
-#include "events/channel.hpp"
+#include "events/schema.hpp"
 #include "simulator/machine/lanes.hpp"
 #include "simulator/model/estimate_event.hpp"
 
 namespace kata::sim {
 namespace {
 
-using nlohmann::json;
-
-json nonzero_counts(const Counts& counts) {
-  json fields = json::object();
+std::map<std::string, std::uint64_t> named(const Counts& counts, bool with_zeros = false) {
+  std::map<std::string, std::uint64_t> fields;
   for (const auto& [name, member] : count_fields())
-    if (counts.*member != 0) fields[name] = counts.*member;
+    if (with_zeros || counts.*member != 0) fields.emplace(name, counts.*member);
   return fields;
 }
 
-json describe(const RequestSample& sample) {
-  json offsets(warp_size, nullptr);
-  for (const int lane : Lanes(sample.lanes)) offsets[lane] = sample.offsets[lane];
-  return {{"space", sample.shared ? "shared" : "global"},
-          {"access", sample.store ? "store" : "load"},
-          {"array", sample.array},
-          {"block", sample.block},
-          {"warp", sample.warp},
-          {"size", sample.size},
-          {"merged", sample.merged},
-          {"cost", sample.cost},
-          {"ideal", sample.ideal},
-          {"group_lanes", sample.group_lanes},
-          {"offsets", offsets}};
+schema::Request describe(const RequestSample& sample) {
+  schema::Request request{.space = sample.shared ? "shared" : "global",
+                          .access = sample.store ? "store" : "load",
+                          .array = sample.array,
+                          .block = sample.block,
+                          .warp = sample.warp,
+                          .size = sample.size,
+                          .merged = sample.merged,
+                          .cost = sample.cost,
+                          .ideal = sample.ideal,
+                          .group_lanes = sample.group_lanes};
+  request.offsets.resize(warp_size);
+  for (const int lane : Lanes(sample.lanes)) request.offsets[lane] = sample.offsets[lane];
+  return request;
 }
 
-json describe(const LineCounts& line) {
-  json fields = nonzero_counts(line.counts);
-  fields["file"] = line.line.file;
-  fields["line"] = line.line.line;
-  for (const RequestSample& sample : line.samples) fields["samples"].push_back(describe(sample));
-  return fields;
-}
-
-json describe(const ArrayCounts& array) {
-  json fields = nonzero_counts(array.counts);
-  fields["name"] = array.name;
-  return fields;
+schema::LineCounts describe(const LineCounts& line) {
+  schema::LineCounts record{
+      .file = line.line.file, .line = line.line.line, .counts = named(line.counts)};
+  std::vector<schema::Request> samples;
+  for (const RequestSample& sample : line.samples) samples.push_back(describe(sample));
+  if (!samples.empty()) record.samples = std::move(samples);
+  return record;
 }
 
 }  // namespace
 
 void emit_kernel_event(const KernelCounts& kernel) {
-  json fields{{"name", kernel.name},           {"grid", kernel.grid},
-              {"block", kernel.block},         {"shared_bytes", kernel.shared_bytes},
-              {"registers", kernel.registers}, {"cards", describe_estimates(kernel)},
-              {"lines", json::array()},        {"arrays", json::array()}};
-  for (const auto& [name, member] : count_fields()) fields[name] = kernel.total.*member;
-  for (const LineCounts& line : kernel.lines) fields["lines"].push_back(describe(line));
-  for (const ArrayCounts& array : kernel.arrays) fields["arrays"].push_back(describe(array));
-  events::emit("kernel", std::move(fields));
+  schema::Launch event{.name = kernel.name,
+                       .grid = {kernel.grid.begin(), kernel.grid.end()},
+                       .block = {kernel.block.begin(), kernel.block.end()},
+                       .shared_bytes = kernel.shared_bytes,
+                       .registers = kernel.registers,
+                       .cards = describe_estimates(kernel),
+                       .counts = named(kernel.total, true)};
+  for (const LineCounts& line : kernel.lines) event.lines.push_back(describe(line));
+  for (const ArrayCounts& array : kernel.arrays)
+    event.arrays.push_back({.name = array.name, .counts = named(array.counts)});
+  emit(event);
 }
 
 }  // namespace kata::sim

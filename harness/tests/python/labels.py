@@ -30,4 +30,4 @@ def assert_gets_its_finding(path, result):
     for finding in result.findings:
         for place in finding.locations:
             assert {COURSE, private_course()} & {*Path(place.path).parents}, finding
-        assert finding.message != f"{finding.kind}: {finding.variant}", f"no wording: {finding}"
+        assert finding.kind != "internal", describe(result)

@@ -6,7 +6,7 @@ from labels import describe
 from cuda_katas.evaluate import Backend, evaluate
 from cuda_katas.lessons import find_lesson
 from cuda_katas.result import Finding
-from cuda_katas.wording import defer_to_causes
+from cuda_katas.wording import defer_to_causes, word
 
 LAUNCHES_TOO_MANY = """\
 __global__ void kernel() {{}}
@@ -81,7 +81,7 @@ def test_symptom_defers_to_an_earlier_error_in_its_own_case_only():
     findings = [
         error("race", "one"),
         error("uninitialized", "one"),
-        error("wrong-result", "one", "`sum` was never written"),
+        word("wrong-result", "empty", case="one", name="sum", element="", expected="1"),
         error("out-of-bounds", "two"),
         error("out-of-bounds", "two"),
     ]

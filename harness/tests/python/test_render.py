@@ -39,7 +39,8 @@ def race(first, second, **facts):
         Location("a.cu", second, "/a.cu", "second"),
     ]
     threads = {"first_thread": "0", "second_thread": "33", "first_block": "0", "second_block": "0"}
-    return word("race", "block", places, **threads | facts)
+    steps = {"offset": 0, "first_action": "writes", "second_action": "reads"}
+    return word("race", "block", places, **threads | steps | facts)
 
 
 def test_a_barrier_that_only_seems_to_help_is_explained(shown):

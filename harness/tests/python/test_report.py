@@ -245,7 +245,7 @@ def test_the_docs_drawings_read_in_either_scheme(tab, name):
 
 def test_a_doubtful_measurement_is_marked(show, result):
     result.device = {"name": H100, "peak_gflops": 66900, "peak_gbs": 3352}
-    run = {"name": "tiled-4096", "ms": 20, "flops": 1e11, "bytes": 2e8}
+    run = {"name": "tiled-4096", "ms": 20, "flops": 1e11, "bytes": 2e8, "baseline": None}
     result.benchmarks = [run | {"noisy": True, "throttled": True}]
     assert show(result).locator(".speed h3 .chip").text_content() == "throttled, noisy"
 
@@ -297,7 +297,7 @@ def test_the_command_draws_the_stub_of_lesson_4(kata, tab, tmp_path):
 
 def test_a_measurement_replaces_the_estimate(result):
     result.device = {"name": "Tesla T4", "peak_gflops": 8100, "peak_gbs": 320}
-    run = {"name": "tiled-4096", "ms": 200, "flops": 1e11, "bytes": 2e8}
+    run = {"name": "tiled-4096", "ms": 200, "flops": 1e11, "bytes": 2e8, "baseline": None}
     result.benchmarks = [run | {"baseline": "cublasSgemm", "baseline_ms": 30}]
     (comparison,) = comparisons(result)
     assert comparison.estimate is None

@@ -1,17 +1,21 @@
 """Results, the wording of findings, and how they are shown. Nothing here is compiled."""
 
 import json
+import re
+import runpy
 import string
 
 import pytest
 
+from cuda_katas import schema
 from cuda_katas.commands.common import combine
-from cuda_katas.judging.events import Report, choose_locations
+from cuda_katas.judging.events import EventLog, choose_locations
 from cuda_katas.judging.kernels import merge_launches
 from cuda_katas.judging.source import OwnFiles, Source
+from cuda_katas.paths import COURSE
 from cuda_katas.render.findings import render_finding
 from cuda_katas.result import Finding, Location, Outcome, Result
-from cuda_katas.wording import fill_in, templates
+from cuda_katas.wording import Template, WordingError, fill_in, templates, word
 
 
 def at(line, role="", file="a.cu"):
@@ -79,9 +83,8 @@ def test_both_sides_come_before_their_callers():
 
 def test_every_template_is_well_formed():
     for name, table in templates().items():
-        assert "message" in table, name
-        assert set(table) <= {"message", "details", "help"}, name
-        for text in [table["message"], *table.get("details", []), table.get("help", "")]:
+        assert "_line}" not in table.message, name  # There may be no such line.
+        for text in [table.message, *table.details, table.help, *table.after.values()]:
             fields = [field for _, field, _, _ in string.Formatter().parse(text)]
             assert all(field is None or field.isidentifier() for field in fields), name
 
@@ -95,13 +98,37 @@ def test_every_template_is_well_formed():
     ],
 )
 def test_wording_fills_a_template(monkeypatch, facts, array):
-    table = {"message": "race on {array}", "details": ["{write_line}: writes", "{absent}"]}
+    table = Template("race on {array}", ["{write_line}: writes", "{absent}"], optional=["absent"])
     monkeypatch.setitem(templates(), ("race", "sample"), table)
     roles = {"write": [at(12, "write")], "allocation": [at(21, "allocation", "util.cuh")]}
     raw = Finding("race", "sample", "error", "", [at(12)], facts=facts | {"case": "edges"})
     worded = fill_in(raw, roles)
     assert worded.message == f"race on {array}"
     assert worded.details == ['case "edges"', "line 12: writes"]
+
+
+def test_missing_fact_is_an_error_of_ours_that_costs_no_verdict(tmp_path):
+    with pytest.raises(WordingError, match="`hang: time` lacks seconds"):
+        word("hang", "time")
+    event = {"event": "finding", "token": "", "kind": "hang", "variant": "time", "count": 1}
+    event |= {"severity": "warning", "facts": {}, "locations": []}
+    result = Result()
+    EventLog(json.dumps(event).encode(), "", tmp_path, OwnFiles(tmp_path)).add_to(result)
+    assert [(it.kind, it.variant) for it in result.findings][1:] == [("internal", "wording")]
+    assert result.passed
+
+
+def test_the_cpp_records_are_in_step_with_the_schema():
+    script = runpy.run_path(str(COURSE / "harness" / "events" / "write_schema.py"))
+    for path, text in script["generated_files"]().items():
+        assert path.read_text() == text, "run harness/events/write_schema.py"
+
+
+def test_every_event_is_sent_as_a_record_of_the_schema():
+    sources = (COURSE / "harness").rglob("*.cpp")
+    assert [it.name for it in sources if re.search(r'events::emit\(\s*"', it.read_text())] == [
+        "schema.cpp"
+    ]
 
 
 def test_finding_is_shown_as_a_compiler_would_and_text_stays_text():
@@ -132,9 +159,9 @@ def test_report_keeps_own_frames_and_ignores_lines_without_the_token(write):
     lines = [event | {"token": "secret"}, {"event": "done", "passed": True, "token": "guess"}]
     raw = "\n".join(map(json.dumps, lines)).encode() + b'\n{"cut sho'
 
-    report, result = Report(raw, "secret", path, files), Result()
+    report, result = EventLog(raw, "secret", path, files), Result()
     report.add_to(result)
-    assert report.last("done") is None
+    assert report.last(schema.Done) is None
     places = [(place.file, place.line, place.role) for place in result.findings[0].locations]
     assert places == [("util.cuh", 3, "write"), ("my file.cu", 7, "caller")]
 

@@ -36,6 +36,7 @@ def run(scenario, form, **settings):
 def test_faulty_form_gets_its_finding(scenario):
     result = run(scenario, "faulty")
     assert result.findings, describe(result)
+    assert "internal" not in {finding.kind for finding in result.findings}, describe(result)
     first = result.findings[0]
     assert f"{first.kind}.{first.variant}" == scenario["expected"], describe(result)
     assert scenario["lines"] & {place.line for place in first.locations}, describe(result)

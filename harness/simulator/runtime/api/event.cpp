@@ -1,10 +1,9 @@
 /// @file
 /// Recording events, waiting for them, and timing with them.
 #include <map>
-#include <nlohmann/json.hpp>
 #include <utility>
 
-#include "events/channel.hpp"
+#include "events/schema.hpp"
 #include "simulator/runtime/capture.hpp"
 #include "simulator/runtime/devices.hpp"
 
@@ -81,7 +80,7 @@ void require_finished(const Event& start, const Event& end) {
 
 void note_that_times_are_not_real() {
   static bool said = false;
-  if (!std::exchange(said, true)) kata::events::emit("note", {{"name", "timing"}});
+  if (!std::exchange(said, true)) emit(kata::schema::Note{"timing"});
 }
 
 }  // namespace
