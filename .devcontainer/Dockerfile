@@ -3,7 +3,7 @@ FROM debian:12-slim
 
 RUN apt-get update \
     && apt-get install -y --no-install-recommends \
-        ca-certificates cmake doctest-dev g++ git ninja-build nlohmann-json3-dev python3-venv \
+        ca-certificates cmake g++ git ninja-build python3-venv \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home --shell /bin/bash student
 

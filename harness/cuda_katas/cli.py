@@ -19,7 +19,8 @@ from cuda_katas.student.workspace import lay_out_answers
 COMMANDS = {
     "Taking the course": "init watch check hint explain list report solution reset submit",
     "Other tools": (
-        "run profile nvcc bench grade export autograde docs figures new-lesson doctor test"
+        "run profile nvcc bench grade export autograde docs figures new-lesson doctor test "
+        "fetch-headers"
     ),
 }
 #: Any other command has a module of its own name, and in it a function of that name.
@@ -28,6 +29,7 @@ PLACES = {
     "profile": ("run", "run"),
     "export": ("export", "app"),
     "autograde": ("export", "autograde"),
+    "fetch-headers": ("fetch_headers", "fetch_headers"),
     "new-lesson": ("new_lesson", "new_lesson"),
 }
 

@@ -103,7 +103,6 @@ class Project:
         done = subprocess.run(
             [program, *arguments],
             cwd=self.folder,
-            env=doxygen.environment(),
             capture_output=True,
             text=True,
             check=False,

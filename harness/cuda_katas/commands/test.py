@@ -10,7 +10,7 @@ from cuda_katas.evaluate import prepare
 from cuda_katas.files import files_under
 from cuda_katas.lessons import all_lessons
 from cuda_katas.paths import COURSE, core_count, private_course
-from cuda_katas.setup import harness, packages, tools
+from cuda_katas.setup import for_tests, harness, packages, tools
 
 SETTINGS = {
     "test": {"context_settings": {"allow_extra_args": True, "ignore_unknown_options": True}},
@@ -26,12 +26,13 @@ def test(context: typer.Context) -> None:
     """
     if not (COURSE / "harness" / "tests").is_dir():
         raise KataError("the tests are not installed. Run `./kata test` in a checkout.")
-    python = packages.python_with("test", "docs")
+    python = packages.python_with("test", "docs", *["similarity"] * (not context.args))
     pytest, cores = [python, "-m", "pytest"], str(core_count())
     if course := private_course():  # The tests run in another folder.
         os.environ["KATA_COURSE"] = str(course)
     commands = [[*pytest, *context.args]]
     if not context.args:
+        for_tests.put_on_path()
         sources = files_under(COURSE / "harness" / "tests") + files_under(COURSE / "lessons")
         harness.build({"all": sources})
         prepare(all_lessons())

@@ -9,7 +9,7 @@ apt-get update -qq
 python=python3.11
 apt-get install --simulate "$python-venv" >/dev/null || python=python3 # A newer Ubuntu.
 apt-get install -y -qq --no-install-recommends \
-  bubblewrap ca-certificates doctest-dev g++-12 nlohmann-json3-dev "$python" "$python-venv"
+  bubblewrap ca-certificates g++-12 "$python" "$python-venv"
 
 # What an answer may read lies in /opt/kata. The checks and the seed stay in /autograder.
 mkdir -p /opt/kata

@@ -183,6 +183,7 @@ def _configure_and_build(folder: Path, targets: Sequence[str], compilers: Compil
     cmake = str(tools.require_cmake())
     configure = [cmake, "-S", str(COURSE), "-B", str(folder)]
     configure.append(f"-DKATA_PRIVATE_COURSE={private_course() or ''}")
+    configure.append(f"-DKATA_PYTHON={sys.executable}")
     if compilers and not (folder / "toolchain.json").exists():
         (folder / "CMakeCache.txt").unlink(missing_ok=True)
         nvcc, build_tool = compilers.nvcc.resolve(), tools.require_build_tool()

@@ -101,7 +101,7 @@ def python_with(*extras: str) -> str:
 
 
 def make_importable(extra: str) -> None:
-    """Let this process import the packages of an extra, which must be pure Python."""
+    """Let this process import the packages of an extra."""
     if missing(requirements(extra), sys.path):
         install(requirements(extra))
         sys.path.insert(0, str(site_packages()))

@@ -20,7 +20,8 @@ def test_a_check_loads_nothing_that_only_other_commands_need():
 
 def test_each_command_gets_the_settings_of_its_module():
     commands = get_command(make_app()).commands
-    assert [name for name, command in commands.items() if command.hidden] == ["autograde"]
+    hidden = {name for name, command in commands.items() if command.hidden}
+    assert hidden == {"autograde", "fetch-headers"}
     assert commands["test"].make_context("test", ["-k", "x"]).args == ["-k", "x"]
     for name in ("run", "profile"):
         context = commands[name].make_context(name, ["a.cu", "--", "-x"])

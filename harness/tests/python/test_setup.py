@@ -41,7 +41,8 @@ def fake_toolkit(write, folder, version, cublas=True):
 
 def test_everything_that_we_install_is_pinned():
     pinned = set(re.findall(r"^([\w-]+)==", packages.PINS.read_text(), re.MULTILINE))
-    wanted = {item.partition(">=")[0] for item in packages.requirements("test", "lint")}
+    extras = packages.requirements("test", "lint", "conda", "docs", "similarity")
+    wanted = {item.partition(">=")[0] for item in extras}
     assert wanted | {*toolkits.WHEELS, "cmake", "ninja"} <= pinned
 
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 from dataclasses import replace
 from pathlib import Path
@@ -13,14 +12,12 @@ from cuda_katas.errors import KataError
 from cuda_katas.judging.compiler import Compiler
 from cuda_katas.judging.pipeline import Pipeline
 from cuda_katas.judging.source import Source
-from cuda_katas.paths import private_folder
 from cuda_katas.result import Outcome, Result
-from cuda_katas.setup import harness, packages, toolkits
+from cuda_katas.setup import conda, harness, packages, toolkits
 from cuda_katas.setup.search import Search
 
 #: As glibc 2.42 does to CUDA 13.0, this declares a function of the toolkit's in another way.
 CLASH = 'extern "C" int rsqrt(int);\n'
-CONDA = next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])), None)
 
 
 @pytest.fixture(scope="module")
@@ -175,16 +172,12 @@ def test_a_files_own_error_stays_its_own(machine, real, write, text):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not CONDA and not os.environ.get("CI"), reason="no conda client")
 def test_conda_forges_cuda_12_0_builds_the_harness_and_judges(kata, monkeypatch):
     """The oldest toolkit that we support, and one that keeps ptxas apart from nvcc."""
-    toolkit = private_folder() / "cuda-12.0"
-    if not (toolkit / "bin" / "nvcc").exists():
-        create = [CONDA, "create", "--yes", "--quiet", "--prefix", toolkit, "--override-channels"]
-        parts = [f"{name}=12.0" for name in ("cuda-nvcc-impl", "libcublas-dev", "cuda-version")]
-        subprocess.run([*create, "--channel", "conda-forge", *parts], check=True)
+    parts = [f"{name}=12.0" for name in ("cuda-nvcc-impl", "libcublas-dev", "cuda-version")]
+    nvcc = conda.program("nvcc", *parts)
     monkeypatch.delenv("KATA_BUILD_DIR", raising=False)
-    monkeypatch.setenv("CUDACXX", str(toolkit / "bin" / "nvcc"))
+    monkeypatch.setenv("CUDACXX", str(nvcc))
     done = kata("check", "1", "--solution", "--backend", "sim")
     assert done.status == 0, done.stdout + done.stderr
     assert harness.build({}).cuda_version.startswith("12.0."), done.stderr
