@@ -3,6 +3,7 @@
 import difflib
 import re
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
@@ -133,6 +134,14 @@ def all_lessons() -> list[Lesson]:
         if missing := set(lesson.needs) - numbers:
             raise KataError(f"{lesson.name} needs lesson {min(missing)}, and there is none.")
     return lessons
+
+
+def by_track(lessons: Iterable[Lesson]) -> dict[str, list[Lesson]]:
+    """The tracks are in the order of their first lessons."""
+    tracks: dict[str, list[Lesson]] = {}
+    for lesson in lessons:
+        tracks.setdefault(lesson.track, []).append(lesson)
+    return tracks
 
 
 def find_lesson(text: str) -> Lesson:

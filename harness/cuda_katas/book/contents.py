@@ -1,5 +1,6 @@
 """Which pages the book has, and in what order."""
 
+import html
 import re
 import tomllib
 from collections.abc import Iterator
@@ -7,9 +8,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from cuda_katas.errors import KataError
-from cuda_katas.lessons import Lesson, all_lessons
+from cuda_katas.lessons import Lesson, all_lessons, by_track
 from cuda_katas.mistakes import base_of
 from cuda_katas.paths import COURSE, private_course
+from cuda_katas.pictures.templating import templates
 
 SITE = COURSE / "docs" / "site"
 
@@ -21,6 +23,7 @@ class Page:
     markdown: str
     source: Path  #: What its relative links start from, and what other pages link to.
     summary: str = ""
+    group: str = ""  #: The heading that it stands under, in its parent's list.
     children: list["Page"] = field(default_factory=list)
 
     @property
@@ -51,7 +54,10 @@ def table_of_contents(with_solutions: bool) -> Page:
         parts[path.parent.name].children.append(_manual_page(path))
 
     lessons = all_lessons()
-    parts["lessons"].children = [_lesson_page(lesson) for lesson in lessons]
+    parts["lessons"].children = [
+        _lesson_page(lesson, lessons) for track in by_track(lessons).values() for lesson in track
+    ]
+    parts["lessons"].markdown += f"\n\n{_course_map(lessons)}"
     if with_solutions:
         solved = [lesson for lesson in lessons if lesson.solution.exists()]
         parts["solutions"].children = [_solution_page(lesson) for lesson in solved]
@@ -110,10 +116,31 @@ def _folded(label: str, markdown: str) -> str:
     return f"<details><summary>{label}</summary>\n\n{markdown}\n\n</details>"
 
 
-def _lesson_page(lesson: Lesson) -> Page:
+def _course_map(lessons: list[Lesson]) -> str:
+    layout = templates(Path(__file__).with_name("layouts")).get_template("map.html")
+    return layout.render(tracks=by_track(lessons))
+
+
+def _way_to(lesson: Lesson, lessons: list[Lesson]) -> str:
+    """Its track, with links to the lessons before and after it on the map."""
+    parts = [f'<a href="part-lessons.html">{html.escape(lesson.track)}</a>']
+    for words, others in [
+        ("Builds on", [it for it in lessons if it.number in lesson.needs]),
+        ("Leads to", [it for it in lessons if lesson.number in it.needs]),
+    ]:
+        links = (f'<a href="lesson-{it.number}.html">{it.number}</a>' for it in others)
+        parts += [f"{words} {', '.join(links)}"] * bool(others)
+    return f'<p class="way">{" · ".join(parts)}</p>'
+
+
+def _lesson_page(lesson: Lesson, lessons: list[Lesson]) -> Page:
     page = _read_page(f"lesson-{lesson.number}", lesson.folder / "README.md")
     page.title, page.summary = f"Lesson {lesson.number}: {lesson.title}", lesson.summary
+    page.group = lesson.track
+    if lesson.needs:
+        page.summary += f" *Needs {', '.join(map(str, lesson.needs))}.*"
     sections = [
+        _way_to(lesson, lessons),
         page.markdown,
         "## The contract",
         f"`exercise.hpp` says what the check expects, as does its "

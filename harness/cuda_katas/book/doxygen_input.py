@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
 
 from cuda_katas.book.contents import SITE, Page, contract_name
@@ -53,8 +54,11 @@ class Project:
         if page.children:
             # Doxygen learns the tree of pages from these links.
             lines.append(self._verbatim('<div id="contents"></div>'))
+        for group, children in groupby(page.children, lambda child: child.group):
+            if group:
+                lines.append(self._verbatim(f"<h1>{html.escape(group)}</h1>"))
             lines.append('<ul class="contents-list">')
-            for child in page.children:
+            for child in children:
                 summary = self._verbatim(f"<span>{inline(child.summary)}</span>", block=False)
                 lines.append(f"<li>@subpage {child.name}\n{summary}</li>")
             lines.append("</ul>")

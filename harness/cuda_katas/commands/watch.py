@@ -8,7 +8,7 @@ from cuda_katas.commands import common
 from cuda_katas.evaluate import evaluate
 from cuda_katas.lessons import Lesson, all_lessons
 from cuda_katas.render import standing
-from cuda_katas.render.console import console
+from cuda_katas.render.console import console, plain
 from cuda_katas.render.verdict import show
 from cuda_katas.student import progress
 from cuda_katas.student.workspace import Workspace
@@ -17,7 +17,7 @@ from cuda_katas.student.workspace import Workspace
 def watch(lesson: common.LessonArgument = None) -> None:
     """Check your answer each time that you save it. Without a terminal, check it once.
 
-    It begins at the first lesson that you have yet to pass, from the current one on.
+    It begins at the current lesson or, if you have passed that, at the next one that is open.
 
     Examples: `kata`, `kata watch 4`.
     """
@@ -37,5 +37,6 @@ def _check_once(workspace: Workspace, lesson: Lesson) -> int:
     show(screen, result)
     screen.print(standing.progress_bar(lessons, state))
     if result.passed and (following := state.next_to_pass(lessons, lesson)):
-        screen.print(f"Run `kata` again for lesson {following.number}.")
+        others = standing.other_tracks(lessons, state, following)
+        screen.print(plain(f"Run `kata` again for lesson {following.number}.{others}"))
     return result.exit_code

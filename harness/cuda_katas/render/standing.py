@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 
-from rich.table import Table
 from rich.text import Text
 
-from cuda_katas.lessons import Lesson
+from cuda_katas.lessons import Lesson, by_track
 from cuda_katas.pictures.phrases import duration
 from cuda_katas.render.console import plain, short_path
 from cuda_katas.student.hints import Hint
 from cuda_katas.student.progress import Progress, Standing
 from cuda_katas.student.workspace import Workspace
 
-BAR_WIDTH = 34
+BAR_WIDTH, STATE_WIDTH = 34, 15
 
 
 def heading(lesson: Lesson) -> Text:
@@ -32,22 +31,38 @@ def progress_bar(lessons: Sequence[Lesson], progress: Progress) -> Text:
     return Text.assemble("[", bar, f"] {passed} of {len(lessons)} passed")
 
 
-def lessons_table(
+def lessons_map(
     workspace: Workspace, lessons: Sequence[Lesson], progress: Progress, marked: Lesson
-) -> Table:
-    table = Table("", "", "Lesson", "State", "Your best", box=None, padding=(0, 1, 0, 0))
-    table.columns[1].justify = "right"
-    for lesson in lessons:
-        standing, is_marked = progress.of(lesson), lesson.name == marked.name
-        table.add_row(
-            ">" if is_marked else "",
-            str(lesson.number),
-            plain(lesson.name.partition("_")[2]),
-            _state(standing, workspace.is_started(lesson)),
-            _best(standing),
-            style="bold" if is_marked else None,
-        )
-    return table
+) -> list[Text]:
+    """A line of headings, and then a line for each track and each of its lessons."""
+    names = {lesson.number: lesson.name.partition("_")[2] for lesson in lessons}
+    needs = {lesson.number: ", ".join(map(str, lesson.needs)) for lesson in lessons}
+    name_width, needs_width = (max(5, *map(len, it.values())) + 2 for it in (names, needs))
+    is_open = {lesson.number for lesson in progress.open_among(lessons)}
+    headings = f"{'':5}{'Lesson':{name_width}}{'Needs':{needs_width}}{'State':{STATE_WIDTH}}"
+    lines = [Text(f"{headings}Your best", "bold")]
+    for track, members in by_track(lessons).items():
+        lines.append(plain(track, "bold cyan"))
+        for lesson in members:
+            number, standing = lesson.number, progress.of(lesson)
+            is_marked = lesson.name == marked.name
+            state = _state(standing, workspace.is_started(lesson), number in is_open)
+            state.align("left", STATE_WIDTH)
+            start = f"{'>' * is_marked:1}{number:3} {names[number]:{name_width}}"
+            line = Text(f"{start}{needs[number]:{needs_width}}", "bold" if is_marked else "")
+            lines.append(line + state + _best(standing))
+    for line in lines:
+        line.rstrip()
+        line.no_wrap, line.overflow = True, "ellipsis"
+    return lines
+
+
+def other_tracks(lessons: Sequence[Lesson], progress: Progress, following: Lesson) -> str:
+    """A line to follow the offer of the next lesson, if there is a choice."""
+    tracks = by_track(progress.open_among(lessons))
+    tracks.pop(following.track, None)
+    ways = [f"{members[0].number} ({track})" for track, members in tracks.items()]
+    return f"\nAlso open: {', '.join(ways)}." if ways else ""
 
 
 def render_hint(lesson: Lesson, hint: Hint, recap: bool = True) -> Text:
@@ -82,10 +97,12 @@ def _prose(text: str) -> Text:
     return prose
 
 
-def _state(standing: Standing, is_started: bool) -> Text:
+def _state(standing: Standing, is_started: bool, is_open: bool) -> Text:
     if standing.passed:
         return Text("passed" if standing.outcome == "passed" else "passed before", "green")
-    return Text("started", "yellow") if is_started else Text("to do", "dim")
+    if is_started:
+        return Text("started", "yellow")
+    return Text("to do") if is_open else Text("later", "dim")
 
 
 def _best(standing: Standing) -> Text:

@@ -81,10 +81,23 @@ class Progress:
     def current_among(self, lessons: Sequence[Lesson]) -> Lesson:
         return next((lesson for lesson in lessons if lesson.name == self.current), lessons[0])
 
+    def open_among(self, lessons: Sequence[Lesson]) -> list[Lesson]:
+        """Still to pass, with their needs met. A pass vouches for the lessons that it needed."""
+        known: set[int] = set()
+        for lesson in reversed(lessons):
+            if self.of(lesson).passed or lesson.number in known:
+                known |= {lesson.number, *lesson.needs}
+        return [it for it in lessons if not self.of(it).passed and known.issuperset(it.needs)]
+
     def next_to_pass(self, lessons: Sequence[Lesson], start: Lesson) -> Lesson | None:
-        """From `start` on, and then among those that were skipped."""
-        ordered = sorted(lessons, key=lambda lesson: lesson.number < start.number)
-        return next((lesson for lesson in ordered if not self.of(lesson).passed), None)
+        """`start` itself, or an open lesson: after it, in its track first, or else before it."""
+        if not self.of(start).passed:
+            return start
+        return min(
+            self.open_among(lessons),
+            key=lambda lesson: (lesson.number < start.number, lesson.track != start.track),
+            default=None,
+        )
 
 
 def load(workspace: Workspace) -> Progress:

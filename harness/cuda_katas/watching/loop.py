@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cuda_katas.errors import KataError
 from cuda_katas.evaluate import prepare
-from cuda_katas.lessons import Lesson, all_lessons
+from cuda_katas.lessons import Lesson, all_lessons, by_track
 from cuda_katas.render.console import console, plain, short_path
 from cuda_katas.render.standing import render_hint
 from cuda_katas.student import progress
@@ -91,7 +91,9 @@ class Watcher:
         chosen = view.lessons[cursor]
         view.message, self._is_asking = None, key == "x"
         if key in ("j", "down", "k", "up"):
-            view.cursor = (cursor + (1 if key in ("j", "down") else -1)) % len(view.lessons)
+            listed = [it for track in by_track(view.lessons).values() for it in track]
+            place = listed.index(chosen) + (1 if key in ("j", "down") else -1)
+            view.cursor = view.lessons.index(listed[place % len(listed)])
         elif key == "enter":
             self._open(chosen)
         elif key in ("l", "escape"):

@@ -112,15 +112,17 @@ def _speeds(result: Result, standing: Standing) -> Iterator[Text]:
 def _way_on(view: View) -> Text:
     compare = standing.offer_solution(view.lesson)
     if following := view.progress.next_to_pass(view.lessons, view.lesson):
-        return plain(f"Press n for lesson {following.number}, or keep tuning.{compare}", "green")
+        offer = f"Press n for lesson {following.number}, or keep tuning.{compare}"
+        return plain(offer + standing.other_tracks(view.lessons, view.progress, following), "green")
     return plain(f"You have passed every lesson.{compare}", "green")
 
 
 def _list_page(view: View, cursor: int, height: int) -> RenderableType:
-    room = max(1, height - LIST_MARGIN)
-    top = max(0, min(cursor - room // 2, len(view.lessons) - room))
-    shown, marked = view.lessons[top : top + room], view.lessons[cursor]
-    table = standing.lessons_table(view.workspace, shown, view.progress, marked)
+    room, marked = max(1, height - LIST_MARGIN), view.lessons[cursor]
+    headings, *lines = standing.lessons_map(view.workspace, view.lessons, view.progress, marked)
+    at = next(index for index, line in enumerate(lines) if line.plain.startswith(">"))
+    top = max(0, min(at - room // 2, len(lines) - room))
+    table = Group(headings, *lines[top : top + room])
     about = view.message or plain(marked.summary, "dim")
     return _spaced([table, Group(about, _footer(view, LIST_KEYS))])
 

@@ -90,6 +90,21 @@ def test_search_hints_and_formulas_work_on_a_phone_with_no_network(book):
     assert all(url.startswith("file:") for url in requests)
 
 
+@pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
+def test_the_map_leads_to_every_lesson_and_the_figures_fit_a_small_laptop(book):
+    site, _ = book
+    with sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=CHROMIUM)
+        page = browser.new_page(viewport={"width": 1100, "height": 800})
+        page.goto((site / "figures.html").as_uri())
+        hidden = "tables => tables.map(it => it.scrollWidth - it.clientWidth)"
+        assert set(page.locator(".prose table").evaluate_all(hidden)) == {0}
+        page.goto((site / "part-lessons.html").as_uri())
+        assert page.locator(".course-map a").count() == len(all_lessons())
+        page.locator(".course-map a", has_text="11").click()
+        assert "Builds on 6, 8, 9" in page.locator(".way").text_content()
+
+
 def test_the_book_is_whole(book):
     site, warnings = book
     assert warnings == []

@@ -43,7 +43,9 @@ def test_private_lessons_follow_the_courses_own(course):
 def test_lessons_go_by_number_whatever_its_digits(course):
     (course / "lessons" / "50_prefix_sum").rename(course / "lessons" / "100_prefix_sum")
     assert [lesson.number for lesson in choose_lessons("100,16")] == [16, 100]
-    assert Progress().next_to_pass(choose_lessons("0,100"), find_lesson("16")).number == 100
+    state, last = Progress(), all_lessons()[-2]
+    state.of(last).passed = True
+    assert state.next_to_pass(all_lessons(), last).number == 100
 
 
 def test_every_header_of_a_lesson_bears_on_its_verdict(course):

@@ -7,6 +7,8 @@ import subprocess
 import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -17,6 +19,7 @@ from cuda_katas.files import text_of
 from cuda_katas.judging.source import OwnFiles, Source
 from cuda_katas.lessons import all_lessons, find_lesson
 from cuda_katas.paths import COURSE
+from cuda_katas.render.standing import other_tracks
 from cuda_katas.result import Finding, Location, Result
 from cuda_katas.student import progress
 from cuda_katas.student.workspace import Workspace
@@ -118,9 +121,29 @@ def test_list_shows_states_and_personal_bests(workspace):
     checked(workspace, kind="race", ms=1.0)
 
     rows = [" ".join(line.split()) for line in kata("list").stdout.splitlines()]
-    assert rows[1:3] == ["0 first_kernel to do", "1 naive_matmul started"]
-    assert rows[4] == "> 3 tiled_matmul passed before 5 ms, estimated, H100"
+    assert rows[1:4] == ["Foundations", "0 first_kernel to do", "1 naive_matmul 0 started"]
+    assert rows[5] == "> 3 tiled_matmul 2 passed before 5 ms, estimated, H100"
+    assert rows[7:9] == ["4 bank_conflicts 3 to do", "5 thread_pointers 4 later"]
     assert rows[-1].endswith(f"1 of {len(LESSONS)} passed")
+
+
+def test_what_is_offered_next_is_open_and_the_other_tracks_are_named():
+    needs = {0: [], 1: [0], 2: [1], 3: [1], 4: [2, 3], 5: [3], 6: [1]}
+    lessons = [
+        replace(LESSON, folder=Path(f"{number}_x"), needs=its, track="aabcccd"[number])
+        for number, its in needs.items()
+    ]
+    state = progress.Progress()
+
+    def after(number):
+        state.of(lessons[number]).passed = True
+        return state.next_to_pass(lessons, lessons[number])
+
+    assert state.next_to_pass(lessons, lessons[4]).number == 4
+    assert after(0).number == 1
+    assert other_tracks(lessons, state, after(1)) == "\nAlso open: 3 (c), 6 (d)."
+    assert [after(number).number for number in (3, 5, 6, 2)] == [5, 6, 2, 4]
+    assert after(4) is None
 
 
 def test_skipped_lessons_come_round_again(workspace):
