@@ -1,8 +1,13 @@
 """Running a test on the files in every lesson's folder of solutions."""
 
+import re
+import subprocess
+import sys
+
 import pytest
 
 from cuda_katas.lessons import all_lessons
+from cuda_katas.paths import COURSE
 
 
 def each_file(*patterns):
@@ -16,3 +21,11 @@ def each_file(*patterns):
 
 
 each_solution = each_file("solution.cu", "fast.cu")
+
+
+def assert_passes_the_self_test(name):
+    chosen = f"({name} and not gpu and not sanitizer) or every_folder"
+    argv = [sys.executable, "-m", "pytest", "harness/tests/python/test_course.py", "-k", chosen]
+    done = subprocess.run(argv, cwd=COURSE, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+    assert int(re.search(r"(\d+) passed", done.stdout)[1]) >= 9

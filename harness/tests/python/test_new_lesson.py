@@ -1,17 +1,13 @@
 """`kata new-lesson`, and lessons in a private course folder."""
 
-import re
-import subprocess
-import sys
-
 import pytest
+from course_files import assert_passes_the_self_test
 
 from cuda_katas.classroom.policy import choose_lessons
 from cuda_katas.commands.new_lesson import new_lesson
 from cuda_katas.errors import KataError
 from cuda_katas.files import files_under
 from cuda_katas.lessons import all_lessons, find_lesson
-from cuda_katas.paths import COURSE
 from cuda_katas.student.progress import Progress
 
 
@@ -25,11 +21,7 @@ def course(tmp_path, monkeypatch):
 
 
 def test_new_lesson_passes_the_self_test(course):
-    chosen = "(50_prefix_sum and not gpu and not sanitizer) or every_folder"
-    argv = [sys.executable, "-m", "pytest", "harness/tests/python/test_course.py", "-k", chosen]
-    done = subprocess.run(argv, cwd=COURSE, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout
-    assert int(re.search(r"(\d+) passed", done.stdout)[1]) >= 9
+    assert_passes_the_self_test("50_prefix_sum")
 
 
 def test_private_lessons_follow_the_courses_own(course):

@@ -4,6 +4,7 @@ import json
 import tarfile
 
 import pytest
+from course_files import assert_passes_the_self_test
 
 from cuda_katas.lessons import find_lesson
 from cuda_katas.paths import COURSE
@@ -79,3 +80,11 @@ def test_workspace_keeps_its_answers_and_progress(succeed, tmp_path):
     now = json.loads((root / ".progress/progress.json").read_text())["lessons"]
     assert now["02_dot_product"] == stored["02_dot_product"]
     assert {path: path.read_bytes() for path in answers} == answers
+
+
+def test_private_lesson_passes_the_self_test_unchanged(succeed, tmp_path, monkeypatch):
+    monkeypatch.setenv("KATA_COURSE", str(tmp_path / "private"))
+    assert_passes_the_self_test("50_old_scale")
+    succeed("init", "ada")
+    given, stub = (tmp_path / it / "lessons/50_old_scale/exercise.cu" for it in ("ada", "private"))
+    assert given.read_bytes() == stub.read_bytes()
