@@ -88,7 +88,7 @@ LESSONS = {
 }
 CORRECT, CLEAN, BUDGET = 5, 2, 3
 #: The first is an attempt that misses one budget of three. The others lack the technique.
-OVER_BUDGET = {"01_naive_matmul": 9, "02_dot_product": 2, "03_tiled_matmul": 0}
+OVER_BUDGET = {"01_naive_matmul": 9, "02_dot_product": 0, "03_tiled_matmul": 0}
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from cuda_katas.result import Result
 
 #: The findings that bear on `correct` and `budget`. Any other error is unclean.
 VERDICT_KINDS = ("wrong-result", "not-allowed", "over-budget")
-NO_TECHNIQUE = "The budget does not show the lesson's technique, so the cases count for little."
+NO_TECHNIQUE = "The budget shows no attempt at the lesson's technique, so the cases do not count."
+NOT_COUNTED = "A fault kept the budget from being measured, so the cases count for little."
 FROM_THE_STUB = "The stub already does some of this, so the points count from there."
 
 
@@ -37,13 +38,13 @@ class Shares:
         return {"correct": self.correct, "clean": self.clean, "budget": self.budget}
 
     def worth(self, points: Mapping[str, float]) -> dict[str, float]:
-        """Without the technique, less than an attempt at it gets whose every output is wrong."""
+        """Without the technique nothing, since one fault can leave an attempt with nothing."""
         if self.has_technique or not points["budget"]:
             return {aspect: points[aspect] * share for aspect, share in self.by_aspect.items()}
         nothing = dict.fromkeys(points, 0.0)
         if self.has_technique is None:
             return nothing | {"correct": min(points["correct"], points["budget"]) * self.correct}
-        return nothing | {"budget": points["budget"] * self.budget * self.correct}
+        return nothing
 
 
 def shares(result: Result, name: str) -> Shares:
@@ -101,7 +102,7 @@ def credit(
             if possible
         ]
         if met.correct and points["budget"] and not met.has_technique:
-            remarks.append(NO_TECHNIQUE)
+            remarks.append(NOT_COUNTED if met.has_technique is None else NO_TECHNIQUE)
         if given[name] and 0 < share < 1:
             remarks.append(FROM_THE_STUB)
     return items, list(dict.fromkeys(remarks))

@@ -131,7 +131,7 @@ class Grading:
             keys = dict.fromkeys(key for key, _ in answers)
             yield (
                 f"{len(keys)} of the submissions carry no times: only `days_late`, `submitted` "
-                "or an up-to-date Moodle worksheet in English makes one late."
+                "or an up-to-date Moodle worksheet makes one late."
             )
 
     @cached_property

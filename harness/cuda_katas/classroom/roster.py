@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from cuda_katas.classroom import lateness
 from cuda_katas.classroom.lms import Student
 from cuda_katas.classroom.spreadsheet import Row, Sheet, cell, folded, number
 from cuda_katas.errors import KataError
@@ -22,9 +23,6 @@ LOGIN_HEADINGS = (
     *("sis user id", "sis login id", "student id", "id number", "email address", "username"),
 )
 CANVAS_TEST_STUDENT = "student, test"
-#: As in "Submitted for grading - 2 days 3 hours late".
-LATE = re.compile(r"(?:\d+ [a-z]+ )+late\b")
-SECONDS = {"year": 365 * 86_400, "day": 86_400, "hour": 3600, "min": 60, "sec": 1}
 #: What Moodle drops from a name to make a folder's of it. It first writes & as in HTML.
 NOT_IN_FILE_NAMES = re.compile(r"""&?amp;|[&<>"`|':\\/]""")
 
@@ -71,7 +69,6 @@ class Roster:
     @cached_property
     def members(self) -> list[Member]:
         logins, groups = self._columns(*LOGIN_HEADINGS), self._group_columns()
-        status = self._column("status") if self._is_moodle and self.tells_lateness else None
         return [
             Member(
                 index,
@@ -79,7 +76,7 @@ class Roster:
                 self._name(row),
                 tuple(cell(row, at) for at in logins),
                 tuple(cell(row, at) for at in groups),
-                _lateness(folded(cell(row, status))),
+                self._late_by(row),
             )
             for index, row in enumerate(self.sheet.rows)
             if index and self._id(row) and folded(self._name(row)) != CANVAS_TEST_STUDENT
@@ -179,6 +176,13 @@ class Roster:
         whole = cell(row, self._column(*NAME_HEADINGS))
         return whole or " ".join(cell(row, at) for at in halves)
 
+    def _late_by(self, row: Row) -> timedelta | None:
+        if not (self._is_moodle and self.tells_lateness):
+            return None
+        if self._is_translated:
+            return lateness.in_translation(folded(cell(row, at)) for at in self._group_columns())
+        return lateness.in_english(folded(cell(row, self._column("status"))))
+
     def _group_columns(self) -> list[int]:
         if self._is_translated:
             return [*range((self._id_column or 0) + 2, self.column)]
@@ -196,13 +200,6 @@ class Roster:
                 is_translated = index < first and number(text) is not None
                 if is_translated or "points possible" in map(folded, row):
                     yield text
-
-
-def _lateness(status: str) -> timedelta | None:
-    if late := LATE.search(status):
-        amounts = re.findall(rf"(\d+) ({'|'.join(SECONDS)})", late[0])
-        return timedelta(seconds=sum(int(count) * SECONDS[unit] for count, unit in amounts))
-    return timedelta() if status.startswith(("submitted", "draft")) else None
 
 
 def _as_folder(name: str) -> str:

@@ -95,7 +95,7 @@ class Progress:
             return start
         return min(
             self.open_among(lessons),
-            key=lambda lesson: (lesson.number < start.number, lesson.track != start.track),
+            key=lambda lesson: 2 if lesson.number < start.number else lesson.track != start.track,
             default=None,
         )
 

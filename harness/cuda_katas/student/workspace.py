@@ -58,7 +58,7 @@ class Workspace:
             for path in sorted(self.folder(lesson).glob("[!.]*"))
             if path.suffix in HEADER_SUFFIXES and path.stem != "exercise" and path.is_file()
         ]
-        for file in found:  # It grows meanwhile.
+        for file in filter(Path.is_file, found):  # It grows meanwhile.
             for name in map(included_name, INCLUDE.finditer(as_utf8(file.read_bytes()))):
                 for folder in (file.parent, self.folder(lesson)):
                     path = Path(os.path.normpath(folder / name))

@@ -11,16 +11,7 @@ from cuda_katas.evaluate import Backend, evaluate
 from cuda_katas.judging.process import unconfined
 from cuda_katas.lessons import all_lessons, find_lesson
 
-#: By lesson: the mistakes that dodge its technique. The others there are honest attempts.
-NO_ATTEMPT = {
-    "03_tiled_matmul": ["naive", "decoy_tiles"],
-    "04_bank_conflicts": ["no_tiles", "padded_the_wrong_side"],
-    "07_kmeans_assign": ["point_reloaded"],
-    "08_float_error": ["float_tree"],
-    "09_cublas_row_major": ["transposing_copy"],
-    "10_batched_matmul": ["loop_in_one_block"],
-    "13_gram_triangle": ["whole_square"],
-}
+EVERY_LESSON = f"0-{all_lessons()[-1].number}"
 
 
 @functools.cache
@@ -40,10 +31,7 @@ def points(lesson, path):
 def test_stub_earns_nothing_the_solution_all_and_a_mistake_less(lesson):
     full = sum(lesson.points.values())
     assert (points(lesson, lesson.stub), points(lesson, lesson.solution)) == (0, full)
-    earned = {path.stem: points(lesson, path) for path in lesson.solutions.glob("mistakes/*.cu")}
-    assert max(earned.values()) < full
-    dodges = [earned.pop(name) for name in NO_ATTEMPT.get(lesson.name, [])]
-    assert max(dodges, default=0) <= min(earned.values())
+    assert max(points(lesson, path) for path in lesson.solutions.glob("mistakes/*.cu")) < full
 
 
 @pytest.mark.parametrize(
@@ -54,10 +42,16 @@ def test_stub_earns_nothing_the_solution_all_and_a_mistake_less(lesson):
         ("3", "mistakes/dynamic_size_in_floats.cu", 3),
         ("3", "mistakes/unguarded_loads.cu", 8),
         ("1", "mistakes/warp_down_a_column.cu", 9),
-        ("2", "mistakes/atomic_for_each_term.cu", 2),
+        ("2", "mistakes/atomic_for_each_term.cu", 0),
+        ("3", "mistakes/decoy_tiles.cu", 0),
+        ("4", "mistakes/no_tiles.cu", 0),
+        ("7", "mistakes/point_reloaded.cu", 0),
+        ("9", "mistakes/transposing_copy.cu", 0),
+        ("10", "mistakes/loop_in_one_block.cu", 0),
+        ("13", "mistakes/whole_square.cu", 0),
         ("2", "mistakes/result_not_cleared.cu", 3),
         ("2", "mistakes/sums_on_the_host.cu", 0),
-        ("4", "mistakes/padded_one_tile.cu", 8.24),
+        ("4", "mistakes/padded_one_tile.cu", 8.5),
     ],
 )
 def test_attempt_earns_what_it_meets(lesson, file, expected):
@@ -72,7 +66,7 @@ def test_kernel_that_does_nothing_is_within_no_budget(write):
     assert points(find_lesson("14"), write("nothing.cu", answer)) == 0
 
 
-@pytest.mark.parametrize("lessons", ["4,10", pytest.param("0-16", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("lessons", ["4,10", pytest.param(EVERY_LESSON, marks=pytest.mark.slow)])
 def test_stubs_total_zero_and_solutions_full_marks_with_no_gpu(kata, write, tmp_path, lessons):
     for lesson in all_lessons():
         for student, file in [("idle", lesson.stub), ("keen", lesson.solution)]:

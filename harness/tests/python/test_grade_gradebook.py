@@ -139,6 +139,26 @@ def test_worksheet_says_how_late_each_answer_is(write):
     assert [member.late_by for member in members] == late
 
 
+@pytest.mark.parametrize(
+    ("status", "hours"),
+    [
+        ("Zur Bewertung abgegeben - 2 Tage 3 Stunden zu spät - Bewertet", 51),
+        ("Remis pour évaluation - En retard de 1 heure 30 min", 1.5),
+        ("Enviado para calificar - 1 día 2 horas después", 26),
+        ("Consegnato - 3 ore 15 min. in ritardo", 3.25),
+        ("Отправлено - 2 дн. 1 час. опоздание", 49),
+        ("已提交 - 迟交 1 天 6 小时", 30),
+        ("Abgegeben - Verlängert bis: Montag, 16. März 2026, 23:59", 0),
+        ("Entwurf - Überfällig seit: 4 Tage", 0),
+        ("Lähetetty - 2 päivää myöhässä", None),
+    ],
+)
+def test_lateness_is_read_in_other_languages_and_never_guessed(write, status, hours):
+    worksheet = write("a.csv", GERMAN.replace("Abgegeben", status, 1))
+    late, on_time = (it.late_by for it in Roster.read(worksheet, "Bewertung").members)
+    assert (late, on_time) == (None if hours is None else timedelta(hours=hours), timedelta())
+
+
 def test_feedback_is_text_and_spares_the_instructors_own(fill):
     racy = grade(TEAM, judged(part(clean=False), kind="race"), lms_id="7", note="<b>é")
     once, _ = fill(MOODLE, racy)

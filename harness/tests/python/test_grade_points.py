@@ -51,7 +51,7 @@ NO_ATTEMPT = with_cases([1, 1], ["met", "missed", "missed"], kind="over-budget")
         (with_cases([0, 0], ["met"]), 3),
         (with_cases([1, 0], [], finished=False), 1.5),
         (with_cases([1, 0], ["met"], finished=False), 1.5),
-        (NO_ATTEMPT, 1),
+        (NO_ATTEMPT, 0),
         (with_cases([1, 0], ["met"], kind="not-allowed"), 0),
         (judged(part(correct=None, clean=None, budget=None), kind="hang"), 0),
         (judged(kind="compile-error"), 0),
@@ -65,13 +65,14 @@ def test_points(result, points):
 
 
 def test_points_count_from_the_stub():
+    stub = with_cases([0, 0], ["met"])
     results = [
-        NO_ATTEMPT,
+        stub,
         judged(kind="compile-error"),
         with_cases([1, 0], ["met"]),
         judged(part()),
     ]
-    assert [score(it, Rubric(POINTS), NO_ATTEMPT).earned for it in results] == [0, 0, 6.11, 10]
+    assert [score(it, Rubric(POINTS), stub).earned for it in results] == [0, 0, 5, 10]
 
 
 def test_part_that_is_handed_out_complete_earns_nothing():
