@@ -19,7 +19,8 @@ string(REGEX MATCH "[0-9]+" capability "${target_line}")
 set(nvcc_common -std=c++17 -ccbin ${CMAKE_CXX_COMPILER} --expt-relaxed-constexpr -DNVTX_DISABLE
                 -Wno-deprecated-gpu-targets)
 # Without its own assertions, <cuda_pipeline.h> leaves a bad copy for the simulator to explain.
-set(nvcc_debug -c -G -Xcompiler -gdwarf-4,-g1
+# With -fwrapv, a size that overflows in the host code does so whatever the compiler simplifies.
+set(nvcc_debug -c -G -Xcompiler -gdwarf-4,-g1,-fwrapv
                -gencode arch=compute_${capability},code=compute_${capability}
                -Xfatbin -compress=false -D_CUDA_PIPELINE_DEBUG=0)
 set(nvcc_optimised -ptx -lineinfo -arch=compute_${capability})

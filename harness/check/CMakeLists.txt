@@ -2,21 +2,27 @@ find_package(Threads REQUIRED)
 
 # What both backends share. It calls the CUDA runtime and cuBLAS, real or simulated. Only the loops
 # over elements are worth the optimiser's time.
-add_library(kata_check_loops OBJECT array.cpp expect.cpp gemv.cpp matmul.cpp detail/storage.cpp)
+add_library(kata_check_loops OBJECT array.cpp expect.cpp gemv.cpp matmul.cpp shape.cpp
+                                    detail/elements.cpp detail/storage.cpp detail/tiled_storage.cpp)
 target_compile_options(kata_check_loops PRIVATE -O2 -fno-semantic-interposition)
 add_library(
   kata_check_rules OBJECT
   budget.cpp
+  problem.cpp
   protocol.cpp
   run.cpp
   detail/block.cpp
+  detail/contract.cpp
   detail/cublas.cpp
   detail/diagnosis.cpp
+  detail/direction.cpp
   detail/host_watch.cpp
   detail/rounding.cpp
   detail/session.cpp
   detail/speed.cpp
-  detail/steps.cpp)
+  detail/steps.cpp
+  detail/transcript.cpp
+  detail/trial.cpp)
 add_library(kata_check_main OBJECT main.cpp detail/test_cases.cpp)
 add_library(kata_check_on_simulator OBJECT simulator_backend.cpp)
 

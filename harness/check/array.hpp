@@ -5,6 +5,7 @@
 /// inputs restored; afterwards, inputs, row padding and guard zones must be as they were.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -12,15 +13,9 @@
 #include <string>
 
 #include "check/element.hpp"
+#include "check/shape.hpp"
 
 namespace kata {
-
-/// Row-major. `{n}` is a vector; n `float4` values are `{n, 4}` floats.
-struct Shape {
-  int rows = 1, cols = 1;
-
-  std::size_t size() const { return static_cast<std::size_t>(rows) * cols; }
-};
 
 enum class Memory { device, host, pinned };
 
@@ -38,9 +33,12 @@ inline constexpr Layout pitched{.pitched = true};
 inline constexpr Layout writable{.writable = true};
 
 /// A uniform distribution. Integer arrays always get whole numbers, with both ends included.
+/// Unsigned ones get none below zero, and by default their type's whole range.
 struct Values {
   double low = -1, high = 1;
   bool whole = false;
+
+  bool operator==(const Values&) const = default;
 };
 
 inline constexpr Values signed_values{};
@@ -49,6 +47,10 @@ inline constexpr Values small_integers{.low = -4, .high = 4, .whole = true};
 
 /// The next number in [low, high) of the case's seeded sequence, for inputs with a structure.
 double uniform(double low = -1, double high = 1);
+
+/// Call it before a check works out so many values of its own, as for a graph. A large case that
+/// cannot afford them ends there, and fails nobody.
+void before_building(std::size_t elements);
 
 using ValueAt = std::function<double(int row, int col)>;
 
@@ -59,13 +61,17 @@ class Storage;
 /// An array of any element type. It can be neither copied nor moved.
 class Buffer {
  public:
-  Buffer(std::string name, Element element, Shape shape, Layout layout, Values values);
-  Buffer(std::string name, Element element, Shape shape, Layout layout, const ValueAt& value_at);
-  Buffer(std::string name, Element element, Shape shape, Layout layout);
+  enum class Rows { related, independent };
+
+  Buffer(std::string name, Element element, const Extents& extents, Layout layout, Values values);
+  Buffer(std::string name, Element element, const Extents& extents, Layout layout,
+         const ValueAt& value_at, Rows rows);
+  Buffer(std::string name, Element element, const Extents& extents, Layout layout);
   Buffer(const Buffer&) = delete;
   Buffer& operator=(const Buffer&) = delete;
   ~Buffer();
 
+  const Extents& extents() const;
   int rows() const { return contents_->shape.rows; }
   int cols() const { return contents_->shape.cols; }
   int stride() const;         ///< Elements from one row to the next.
@@ -73,13 +79,20 @@ class Buffer {
 
   /// What the last run left in an output or a writable input.
   double got(int row, int col = 0) const;
+  double got(int i, int j, int k, std::integral auto... rest) const {
+    const auto [row, col] = fold({i, j, k, rest...});
+    return got(row, col);
+  }
+
+  /// Changes one element of an input, before a run.
+  void set(int row, int col, double value);
 
   detail::Storage& storage() const { return *storage_; }
 
   /// What an input was given, densely, starting at element `rotation` and wrapping round.
   struct Contents {
     Shape shape;
-    const void* values = nullptr;
+    const void* values = nullptr;  ///< Null if it is too large to keep.
     std::size_t rotation = 0;
 
     std::size_t index(int row, int col) const {
@@ -91,13 +104,24 @@ class Buffer {
  protected:
   void* pointer() const;
   const Contents& contents() const { return *contents_; }
+  double given(int row, int col) const;
+
+  /// The row and the column of the element with these indices.
+  std::pair<int, int> fold(std::initializer_list<int> indices) const {
+    int row = 0;
+    for (std::size_t axis = 0; axis + 1 < indices.size(); ++axis)
+      row = row * extents().side(axis) + indices.begin()[axis];
+    return {row, indices.end()[-1]};
+  }
 
  private:
+  explicit Buffer(std::unique_ptr<detail::Storage> storage);
+
   std::unique_ptr<detail::Storage> storage_;
   const Contents* contents_;
 };
 
-/// T is float, double, int or kata::Bfloat16.
+/// T is float, double, int, unsigned, std::int8_t, std::uint8_t, kata::Half or kata::Bfloat16.
 template <class T>
 class Array : public Buffer {
  public:
@@ -115,27 +139,42 @@ class Array : public Buffer {
 
   /// What an input held before the last run, exactly.
   double at(int row, int col = 0) const {
+    if (contents().values == nullptr) return given(row, col);
     return static_cast<const T*>(contents().values)[contents().index(row, col)];
+  }
+  double at(int i, int j, int k, std::integral auto... rest) const {
+    const auto [row, col] = fold({i, j, k, rest...});
+    return at(row, col);
   }
 };
 
 /// `name` is the parameter's name in the contract: findings and counts use it.
 template <class T>
-Array<T> random_input(const char* name, Shape shape, Values values = {}, Layout layout = {}) {
-  return {name, element_of<T>, shape, layout, values};
+Array<T> random_input(const char* name, const Extents& extents, Values values = {},
+                      Layout layout = {}) {
+  return {name, element_of<T>, extents, layout, values};
 }
 
-/// Calls `value_at` once for each element, in row-major order, and rounds the result to T.
+/// Calls `value_at` with the indices of each element, in row-major order, and rounds the result to
+/// T. A case with more than a few million such elements is left out on the simulator.
 template <class T>
-Array<T> input(const char* name, Shape shape, const ValueAt& value_at, Layout layout = {}) {
-  return {name, element_of<T>, shape, layout, value_at};
+Array<T> input(const char* name, const Extents& extents, auto value_at, Layout layout = {}) {
+  const ValueAt in_matrix = detail::by_row_and_col<double>(extents, value_at);
+  return {name, element_of<T>, extents, layout, in_matrix, Buffer::Rows::related};
+}
+
+/// The same, where each row is drawn without regard to the others. A large case then repeats the
+/// first rows, if their length is a power of two.
+template <class T>
+Array<T> random_rows(const char* name, Shape shape, const ValueAt& value_at) {
+  return {name, element_of<T>, shape, {}, value_at, Buffer::Rows::independent};
 }
 
 /// An output or scratch space. It holds NaN (or, of integers, garbage) when a run begins.
 /// For a value that the function returns, use `{1}` and kata::on_host, and assign to `*data()`.
 template <class T>
-Array<T> poisoned_output(const char* name, Shape shape, Layout layout = {}) {
-  return {name, element_of<T>, shape, layout};
+Array<T> poisoned_output(const char* name, const Extents& extents, Layout layout = {}) {
+  return {name, element_of<T>, extents, layout};
 }
 
 }  // namespace kata

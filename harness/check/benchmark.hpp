@@ -12,12 +12,6 @@
 
 namespace kata {
 
-/// What the student's function is timed against. It may use the same arrays.
-struct Baseline {
-  std::string name;  ///< "cublasSgemm", "the stub".
-  Call call;
-};
-
 struct Benchmark {
   std::string name;       ///< Defaults to the `TEST_CASE`'s.
   double flops = 0;       ///< That the problem needs; an FMA is two.

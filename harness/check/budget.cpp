@@ -1,6 +1,7 @@
 #include "check/budget.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 
 #include "check/detail/announce.hpp"
@@ -17,6 +18,10 @@ using sim::LaunchRecord;
 events::Location location_of(const LaunchRecord& launch) {
   return {.role = "worst", .host = launch.where};
 }
+
+double volume_of(const auto& sides) { return 1.0 * sides[0] * sides[1] * sides[2]; }
+
+double blocks_of(const LaunchRecord& launch) { return volume_of(launch.counts.grid); }
 
 /// The line that scores highest over all launches; or, if none scores, the first launch.
 events::Location worst_line(const sim::Activity& activity, const Metric& score) {
@@ -96,11 +101,19 @@ Figure Usage::launches() const {
   return add_up(activity.launches, [](const LaunchRecord&) { return 1.0; });
 }
 
-Figure Usage::blocks() const {
+Figure Usage::blocks() const { return add_up(activity.launches, blocks_of); }
+
+Figure Usage::warps() const {
   return add_up(activity.launches, [](const LaunchRecord& launch) {
-    const auto& grid = launch.counts.grid;
-    return 1.0 * grid[0] * grid[1] * grid[2];
+    return blocks_of(launch) * std::ceil(volume_of(launch.counts.block) / 32);
   });
+}
+
+Figure Usage::largest_grid() const {
+  Figure largest{0, blocks().worst};
+  for (const LaunchRecord& launch : activity.launches)
+    largest.value = std::max(largest.value, blocks_of(launch));
+  return largest;
 }
 
 Figure Usage::copied_bytes(CopyKind kind) const {
@@ -115,15 +128,21 @@ Figure Usage::busiest_thread_load_bytes() const {
   });
 }
 
-Usage count(const std::string& label, const Call& call) {
-  detail::CaseState& test = detail::session().test;
+sim::Activity detail::count_once(const std::string& label, const Call& call) {
+  CaseState& test = session().test;
   if (test.stage != "budget" && test.stage != "estimate")
-    throw std::logic_error("kata::count belongs in a kata::budget or kata::estimated case");
-  Usage used{detail::run_once(label, call, true)};
+    throw std::logic_error("counting belongs in a kata::budget or kata::estimated case");
+  const Usage used{run_once(label, call, Build::optimised)};
   test.run.counted_without_kernel =
       used.activity.launches.empty() && used.activity.library_calls.empty();
   test.did_work = did_work(used);
-  return used;
+  return used.activity;
+}
+
+Usage count(const std::string& label, const Call& call) {
+  if (detail::session().test.stage == "budget")
+    detail::run_once(label, call, detail::Build::unoptimised);
+  return {detail::count_once(label, call)};
 }
 
 void expect_within(const Budget& budget) {

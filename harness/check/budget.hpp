@@ -31,6 +31,7 @@ using Metric = std::function<double(const Counts&)>;
 /// What one call of the student's function did, over all its launches.
 struct Usage {
   sim::Activity activity;
+  Work work;  ///< What the problem needed, if a kata::Problem was counted.
 
   Figure total(const Metric& metric) const;
   /// Of the global traffic on the array of this name.
@@ -39,13 +40,15 @@ struct Usage {
   Figure ratio(const Metric& actual, const Metric& ideal) const;
   Figure launches() const;
   Figure blocks() const;
+  Figure warps() const;
+  Figure largest_grid() const;  ///< In blocks.
   Figure copied_bytes(CopyKind kind) const;
   Figure busiest_thread_load_bytes() const;
 };
 
-/// kata::run, counting traffic in the optimised build. Only for a kata::budget or kata::estimated
-/// case; a budget case should check the result first. A right result that no kernel computed is
-/// `not-allowed`.
+/// kata::run, and then a run of the optimised build, whose traffic is counted and whose output
+/// stays. Only for a kata::budget or kata::estimated case; check the result first. A right result
+/// that no kernel computed is `not-allowed`.
 Usage count(const std::string& label, const Call& call);
 
 inline constexpr double unlimited = std::numeric_limits<double>::infinity();

@@ -1,19 +1,22 @@
 /// @file
 /// Everything that a lesson's `check.cpp` needs. docs/instructors/writing-a-lesson.md is the guide.
 ///
-/// A check is a list of doctest cases, smallest first. Each makes its arrays, calls the student's
-/// function through kata::run, kata::count or kata::measure, and says what it expects. The first
+/// A check is a list of doctest cases, smallest first. Each runs, counts or times a kata::Problem,
+/// which makes the arrays, calls the student's function and says what it expects. The first
 /// case that fails is the last to run. In a lesson of several parts, each part is a `TEST_SUITE`,
 /// and stops and is scored on its own.
 #pragma once
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
+
 #include "check/array.hpp"
 #include "check/benchmark.hpp"
 #include "check/budget.hpp"
 #include "check/expect.hpp"
 #include "check/picture.hpp"
+#include "check/problem.hpp"
 #include "check/run.hpp"
 
 namespace kata {

@@ -21,7 +21,18 @@ class Bfloat16 {
   std::uint16_t bits_;
 };
 
-enum class Element { none, float32, float64, int32, bfloat16 };
+/// Laid out as `__half`.
+class Half {
+ public:
+  /// Rounds a finite value to nearest, ties to even.
+  explicit Half(double value);
+  operator double() const;
+
+ private:
+  std::uint16_t bits_;
+};
+
+enum class Element { none, float32, float64, int32, uint32, int8, uint8, half, bfloat16 };
 
 template <class T>
 inline constexpr Element element_of = Element::none;
@@ -31,6 +42,14 @@ template <>
 inline constexpr Element element_of<double> = Element::float64;
 template <>
 inline constexpr Element element_of<int> = Element::int32;
+template <>
+inline constexpr Element element_of<unsigned> = Element::uint32;
+template <>
+inline constexpr Element element_of<std::int8_t> = Element::int8;
+template <>
+inline constexpr Element element_of<std::uint8_t> = Element::uint8;
+template <>
+inline constexpr Element element_of<Half> = Element::half;
 template <>
 inline constexpr Element element_of<Bfloat16> = Element::bfloat16;
 

@@ -7,9 +7,11 @@
 #include "check/detail/announce.hpp"
 #include "check/detail/backend.hpp"
 #include "check/detail/diagnosis.hpp"
+#include "check/detail/elements.hpp"
 #include "check/detail/session.hpp"
 #include "check/detail/steps.hpp"
 #include "check/detail/storage.hpp"
+#include "check/detail/trial.hpp"
 #include "events/channel.hpp"
 
 namespace kata {
@@ -49,6 +51,7 @@ std::optional<std::size_t> find_wrong_element(const Storage& out, const Oracle& 
   if (!all)
     for (const std::size_t index : pick_elements(out.shape(), sampled.elements))
       if (!compare(out, oracle, index).passes()) return index;
+  if (!all && !out.is_copied_whole()) return std::nullopt;
 
   std::size_t index = 0;
   for (int row = 0; row < out.shape().rows; ++row)
@@ -73,6 +76,7 @@ void explain(const Storage& out, const Oracle& oracle, Sampled sampled, std::siz
   detail::WrongOutput output{
       .name = out.name(),
       .element = out.element(),
+      .extents = out.extents(),
       .shape = out.shape(),
       .oracle = oracle,
       .first_oblong = session().test.run.has_oblong && part.square_passed && !part.oblong_passed};
@@ -87,21 +91,42 @@ void explain(const Storage& out, const Oracle& oracle, Sampled sampled, std::siz
   detail::stop_unless_measuring();
 }
 
-}  // namespace
+/// In a kata::Problem, the oracle may do about as much arithmetic as a small case needs.
+Sampled affordable(Sampled asked, std::size_t elements) {
+  const std::optional<detail::Task>& task = session().test.task;
+  const bool is_trial = detail::is_trial();
+  if (!task || (asked.elements != 0 && !is_trial)) return asked;
+  const double flops = is_trial ? 1 << 21 : 1 << 26;
+  const double fewest = is_trial ? 2 : 256, most = is_trial ? 1 << 10 : 1 << 20;
+  const double count = std::clamp(flops * elements / std::max(task->work.flops, 1.0), fewest, most);
+  return {count < elements ? static_cast<int>(count) : 0};
+}
 
-void expect_close(const Buffer& out, const Oracle& oracle, Sampled sampled) {
-  if (const auto index = find_wrong_element(out.storage(), oracle, sampled))
-    explain(out.storage(), oracle, sampled, *index);
+void expect(const Storage& out, const Oracle& oracle, Sampled asked) {
+  const Sampled sampled = affordable(asked, out.shape().size());
+  if (const auto index = find_wrong_element(out, oracle, sampled))
+    explain(out, oracle, sampled, *index);
   session().test.run.verified = true;
 }
 
-void expect_equal(const Buffer& out, const Oracle& oracle, Sampled sampled) {
-  const auto exactly = [&](int row, int col) {
+Oracle without_limits(const Oracle& oracle) {
+  return [&oracle](int row, int col) {
     Expected expected = oracle(row, col);
     expected.limit = 0;
     return expected;
   };
-  expect_close(out, exactly, sampled);
+}
+
+}  // namespace
+
+void expect_close(const Buffer& out, const AnyOracle& oracle, Sampled sampled) {
+  const std::optional<detail::Task>& task = session().test.task;
+  if (task && task->exact) return expect_equal(out, oracle, sampled);
+  expect(out.storage(), oracle.for_array(out.extents()), sampled);
+}
+
+void expect_equal(const Buffer& out, const AnyOracle& oracle, Sampled sampled) {
+  expect(out.storage(), without_limits(oracle.for_array(out.extents())), sampled);
 }
 
 void expect_that(bool holds, const std::string& complaint) {
@@ -128,13 +153,13 @@ void expect_repeatable(const Buffer& out, const std::string& label, const Call& 
     if (bytes == first) continue;
     const std::size_t same =
         std::mismatch(bytes.begin(), bytes.end(), first.begin()).first - bytes.begin();
-    const std::size_t index = same / (bytes.size() / storage.shape().size());
+    const std::size_t index = same / detail::size_of(storage.element());
     const int row = index / out.cols(), col = index % out.cols();
     detail::fail({.kind = "wrong-result",
                   .variant = "not-repeatable",
                   .facts = {{"name", storage.name()},
-                            {"element", detail::subscript(row, col, out.cols())},
-                            {"first", storage.decode(first.data(), index)},
+                            {"element", out.extents().subscript(row, col)},
+                            {"first", detail::load(storage.element(), first.data(), index)},
                             {"got", out.got(row, col)}}});
   }
 }

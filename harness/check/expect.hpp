@@ -55,16 +55,29 @@ class Sum {
 /// it looks at `out.got(row, col)` and returns that if it is one of them.
 using Oracle = std::function<Expected(int row, int col)>;
 
+/// An Oracle, or such a function of one index for each of the array's sides; of none, for a scalar.
+class AnyOracle {
+ public:
+  template <class Function>
+  AnyOracle(Function function)
+      : for_array([function](const Extents& extents) {
+          return detail::by_row_and_col<Expected>(extents, function);
+        }) {}
+
+  std::function<Oracle(const Extents&)> for_array;
+};
+
 /// For large outputs: ask the oracle about the corners, this many random elements, and any that
-/// is unwritten or not finite. Zero asks about all.
+/// is unwritten or not finite. Zero asks about all, or in a kata::Problem about as many as its work
+/// makes cheap.
 struct Sampled {
   int elements = 0;
 };
 
-void expect_close(const Buffer& out, const Oracle& oracle, Sampled sampled = {});
+void expect_close(const Buffer& out, const AnyOracle& oracle, Sampled sampled = {});
 
 /// Ignores the oracle's limits, so that one oracle serves the small-integer case too.
-void expect_equal(const Buffer& out, const Oracle& oracle, Sampled sampled = {});
+void expect_equal(const Buffer& out, const AnyOracle& oracle, Sampled sampled = {});
 
 /// For what no oracle can say. `complaint` is the finding's message.
 void expect_that(bool holds, const std::string& complaint);

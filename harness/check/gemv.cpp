@@ -26,6 +26,20 @@ Expected row_times(const Array<T>& m, int row, const std::vector<double>& w) {
 
 }  // namespace
 
+std::string GemvScene::note(int rows) const {
+  if (winner) return "largest in row " + std::to_string((*winner + rows) % rows);
+  return of_m.high < 0 ? "all results negative" : "";
+}
+
+void GemvScene::arrange(Buffer& m, Buffer& w) const {
+  if (!winner) return;
+  // A row's sum of random terms has a deviation of a third of this root.
+  const int last = m.cols() - 1;
+  m.set((*winner + m.rows()) % m.rows(), last, 8 * std::sqrt(m.cols()));
+  if (w.cols() < m.cols()) return w.set(last, 0, 1);
+  for (int vector = 0; vector < w.rows(); ++vector) w.set(vector, last, 1);
+}
+
 template <class T>
 Expected largest_of_product(const Array<T>& m, const std::function<double(int col)>& w) {
   std::vector<double> vector(m.cols());

@@ -98,6 +98,7 @@ const Config given_config = read_config();
 
 bool run_check(const Config& config) {
   session().keep_going = config.keep_going;
+  session().seconds = config.seconds;
   session().host_seconds = config.host_seconds;
   std::vector<PlannedCase> cases = list_test_cases();
   if (cases.empty()) throw std::runtime_error("no TEST_CASE was linked in");

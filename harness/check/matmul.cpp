@@ -1,47 +1,47 @@
 #include "check/matmul.hpp"
 
-#include "check/benchmark.hpp"
+#include <algorithm>
+
 #include "check/detail/cublas.hpp"
 #include "check/expect.hpp"
+#include "check/problem.hpp"
 
 namespace kata {
 namespace {
 
-struct Product {
-  Matmul matmul;
-  Sides sides;
-  Values values = signed_values;
-  const Array<float> a = random_input<float>("a", {sides.m, sides.k}, values);
-  const Array<float> b = random_input<float>("b", {sides.k, sides.n}, values);
-  Array<float> c = poisoned_output<float>("c", {sides.m, sides.n});
-
-  std::string label() const { return sizes({{"m", sides.m}, {"k", sides.k}, {"n", sides.n}}); }
-
-  Call call() {
-    return [this] { matmul(a.data(), b.data(), c.data(), sides.m, sides.k, sides.n); };
-  }
-
-  void verify() const {
-    const auto oracle = [this](int row, int col) {
-      Sum<float> sum;
-      for (int i = 0; i < sides.k; ++i) sum.add(a.at(row, i) * b.at(i, col));
-      return sum;
-    };
-    constexpr int most_terms = 1 << 24;  // About a tenth of a second of the oracle's time.
-    const Sampled sampled{sides.multiply_adds() > most_terms ? most_terms / sides.k : 0};
-    if (values.whole)
-      expect_equal(c, oracle, sampled);
-    else
-      expect_close(c, oracle, sampled);
-  }
+const auto multiply = [](int m, int k, int n, Matmul matmul, Values values = {}) {
+  const auto a = random_input<float>("a", {m, k}, values);
+  const auto b = random_input<float>("b", {k, n}, values);
+  auto c = poisoned_output<float>("c", {m, n});
+  run([&] { matmul(a.data(), b.data(), c.data(), m, k, n); },
+      {"cublasSgemm", [&] { detail::cublas_matmul(a.data(), b.data(), c.data(), m, k, n); }});
+  expect_close(c, [&](int row, int col) {
+    Sum<float> sum;
+    for (int i = 0; i < k; ++i) sum.add(a.at(row, i) * b.at(i, col));
+    return Expected{sum.value(), values.whole ? 0 : sum.limit()};
+  });
 };
+
+constexpr int longest_side = 32'768;
+
+auto products(int longest_k = longest_side) {
+  return Problem{
+      {{"m", 1, longest_side}, {"k", 1, longest_k}, {"n", 1, longest_side}},
+      multiply,
+      [](int m, int k, int n) {
+        return Sides{m, k, n}.work();
+      },
+      [](int m, int k, int n) { return k <= longest_side || std::max(m, n) <= longest_side / 2; }};
+}
 
 }  // namespace
 
 void check_matmul(Matmul matmul, Sides sides, Values values) {
-  Product product{matmul, sides, values};
-  run(product.label(), product.call());
-  product.verify();
+  products()({sides.m, sides.k, sides.n}, matmul, values);
+}
+
+void check_matmul_contract(Matmul matmul, int longest_k) {
+  products(longest_k).check_contract(matmul);
 }
 
 void check_small_matmuls(Matmul matmul) {
@@ -65,9 +65,7 @@ void check_large_matmuls(Matmul matmul) {
 }
 
 Usage count_matmul(Matmul matmul, Sides sides) {
-  Product product{matmul, sides};
-  Usage used = count(product.label(), product.call());
-  product.verify();
+  Usage used = products().count({sides.m, sides.k, sides.n}, matmul);
   expect_kernel_flops(used, sides.multiply_adds());
   return used;
 }
@@ -77,18 +75,7 @@ void estimate_matmul(const std::string& name, const Usage& used, Sides counted, 
 }
 
 void measure_matmul(Matmul matmul, Sides sides, double bar, double goal) {
-  Product product{matmul, sides};
-  const auto with_cublas = [&] {
-    detail::cublas_matmul(product.a.data(), product.b.data(), product.c.data(), sides.m, sides.k,
-                          sides.n);
-  };
-  measure({.flops = sides.work().flops,
-           .bytes = sides.work().bytes,
-           .baseline = {"cublasSgemm", with_cublas},
-           .bar = bar,
-           .goal = goal},
-          product.call());
-  product.verify();
+  products().measure({sides.m, sides.k, sides.n}, {.bar = bar, .goal = goal}, matmul);
 }
 
 void measure_matmul(Matmul matmul, int side, double bar, double goal) {

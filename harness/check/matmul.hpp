@@ -31,6 +31,9 @@ void check_matmul_edges(Matmul matmul, Sides tile);
 /// Sides in the thousands, for a kata::on_gpu case.
 void check_large_matmuls(Matmul matmul);
 
+/// Problem::check_contract, for sides up to 32,768. A longer k goes with m and n of half that.
+void check_matmul_contract(Matmul matmul, int longest_k = 32'768);
+
 /// Checks one product, and that kernels did its arithmetic, for a kata::budget case.
 Usage count_matmul(Matmul matmul, Sides sides);
 

@@ -45,6 +45,7 @@ Config read_config() {
   config.benchmarks = fields.value("benchmarks", config.benchmarks);
   config.ungraded_benchmarks = fields.value("ungraded_benchmarks", config.ungraded_benchmarks);
   config.keep_going = fields.value("keep_going", config.keep_going);
+  config.seconds = fields.value("seconds", config.seconds);
   config.host_seconds = fields.value("host_seconds", config.host_seconds);
   config.parts = fields.value("parts", config.parts);
   return config;
@@ -110,6 +111,10 @@ void error_map(const std::string& array, const ErrorMap& map) {
                         .cell_rows = map.cell.rows,
                         .cell_cols = map.cell.cols,
                         .cells = map.cells});
+}
+
+void failing_size(const std::string& first_seen, const std::string& passing, const char* cause) {
+  schema::emit(schema::FailingSize{first_seen, passing, cause});
 }
 
 void budget(const std::string& what, double measured, double limit, bool is_cap, bool met,

@@ -32,6 +32,8 @@ struct Config {
   /// For scoring: go on after a simulator finding, measure the budget of a wrong output too, and
   /// last of all run the cases that a failure left out.
   bool keep_going = false;
+  int seconds =
+      0;  ///< The limit on processor time, within which large cases must keep. 0 for none.
   /// How long the answer's own host code may run in one call of an ordinary, and so small, case.
   /// 0 sets no limit. See detail/host_watch.hpp.
   int host_seconds = 0;

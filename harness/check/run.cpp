@@ -7,9 +7,43 @@
 
 namespace kata {
 
-void run(const std::string& label, const Call& call) { detail::run_once(label, call, false); }
+void run(const std::string& label, const Call& call, const Baseline& baseline) {
+  using detail::Build;
+  using Mode = detail::Task::Mode;
+  std::optional<detail::Task>& task = detail::session().test.task;
+  if (!task) {
+    detail::run_once(label, call, Build::unoptimised);
+    return;
+  }
+  task->has_run = true;
+  const std::string whole_label = label.empty() ? task->label : task->label + ", " + label;
+  if (task->mode == Mode::measure) {
+    if (baseline.call) task->benchmark.baseline = baseline;
+    measure(task->benchmark, call);
+  } else if (task->mode == Mode::count) {
+    task->activity = detail::count_once(whole_label, call);
+  } else {
+    detail::run_once(whole_label, call,
+                     task->mode == Mode::check ? Build::unoptimised : Build::optimised);
+  }
+}
 
-void run(const Call& call) { run("", call); }
+void run(const Call& call, const Baseline& baseline) { run("", call, baseline); }
+
+std::optional<Mishap> run_with_failure(int nth, const Call& call) {
+  std::string failed;
+  const sim::Activity activity = detail::run_once(
+      "with an error from call " + std::to_string(nth),
+      [&] {
+        detail::backend::inject_failure(nth);
+        call();
+        failed = detail::backend::end_injection();
+      },
+      detail::Build::unoptimised);
+  if (failed.empty()) return std::nullopt;
+  detail::session().test.run.cuda_error.clear();  // It was expected.
+  return Mishap{failed, failed.starts_with("cudaMalloc"), activity.leaked_bytes};
+}
 
 void measure(const Benchmark& benchmark, const Call& call) {
   detail::CaseState& test = detail::session().test;

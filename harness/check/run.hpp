@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
+#include <optional>
 #include <string>
 
 struct cublasContext;
@@ -13,10 +14,28 @@ namespace kata {
 
 using Call = std::function<void()>;
 
+/// What the student's function is timed against. It may use the same arrays.
+struct Baseline {
+  std::string name;  ///< "cublasSgemm", "the stub".
+  Call call;
+};
+
 /// Resets the arrays, calls, waits for every device and reads the outputs back. Findings name
-/// the `TEST_CASE` and then `label`, which tells its runs apart: "n = 33".
-void run(const std::string& label, const Call& call);
-void run(const Call& call);
+/// the `TEST_CASE` and then `label`, which tells its runs apart: "n = 33". The baseline is for the
+/// body of a kata::Problem, and is called only when that is timed.
+void run(const std::string& label, const Call& call, const Baseline& baseline = {});
+void run(const Call& call, const Baseline& baseline = {});
+
+/// A call that was made to fail.
+struct Mishap {
+  std::string call;          ///< "cudaMalloc", say.
+  bool is_allocation;        ///< It found no memory. Any other did its work, and returned an error.
+  std::size_t leaked_bytes;  ///< Device memory that the run allocated, and did not free.
+};
+
+/// kata::run, in which the `nth` allocation, copy or cuBLAS product fails, counting from 1. Returns
+/// nothing if there were fewer. For a kata::on_simulator case.
+std::optional<Mishap> run_with_failure(int nth, const Call& call);
 
 /// A label: `sizes({{"m", 3}, {"n", 5}})` is "m = 3, n = 5".
 std::string sizes(std::initializer_list<std::pair<const char*, long>> named);

@@ -1,6 +1,10 @@
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <stdexcept>
 
 #include "check/detail/backend.hpp"
+#include "simulator/injection.hpp"
 #include "simulator/model/estimate_event.hpp"
 
 namespace kata::detail::backend {
@@ -17,7 +21,25 @@ void mark_uninitialized(const void* pointer, std::size_t bytes) {
   sim::mark_uninitialized(pointer, bytes);
 }
 
-void set_counting(bool counting) { sim::set_pass(counting ? sim::Pass::both : sim::Pass::check); }
+void repeat(const void* allocation, std::string_view tile, bool is_set) {
+  const int file = memfd_create("kata-tile", MFD_CLOEXEC);
+  if (write(file, tile.data(), tile.size()) != static_cast<ssize_t>(tile.size()))
+    throw std::bad_alloc();
+  sim::repeat_file(allocation, file, tile.size(), is_set);
+  close(file);
+}
+
+void begin_trial(sim::Trial& trial, const sim::Sabotage& sabotage) {
+  sim::begin_trial(trial, sabotage);
+}
+
+void end_trial() { sim::end_trial(); }
+
+void inject_failure(int nth) { sim::inject_failure(nth); }
+
+std::string end_injection() { return sim::end_injection(); }
+
+void set_counting(bool counting) { sim::set_pass(counting ? sim::Pass::count : sim::Pass::check); }
 
 void set_schedule(std::uint64_t seed) { sim::set_schedule(seed); }
 

@@ -180,7 +180,7 @@ class _Job:
         seconds = options.time_limit or seconds
         config = {"seed": self.seed, "keep_going": options.keep_going, "parts": options.parts}
         config |= {"estimates": options.estimates, "host_seconds": host_seconds(seconds)}
-        config |= {"ungraded_benchmarks": options.ungraded_benchmarks}
+        config |= {"ungraded_benchmarks": options.ungraded_benchmarks, "seconds": seconds}
         budget = options.instruction_budget
         return Launch(
             Limits(seconds, WALL_FACTOR * seconds, memory_bytes=memory_bytes),

@@ -146,6 +146,14 @@ class ErrorMap(InPart):
     cells: list[str]
 
 
+class FailingSize(TypedDict):
+    """After the findings of a large case. The sizes are labels, such as "n = 4096"."""
+
+    first_seen: str
+    passing: str  #: Empty if no smaller size is known to pass.
+    cause: Literal["capped-grid", "grid-limit", "overflow", "fixed-size"]
+
+
 class Budget(InCase):
     what: str
     part: str
@@ -328,6 +336,7 @@ EVENTS: dict[type, str] = {
     Finding: "finding",
     Note: "note",
     ErrorMap: "error_map",
+    FailingSize: "failing_size",
     Budget: "budget",
     Progress: "progress",
     Launch: "kernel",

@@ -102,6 +102,8 @@ def fill_in(finding: Finding, roles: Mapping[str, Sequence[Location]]) -> Findin
     case = str(finding.facts.get("case", ""))
     if case and not any(case in line for line in [finding.message, *finding.details]):
         finding.details.insert(0, f'case "{case}"')
+    if "build" in finding.facts:
+        finding.details.append("this run is of the optimised build, which is what a GPU runs")
     if part := finding.facts.get("part"):
         finding.details.insert(0, f'in the part "{part}"')
     if missing:

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "events/relay.hpp"
 #include "events/schema.hpp"
 
 namespace kata::events {
@@ -27,7 +28,7 @@ std::string take_variable(const char* name, const char* fallback) {
 
 // Never destroyed: the program's own static destructors may still have something to report.
 const std::string& token = *new std::string(take_variable("KATA_REPORT_TOKEN", ""));
-std::FILE* const output = fdopen(std::stoi(take_variable("KATA_REPORT_FD", "2")), "a");
+std::FILE* output = fdopen(std::stoi(take_variable("KATA_REPORT_FD", "2")), "a");
 std::atomic<int> errors = 0;
 
 schema::Place describe(const Location& location) {
@@ -56,6 +57,14 @@ void emit(const Finding& finding) {
   for (const Location& location : finding.locations) event.locations.push_back(describe(location));
   for (const auto& [name, fact] : finding.facts) event.facts[name] = fact;
   emit(event);
+}
+
+void divert(int descriptor) { output = fdopen(descriptor, "a"); }
+
+void relay(std::string_view lines, int error_findings) {
+  errors += error_findings;
+  std::fwrite(lines.data(), 1, lines.size(), output);
+  std::fflush(output);
 }
 
 int error_count() { return errors; }

@@ -115,6 +115,14 @@ static void to_json(json& out, [[maybe_unused]] const ErrorMap& in) {
 }
 void emit(const ErrorMap& event) { events::emit("error_map", encode(event)); }
 
+static void to_json(json& out, [[maybe_unused]] const FailingSize& in) {
+  out = json::object();
+  out["first_seen"] = encode(in.first_seen);
+  out["passing"] = encode(in.passing);
+  out["cause"] = encode(in.cause);
+}
+void emit(const FailingSize& event) { events::emit("failing_size", encode(event)); }
+
 static void to_json(json& out, [[maybe_unused]] const Budget& in) {
   out = json::object();
   out["what"] = encode(in.what);

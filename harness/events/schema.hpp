@@ -106,6 +106,13 @@ struct ErrorMap {
 };
 void emit(const ErrorMap& event);
 
+struct FailingSize {
+  std::string first_seen{};
+  std::string passing{};
+  std::string cause{};
+};
+void emit(const FailingSize& event);
+
 struct Budget {
   std::string what{};
   std::string part{};

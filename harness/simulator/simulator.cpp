@@ -14,6 +14,7 @@
 #include "simulator/observers/roster.hpp"
 #include "simulator/ptx/lexer.hpp"
 #include "simulator/repeats.hpp"
+#include "simulator/trial.hpp"
 
 namespace kata::sim {
 
@@ -113,7 +114,8 @@ struct Simulator::Parts {
   /// The unoptimised build may split a vector access into scalars that any address suits, and its
   /// frames are not a GPU's. So this rehearses the start of the optimised one.
   std::optional<Halt> rehearse(Module& module, const Launch& launch, RunOptions options) {
-    if (launch.kernel->from_toolkit || events::error_count() > 0) return std::nullopt;
+    if (launch.kernel->from_toolkit || events::error_count() > 0 || running_trial() != nullptr)
+      return std::nullopt;
     const KernelInfo& kernel = optimised_kernel(module, launch.kernel->symbol).info;
     const Conduct& conduct = kernel.conduct;
     if ((!conduct.has_vector_access && !conduct.recurses) || &kernel == launch.kernel)

@@ -41,4 +41,6 @@ TEST_CASE("coalescing" * kata::budget) {
   });
 }
 
+TEST_CASE("the whole contract") { kata::check_matmul_contract(matmul); }
+
 TEST_CASE("naive-4096" * kata::benchmark) { kata::measure_matmul(matmul, 4096, 0.10); }

@@ -34,4 +34,6 @@ TEST_CASE("reuse" * kata::budget) {
   });
 }
 
+TEST_CASE("the whole contract") { kata::check_matmul_contract(matmul); }
+
 TEST_CASE("tiled-4096" * kata::benchmark) { kata::measure_matmul(matmul, 4096, 0.16); }

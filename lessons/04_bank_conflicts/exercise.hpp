@@ -13,6 +13,6 @@
 /// @param x_pitch  Bytes between rows of x: a multiple of 16, at least cols * sizeof(float).
 /// @param g        Device memory, cols × cols. It arrives holding garbage; write both triangles.
 /// @param g_pitch  Bytes between rows of g, under the same rules. It may differ from x_pitch.
-/// @param rows     At least 1.
-/// @param cols     At least 1.
+/// @param rows     From 1 to 32,768.
+/// @param cols     From 1 to 32,768.
 void gram(const float* x, std::size_t x_pitch, float* g, std::size_t g_pitch, int rows, int cols);

@@ -30,54 +30,49 @@ double galaxies(int body, int field) {
   return fields[field];
 }
 
-struct Problem {
-  int n;
-  kata::ValueAt scene = cloud;
-  float softening_squared = kata::uniform(0.005, 0.02);
-  const kata::Array<float> bodies = kata::input<float>("bodies", {n, 4}, scene);
-  kata::Array<float> accelerations = kata::poisoned_output<float>("accelerations", {n, 4});
-
-  std::string label() const { return kata::sizes({{"n", n}}); }
-
-  double pairs() const { return 1.0 * n * n; }
-
-  kata::Call call(decltype(&gravity) function = gravity) {
-    return [this, function] {
-      function(bodies.data<float4>(), accelerations.data<float4>(), n, softening_squared);
-    };
-  }
-
-  double pull(int i, int j, int axis) const {
+kata::Expected pull_on(const kata::Array<float>& bodies, int i, int axis,
+                       double softening_squared) {
+  double sum = 0, magnitude = 0;
+  for (int j = 0; j < bodies.rows(); ++j) {
     const auto d = [&](int along) { return bodies.at(j, along) - bodies.at(i, along); };
     const double squared = d(0) * d(0) + d(1) * d(1) + d(2) * d(2) + softening_squared;
-    return bodies.at(j, mass) * d(axis) / (squared * std::sqrt(squared));
+    const double term = bodies.at(j, mass) * d(axis) / (squared * std::sqrt(squared));
+    sum += term;
+    magnitude += std::abs(term);
   }
+  // Two close neighbours can cancel, so a running sum may be as large as `magnitude` even where
+  // the total is small. The limit's 32 roundoffs cover a term's own, rsqrtf's included.
+  const double roundoff = std::numeric_limits<float>::epsilon() / 2;
+  return {sum, kata::rounding_limit(roundoff, magnitude, magnitude, bodies.rows())};
+}
 
-  kata::Oracle oracle() const {
-    return [this](int i, int axis) -> kata::Expected {
-      if (axis == mass) return 0.0;
-      double sum = 0, magnitude = 0;
-      for (int j = 0; j < n; ++j) {
-        const double term = pull(i, j, axis);
-        sum += term;
-        magnitude += std::abs(term);
-      }
-      // Two close neighbours can cancel, so a running sum may be as large as `magnitude` even
-      // where the total is small. The limit's 32 roundoffs cover a term's own, rsqrtf's included.
-      const double roundoff = std::numeric_limits<float>::epsilon() / 2;
-      return {sum, kata::rounding_limit(roundoff, magnitude, magnitude, n)};
+void show(const kata::Array<float>& bodies, const kata::Array<float>& accelerations) {
+  std::vector<kata::Arrow> arrows(bodies.rows());
+  for (int i = 0; i < bodies.rows(); ++i)
+    arrows[i] = {bodies.at(i, 0), bodies.at(i, 1), accelerations.got(i, 0),
+                 accelerations.got(i, 1)};
+  kata::show_arrows("Your accelerations", arrows);
+}
+
+const auto check_gravity = [](int n, double (*scene)(int, int) = cloud) {
+  const float softening_squared = scene == two_heaps ? 1 : kata::uniform(0.005, 0.02);
+  const auto bodies = kata::random_rows<float>("bodies", {n, 4}, scene);
+  auto accelerations = kata::poisoned_output<float>("accelerations", {n, 4});
+  const auto call = [&](decltype(&gravity) function) -> kata::Call {
+    return [&, function] {
+      function(bodies.data<float4>(), accelerations.data<float4>(), n, softening_squared);
     };
-  }
-
-  void check(kata::Sampled sampled = {}) {
-    kata::run(label(), call());
-    kata::expect_close(accelerations, oracle(), sampled);
-  }
+  };
+  kata::run(call(gravity), {"the stub", call(untiled_gravity)});
+  if (scene == galaxies) show(bodies, accelerations);
+  kata::expect_close(accelerations, [&](int i, int axis) {
+    return axis == mass ? 0.0 : pull_on(bodies, i, axis, softening_squared);
+  });
 };
 
-void check_counts(std::initializer_list<int> counts) {
-  for (const int n : counts) Problem{n}.check();
-}
+kata::Work work(int n) { return {.flops = 20.0 * n * n, .bytes = 2.0 * n * sizeof(float4)}; }
+
+const kata::Problem clouds{{{"n", 1, 1 << 24}}, check_gravity, work};
 
 kata::Figure busiest_thread_flops(const kata::Usage& used) {
   kata::Figure most{0, used.total(&kata::Counts::flops).worst};
@@ -86,51 +81,34 @@ kata::Figure busiest_thread_flops(const kata::Usage& used) {
   return most;
 }
 
-constexpr int benchmark_bodies = 131'072;
-
-kata::Work work(int n) { return {.flops = 20.0 * n * n, .bytes = 2.0 * n * sizeof(float4)}; }
-
 }  // namespace
 
-TEST_CASE("a few bodies") { check_counts({1, 2, 3, 7}); }
+TEST_CASE("a few bodies") { clouds.each({1, 2, 3, 7}); }
 
-TEST_CASE("around a tile") { check_counts({31, 33, 64, 255, 257}); }
+TEST_CASE("around a tile") { clouds.each({31, 33, 64, 255, 257}); }
 
-TEST_CASE("small integers") { Problem{130, two_heaps, 1}.check(); }
+TEST_CASE("small integers") { clouds(130, two_heaps); }
 
-TEST_CASE("two galaxies") {
-  Problem problem{200, galaxies};
-  kata::run(problem.label(), problem.call());
-  std::vector<kata::Arrow> arrows(problem.n);
-  for (int i = 0; i < problem.n; ++i)
-    arrows[i] = {problem.bodies.at(i, 0), problem.bodies.at(i, 1), problem.accelerations.got(i, 0),
-                 problem.accelerations.got(i, 1)};
-  kata::show_arrows("Your accelerations", arrows);
-  kata::expect_close(problem.accelerations, problem.oracle());
-}
+TEST_CASE("two galaxies") { clouds(200, galaxies); }
 
-TEST_CASE("many bodies" * kata::on_gpu) {
-  Problem{1025}.check();
-  Problem{20'011}.check({1000});
-}
+TEST_CASE("many bodies" * kata::on_gpu) { clouds.each({1025, 20'011}); }
 
 TEST_CASE("tiles and parts" * kata::budget) {
-  Problem problem{1024};
-  const kata::Usage used = kata::count(problem.label(), problem.call());
-  kata::expect_close(problem.accelerations, problem.oracle(), {400});
-  kata::expect_kernel_flops(used, 8 * problem.pairs());  // Even if each pair is visited once.
-  kata::estimate("nbody", used, work(problem.n), work(benchmark_bodies));
+  const int n = 1024, pairs = n * n;
+  const kata::Usage used = clouds.count(n);
+  kata::expect_kernel_flops(used, 8 * pairs);  // Even if each pair is visited once.
+  clouds.estimate("nbody", 131'072, used);
 
   // A block that works for b bodies scores 16 / b, so any from 8 bodies up passes.
   kata::expect_within({
       .what = "bytes loaded from global memory per pair",
-      .measured = used.total(&kata::Counts::global_load_bytes) / problem.pairs(),
+      .measured = used.total(&kata::Counts::global_load_bytes) / pairs,
       .at_most = 2.5,
       .help = "Every body in a block needs the same sources. Load each once, into a shared tile. "
               "If you do, give each block more bodies: with B of them, a pair costs 16 / B bytes.",
   });
   // One thread a body scores 1, and two score a little over 0.5.
-  const double flops_per_body = used.total(&kata::Counts::flops).value / problem.n;
+  const double flops_per_body = used.total(&kata::Counts::flops).value / n;
   kata::expect_within({
       .what = "bodies' worth of arithmetic done by the busiest thread",
       .measured = busiest_thread_flops(used) / flops_per_body,
@@ -140,13 +118,6 @@ TEST_CASE("tiles and parts" * kata::budget) {
   });
 }
 
-TEST_CASE("nbody" * kata::benchmark) {
-  Problem problem{benchmark_bodies};
-  kata::measure({.flops = work(problem.n).flops,
-                 .bytes = work(problem.n).bytes,
-                 .baseline = {"the stub", problem.call(untiled_gravity)},
-                 .bar_ms = 6.0,
-                 .goal_ms = 5.2},
-                problem.call());
-  kata::expect_close(problem.accelerations, problem.oracle(), {400});
-}
+TEST_CASE("the whole contract") { clouds.check_contract(); }
+
+TEST_CASE("nbody" * kata::benchmark) { clouds.measure(131'072, {.bar_ms = 6.0, .goal_ms = 5.2}); }

@@ -13,18 +13,14 @@ KATA_BASELINE void reloading_assign(const float* points, const float* centres, c
 namespace {
 
 /// One round of assignment.
-struct Problem {
+struct Round {
   const kata::Array<float> points, centres;
   const kata::Array<int> previous;
   int n = points.cols(), k = centres.rows(), dims = points.rows();
   kata::Array<int> labels = kata::poisoned_output<int>("labels", {n});
   kata::Array<int> changed = kata::poisoned_output<int>("changed", {1});
 
-  std::string label() const { return kata::sizes({{"n", n}, {"k", k}, {"dims", dims}}); }
-
-  double coordinates() const { return 1.0 * n * dims; }
-
-  kata::Call call(decltype(&assign) function = assign) {
+  kata::Call call(decltype(&assign) function) {
     return [this, function] {
       function(points.data(), centres.data(), previous.data(), labels.data(), changed.data(), n, k,
                dims);
@@ -47,25 +43,38 @@ struct Problem {
     return as_good ? got : least - squared.begin();
   }
 
-  void expect_right(kata::Sampled sampled = {}) const {
-    kata::expect_equal(
-        labels, [this](int i, int) { return acceptable_label(i); }, sampled);
-    double differing = 0;
-    for (int i = 0; i < n; ++i) differing += labels.got(i) != previous.at(i);
-    kata::expect_equal(changed, [&](int, int) { return differing; });
+  void run(const std::string& label = "") {
+    kata::run(label, call(assign), {"the stub", call(reloading_assign)});
   }
 
-  void check(kata::Sampled sampled = {}) {
-    kata::run(label(), call());
-    expect_right(sampled);
+  void expect_right() const {
+    kata::expect_equal(labels, [this](int i) { return acceptable_label(i); });
+    double differing = 0;
+    for (int i = 0; i < n; ++i) differing += labels.got(i) != previous.at(i);
+    kata::expect_equal(changed, [&] { return differing; });
   }
 };
 
-Problem random_problem(int n, int k, int dims, kata::Values values = kata::signed_values) {
-  return {kata::random_input<float>("points", {dims, n}, values),
-          kata::random_input<float>("centres", {k, dims}, values),
-          kata::random_input<int>("previous", {n}, {.low = 0, .high = k - 1.0})};
+constexpr kata::Values far_away{.low = 9999, .high = 10'001};
+
+const auto check_round = [](int n, int k, int dims, kata::Values values = {}) {
+  Round round{kata::random_input<float>("points", {dims, n}, values),
+              kata::random_input<float>("centres", {k, dims}, values),
+              kata::random_input<int>("previous", {n}, {.low = 0, .high = k - 1.0})};
+  round.run();
+  // Labels are whole numbers, so the usual diagnosis would deny that rounding is to blame.
+  for (int i = 0; values == far_away && i < std::min(n, 1000); ++i)
+    kata::expect_that(round.labels.got(i) == round.acceptable_label(i),
+                      "`labels` is wrong near 10,000, where rounding in |c|² can swamp a distance");
+  round.expect_right();
+};
+
+kata::Work work(int n, int k, int dims) {
+  return {.flops = 2.0 * n * k * dims, .bytes = 1.0 * n * (dims * sizeof(float) + 2 * sizeof(int))};
 }
+
+const kata::Problem rounds{
+    {{"n", 1, 1 << 25}, {"k", 1, max_centres}, {"dims", 1, max_dims}}, check_round, work};
 
 using Points = std::vector<kata::LabelledPoint>;
 
@@ -81,13 +90,13 @@ Points clusters(int n, int k) {
   return points;
 }
 
-Problem planar_problem(const Points& points, const Points& centres) {
+Round planar_round(const Points& points, const Points& centres) {
   const int n = points.size(), k = centres.size();
   return {kata::input<float>("points", {2, n},
                              [&](int d, int i) { return d ? points[i].y : points[i].x; }),
           kata::input<float>("centres", {k, 2},
                              [&](int c, int d) { return d ? centres[c].y : centres[c].x; }),
-          kata::input<int>("previous", {n}, [&](int i, int) { return points[i].label; })};
+          kata::input<int>("previous", {n}, [&](int i) { return points[i].label; })};
 }
 
 /// The other half of k-means. A centre with no points stays where it is.
@@ -104,69 +113,26 @@ void move_to_means(Points& centres, const Points& points) {
   }
 }
 
-struct Size {
-  int n, k, dims;
-
-  kata::Work work() const {
-    return {.flops = 2.0 * n * k * dims,
-            .bytes = 1.0 * n * (dims * sizeof(float) + 2 * sizeof(int))};
-  }
-};
-
-constexpr Size small{1 << 20, 32, 8}, large{1 << 22, 256, 32};
-
-/// From fewer points, with the same centres and dimensions.
-void estimate(const char* name, Size full, int points) {
-  const Size counted{points, full.k, full.dims};
-  Problem problem = random_problem(counted.n, counted.k, counted.dims);
-  kata::estimate(name, kata::count(problem.label(), problem.call()), counted.work(), full.work());
-}
-
-void measure(Size size, double bar_ms, double goal_ms) {
-  Problem problem = random_problem(size.n, size.k, size.dims);
-  kata::measure({.flops = size.work().flops,
-                 .bytes = size.work().bytes,
-                 .baseline = {"the stub", problem.call(reloading_assign)},
-                 .bar_ms = bar_ms,
-                 .goal_ms = goal_ms},
-                problem.call());
-  problem.expect_right({5000});
-}
-
 }  // namespace
 
-TEST_CASE("a few points") {
-  random_problem(1, 1, 1).check();
-  random_problem(5, 2, 1).check();
-  random_problem(7, 3, 2).check();
-}
+TEST_CASE("a few points") { rounds.each({{1, 1, 1}, {5, 2, 1}, {7, 3, 2}}); }
 
-TEST_CASE("around a block") {
-  random_problem(255, 7, 3).check();
-  random_problem(256, 9, 8).check();
-  random_problem(257, 5, 9).check();
-}
+TEST_CASE("around a block") { rounds.each({{255, 7, 3}, {256, 9, 8}, {257, 5, 9}}); }
 
 TEST_CASE("the first round, when every label changes") {
-  planar_problem(clusters(1100, 3), clusters(3, 3)).check();
+  const Points points = clusters(1100, 3);
+  Round round = planar_round(points, clusters(3, 3));
+  round.run("n = 1100, k = 3, dims = 2");
+  round.expect_right();
 }
 
 TEST_CASE("many centres and dimensions") {
-  random_problem(33, 17, 17).check();
-  random_problem(32, max_centres, max_dims).check();
+  rounds.each({{33, 17, 17}, {32, max_centres, max_dims}});
 }
 
-TEST_CASE("small integers, with ties") { random_problem(200, 12, 2, kata::small_integers).check(); }
+TEST_CASE("small integers, with ties") { rounds.exactly({200, 12, 2}); }
 
-TEST_CASE("far from the origin") {
-  Problem problem = random_problem(200, 8, 4, {.low = 9999, .high = 10'001});
-  kata::run(problem.label(), problem.call());
-  // Labels are whole numbers, so the usual diagnosis would deny that rounding is to blame.
-  for (int i = 0; i < problem.n; ++i)
-    kata::expect_that(problem.labels.got(i) == problem.acceptable_label(i),
-                      "`labels` is wrong near 10,000, where rounding in |c|² can swamp a distance");
-  problem.expect_right();
-}
+TEST_CASE("far from the origin") { rounds({200, 8, 4}, far_away); }
 
 TEST_CASE("to convergence") {
   // Every round is judged, so the limit only guards against near ties that flip for ever.
@@ -174,42 +140,47 @@ TEST_CASE("to convergence") {
   Points points = clusters(n, k), centres(k);
   for (int c = 0; c < k; ++c) centres[c] = {points[c].x / 4 + 0.3, points[c].y / 4, c};
 
-  for (int round = 1; round <= most_rounds; ++round) {
-    Problem problem = planar_problem(points, centres);
-    kata::run(kata::sizes({{"round", round}}), problem.call());
-    problem.expect_right();
-    if (problem.changed.got(0) == 0) break;
-    for (int i = 0; i < n; ++i) points[i].label = problem.labels.got(i);
+  for (int number = 1; number <= most_rounds; ++number) {
+    Round round = planar_round(points, centres);
+    round.run(kata::sizes({{"round", number}}));
+    round.expect_right();
+    if (round.changed.got(0) == 0) break;
+    for (int i = 0; i < n; ++i) points[i].label = round.labels.got(i);
     move_to_means(centres, points);
   }
   kata::show_points("Your clusters", points, centres);
 }
 
 TEST_CASE("many points" * kata::on_gpu) {
-  random_problem(1'000'003, 37, 13).check({20'000});
-  random_problem(300'007, 255, 31, {.low = 9999, .high = 10'001}).check({5000});
-}
-
-TEST_CASE("the benchmarks in miniature" * kata::estimated) {
-  estimate("kmeans-small", small, 4096);
-  estimate("kmeans-large", large, 2048);
+  rounds({1'000'003, 37, 13});
+  rounds({300'007, 255, 31}, far_away);
 }
 
 TEST_CASE("loads" * kata::budget) {
-  Problem problem = random_problem(1024, 32, 8);
-  const kata::Usage used = kata::count(problem.label(), problem.call());
-  problem.expect_right();
-  kata::expect_kernel_flops(used, problem.coordinates() * problem.k);
+  const int n = 1024, k = 32, dims = 8;
+  const kata::Usage used = rounds.count({n, k, dims});
+  kata::expect_kernel_flops(used, n * k * dims);
 
   kata::expect_within({
       .what = "loads of each coordinate in `points`",
-      .measured = used.total(&kata::Counts::global_load_bytes, "points") /
-                  (problem.coordinates() * sizeof(float)),
+      .measured =
+          used.total(&kata::Counts::global_load_bytes, "points") / sizeof(float) / (n * dims),
       .at_most = 2,
       .help = "A point is the same for every centre. Load it before the loop over centres.",
   });
 }
 
-TEST_CASE("kmeans-small" * kata::benchmark) { measure(small, 0.030, 0.020); }
+TEST_CASE("the whole contract") { rounds.check_contract(); }
 
-TEST_CASE("kmeans-large" * kata::benchmark) { measure(large, 1.50, 1.25); }
+TEST_CASE("the benchmarks in miniature" * kata::estimated) {
+  rounds.estimate("kmeans-small", {1 << 20, 32, 8}, rounds.count({4096, 32, 8}));
+  rounds.estimate("kmeans-large", {1 << 22, 256, 32}, rounds.count({2048, 256, 32}));
+}
+
+TEST_CASE("kmeans-small" * kata::benchmark) {
+  rounds.measure({1 << 20, 32, 8}, {.bar_ms = 0.030, .goal_ms = 0.020});
+}
+
+TEST_CASE("kmeans-large" * kata::benchmark) {
+  rounds.measure({1 << 22, 256, 32}, {.bar_ms = 1.50, .goal_ms = 1.25});
+}

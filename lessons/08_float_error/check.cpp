@@ -20,86 +20,66 @@ Terms cancelling(int n, double large) {
     terms[i] = paired && i % 2 == 1 ? -terms[i - 1] : kata::uniform() * (paired ? large : 1);
   }
   for (int i = 1; i < n; ++i) std::swap(terms[i], terms[static_cast<int>(kata::uniform(0, i + 1))]);
-  return kata::input<float>("x", {n}, [&](int i, int) { return terms[i]; });
+  return kata::input<float>("x", {n}, [&](int i) { return terms[i]; });
 }
 
-struct Problem {
-  const Terms x;
-  kata::Array<float> result = kata::poisoned_output<float>("result", {1});
-
-  std::string label() const { return kata::sizes({{"n", x.rows()}}); }
-
-  kata::Call call() {
-    return [this] { accurate_sum(x.data(), result.data(), x.rows()); };
+void expect_accurate(const Terms& x, const kata::Array<float>& result) {
+  long double sum = 0;  // Wider than the answers that it judges.
+  double magnitude = 0;
+  for (int i = 0; i < x.rows(); ++i) {
+    sum += x.at(i);
+    magnitude += std::abs(x.at(i));
   }
+  const double exact = sum, limit = 0x1p-23 * std::abs(exact) + 0x1p-40 * magnitude;
 
-  void verify() const {
-    long double sum = 0;  // Wider than the answers that it judges.
-    double magnitude = 0;
-    for (int i = 0; i < x.rows(); ++i) {
-      sum += x.at(i);
-      magnitude += std::abs(x.at(i));
-    }
-    const double exact = sum, limit = 0x1p-23 * std::abs(exact) + 0x1p-40 * magnitude;
-
-    // Elsewhere an error far over the limit is called a bug. Here it may be plain rounding.
-    const double error = std::abs(result.got(0) - exact);
-    if (error > limit && error <= kata::rounding_limit(0x1p-24, exact, magnitude, x.rows())) {
-      std::ostringstream complaint;
-      complaint << "`result` lost digits to rounding: expected " << std::setprecision(9) << exact
-                << ", got " << result.got(0) << std::setprecision(2) << ", with a limit of "
-                << limit;
-      kata::expect_that(false, complaint.str());
-    }
-    kata::expect_close(result, [&](int, int) { return kata::Expected{exact, limit}; });
+  // Elsewhere an error far over the limit is called a bug. Here it may be plain rounding.
+  const double error = std::abs(result.got(0) - exact);
+  if (error > limit && error <= kata::rounding_limit(0x1p-24, exact, magnitude, x.rows())) {
+    std::ostringstream complaint;
+    complaint << "`result` lost digits to rounding: expected " << std::setprecision(9) << exact
+              << ", got " << result.got(0) << std::setprecision(2) << ", with a limit of " << limit;
+    kata::expect_that(false, complaint.str());
   }
+  kata::expect_close(result, [&] { return kata::Expected{exact, limit}; });
+}
+
+/// The large terms of `cancelling`. With the second, the sum lies near the last digits of a double,
+/// so that their rounding shows in the float.
+constexpr double large = 1e5, huge = 1e13;
+
+const auto check_sum = [](int n, double cancelled = 0) {
+  const Terms x = cancelled > 0 ? cancelling(n, cancelled) : kata::random_input<float>("x", {n});
+  auto result = kata::poisoned_output<float>("result", {1});
+  const kata::Call call = [&] { accurate_sum(x.data(), result.data(), n); };
+  if (cancelled == huge)
+    kata::expect_repeatable(result, "", call);
+  else
+    kata::run(call);
+  expect_accurate(x, result);
 };
 
-void check_cancelling(std::initializer_list<int> lengths) {
-  for (const int n : lengths) {
-    Problem problem{cancelling(n, 1e5)};
-    kata::run(problem.label(), problem.call());
-    problem.verify();
-  }
-}
+kata::Work work(int n) { return {.flops = 1.0 * n, .bytes = 1.0 * n * sizeof(float)}; }
 
-/// The sum lies near the last digits of a double, so that their rounding shows in the float.
-void check_repeatable(int n) {
-  Problem problem{cancelling(n, 1e13)};
-  kata::expect_repeatable(problem.result, problem.label(), problem.call());
-  problem.verify();
-}
+const kata::Problem sums{{{"n", 1, 1 << 30}}, check_sum, work};
 
 }  // namespace
 
-TEST_CASE("a few terms") { check_cancelling({1, 2}); }
+TEST_CASE("a few terms") { sums.each({1, 2}, large); }
 
-TEST_CASE("large terms that cancel") { check_cancelling({33, 255, 256, 257, 1025, 5000}); }
+TEST_CASE("large terms that cancel") { sums.each({33, 255, 256, 257, 1025, 5000}, large); }
 
-TEST_CASE("small integers") {
-  Problem problem{kata::random_input<float>("x", {3001}, kata::small_integers)};
-  kata::run(problem.label(), problem.call());
-  kata::expect_equal(problem.result, [&](int, int) {
-    kata::Sum<float> sum;
-    for (int i = 0; i < problem.x.rows(); ++i) sum.add(problem.x.at(i));
-    return sum;
-  });
-}
+TEST_CASE("small integers") { sums.exactly(3001); }
 
-TEST_CASE("the same bits every time") {
-  for (const int n : {6007, 10'007, 16'001}) check_repeatable(n);
-}
+TEST_CASE("the same bits every time") { sums.each({6007, 10'007, 16'001}, huge); }
 
 TEST_CASE("millions of terms" * kata::on_gpu) {
-  check_cancelling({4'000'037});
-  check_repeatable(4'000'037);
+  sums(4'000'037, large);
+  sums(4'000'037, huge);
 }
 
 TEST_CASE("staying parallel" * kata::budget) {
   const int n = 1 << 16;
-  Problem problem{cancelling(n, 1e5)};
-  const kata::Usage used = kata::count(problem.label(), problem.call());
-  problem.verify();
+  const kata::Usage used = sums.count(n, large);
 
   kata::expect_within({
       .what = "blocks launched",
@@ -116,9 +96,6 @@ TEST_CASE("staying parallel" * kata::budget) {
   });
 }
 
-TEST_CASE("accurate-sum" * kata::benchmark) {
-  const int n = 1 << 27;
-  Problem problem{kata::random_input<float>("x", {n})};
-  kata::measure({.flops = 1.0 * n, .bytes = 1.0 * n * sizeof(float)}, problem.call());
-  problem.verify();
-}
+TEST_CASE("the whole contract") { sums.check_contract(); }
+
+TEST_CASE("accurate-sum" * kata::benchmark) { sums.measure(1 << 27); }

@@ -5,8 +5,6 @@
 
 namespace {
 
-using kata::Sides;
-
 struct Transposes {
   bool a = false, b = false;
 };
@@ -18,107 +16,98 @@ kata::Shape stored(int rows, int cols, bool transposed) {
   return transposed ? kata::Shape{cols, rows} : kata::Shape{rows, cols};
 }
 
-struct Problem {
-  Sides sides;
+struct Form {
   Transposes transposes = {};
   int padding = 0;  ///< Each matrix gets a different multiple, to expose a swapped one.
   float alpha = 1, beta = 0;
-  kata::Values values = kata::signed_values;
-
-  const kata::Array<float> a = kata::random_input<float>(
-      "a", stored(sides.m, sides.k, transposes.a), values, {.padding = padding});
-  const kata::Array<float> b = kata::random_input<float>(
-      "b", stored(sides.k, sides.n, transposes.b), values, {.padding = 2 * padding});
-  kata::Array<float> c =
-      beta == 0 ? kata::poisoned_output<float>("c", {sides.m, sides.n}, {.padding = 3 * padding})
-                : kata::random_input<float>("c", {sides.m, sides.n}, values,
-                                            {.padding = 3 * padding, .writable = true});
-  cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
-
-  std::string label() const {
-    std::string text = kata::sizes({{"m", sides.m}, {"k", sides.k}, {"n", sides.n}});
-    if (transposes.a) text += ", transpose_a";
-    if (transposes.b) text += ", transpose_b";
-    if (padding > 0)
-      text += ", " + kata::sizes({{"lda", a.stride()}, {"ldb", b.stride()}, {"ldc", c.stride()}});
-    return text;
-  }
-
-  kata::Call call() {
-    kata::allow({.cublas = true});
-    return [this, handle = kata::cublas_handle()] {
-      status = gemm(handle, transposes.a, transposes.b, sides.m, sides.k, sides.n, alpha, a.data(),
-                    a.stride(), b.data(), b.stride(), beta, c.data(), c.stride());
-    };
-  }
-
-  kata::Expected expected(int row, int col) const {
-    kata::Sum<float> sum;
-    for (int i = 0; i < sides.k; ++i)
-      sum.add(alpha * (transposes.a ? a.at(i, row) : a.at(row, i)) *
-              (transposes.b ? b.at(col, i) : b.at(i, col)));
-    if (beta != 0) sum.add(beta * c.at(row, col));
-    return {sum.value(), values.whole ? 0 : sum.limit()};
-  }
-
-  void verify(kata::Sampled sampled = {}) const {
-    kata::expect_that(status == CUBLAS_STATUS_SUCCESS,
-                      std::string("`gemm` returned ") + cublasGetStatusName(status));
-    kata::expect_close(
-        c, [this](int row, int col) { return expected(row, col); }, sampled);
-  }
 };
 
-void check(Problem problem, kata::Sampled sampled = {}) {
-  kata::run(problem.label(), problem.call());
-  problem.verify(sampled);
-}
+const auto check_gemm = [](int m, int k, int n, Form form = {}) {
+  const Transposes transposes = form.transposes;
+  const auto a =
+      kata::random_input<float>("a", stored(m, k, transposes.a), {}, {.padding = form.padding});
+  const auto b =
+      kata::random_input<float>("b", stored(k, n, transposes.b), {}, {.padding = 2 * form.padding});
+  const kata::Layout of_c{.padding = 3 * form.padding, .writable = true};
+  auto c = form.beta == 0 ? kata::poisoned_output<float>("c", {m, n}, of_c)
+                          : kata::random_input<float>("c", {m, n}, {}, of_c);
 
-void measure(Transposes transposes) {
-  const Sides sides{2000, 3000, 4000};
-  Problem problem{sides, transposes};
-  const double floats = sides.m * sides.k + sides.k * sides.n + sides.m * sides.n;
-  kata::measure({.flops = 2 * sides.multiply_adds(), .bytes = floats * sizeof(float)},
-                problem.call());
-  problem.verify({2000});
-}
+  std::string label = transposes.a ? ", transpose_a" : "";
+  if (transposes.b) label += ", transpose_b";
+  if (form.padding > 0)
+    label += ", " + kata::sizes({{"lda", a.stride()}, {"ldb", b.stride()}, {"ldc", c.stride()}});
+  cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
+  kata::allow({.cublas = true});
+  kata::run(label.erase(0, 2), [&, handle = kata::cublas_handle()] {
+    status = gemm(handle, transposes.a, transposes.b, m, k, n, form.alpha, a.data(), a.stride(),
+                  b.data(), b.stride(), form.beta, c.data(), c.stride());
+  });
+
+  kata::expect_that(status == CUBLAS_STATUS_SUCCESS,
+                    std::string("`gemm` returned ") + cublasGetStatusName(status));
+  kata::expect_close(c, [&](int row, int col) {
+    kata::Sum<float> sum;
+    for (int i = 0; i < k; ++i)
+      sum.add(form.alpha * (transposes.a ? a.at(i, row) : a.at(row, i)) *
+              (transposes.b ? b.at(col, i) : b.at(i, col)));
+    if (form.beta != 0) sum.add(form.beta * c.at(row, col));
+    return sum;
+  });
+};
+
+kata::Work work(int m, int k, int n) { return kata::Sides{m, k, n}.work(); }
+
+const kata::Problem products{
+    {{"m", 1, 32'768}, {"k", 1, 32'768}, {"n", 1, 32'768}}, check_gemm, work};
+
+void measure(Transposes transposes) { products.measure({2000, 3000, 4000}, {}, Form{transposes}); }
 
 }  // namespace
 
 TEST_CASE("square matrices") {
-  check({.sides = {1, 1, 1}});
-  check({.sides = {4, 4, 4}, .values = kata::small_integers});
+  products({1, 1, 1});
+  products.exactly({4, 4, 4});
 }
 
 TEST_CASE("unequal sides") {
-  for (const Sides sides : {Sides{2, 3, 4}, {5, 3, 2}, {1, 7, 3}, {3, 1, 7}, {7, 3, 1}})
-    check({.sides = sides});
+  products.each({{2, 3, 4}, {5, 3, 2}, {1, 7, 3}, {3, 1, 7}, {7, 3, 1}});
 }
 
 TEST_CASE("transposes") {
-  for (const Sides sides : {Sides{4, 4, 4}, {2, 3, 4}, {33, 17, 31}})
-    for (const Transposes transposes : all_transposes) check({sides, transposes});
+  for (const Transposes transposes : all_transposes) products({4, 4, 4}, Form{transposes});
+  for (const Transposes transposes : all_transposes)
+    products.each({{2, 3, 4}, {33, 17, 31}}, Form{transposes});
 }
 
 TEST_CASE("leading dimensions") {
-  for (const Transposes transposes : all_transposes) check({{5, 6, 7}, transposes, 3});
+  for (const Transposes transposes : all_transposes) products({5, 6, 7}, Form{transposes, 3});
 }
 
 TEST_CASE("alpha and beta") {
   for (const Transposes transposes : all_transposes)
-    check(
-        {.sides = {9, 4, 6}, .transposes = transposes, .padding = 1, .alpha = -1.5, .beta = 0.25});
+    products({9, 4, 6}, Form{transposes, 1, -1.5, 0.25});
 }
 
 TEST_CASE("large matrices" * kata::on_gpu) {
   for (const Transposes transposes : all_transposes)
-    check({{1001, 515, 770}, transposes, 5, 2, -1}, {2000});
+    products({1001, 515, 770}, Form{transposes, 5, 2, -1});
+}
+
+TEST_CASE("cuBLAS fails" * kata::on_simulator) {
+  const auto a = kata::random_input<float>("a", {2, 2}), b = kata::random_input<float>("b", {2, 2});
+  auto c = kata::poisoned_output<float>("c", {2, 2});
+  cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
+  kata::allow({.cublas = true});
+  const auto mishap = kata::run_with_failure(1, [&, handle = kata::cublas_handle()] {
+    status = gemm(handle, false, false, 2, 2, 2, 1, a.data(), 2, b.data(), 2, 0, c.data(), 2);
+  });
+  if (mishap && mishap->call.starts_with("cublas"))
+    kata::expect_that(status != CUBLAS_STATUS_SUCCESS,
+                      mishap->call + " failed, but `gemm` returned CUBLAS_STATUS_SUCCESS");
 }
 
 TEST_CASE("nothing moved" * kata::budget) {
-  Problem problem{{24, 40, 32}, {.a = true}, 2};
-  const kata::Usage used = kata::count(problem.label(), problem.call());
-  problem.verify();
+  const kata::Usage used = products.count({24, 40, 32}, Form{{.a = true}, 2});
 
   const auto& calls = used.activity.library_calls;
   kata::expect_within({
@@ -136,6 +125,8 @@ TEST_CASE("nothing moved" * kata::budget) {
   });
   kata::expect_that(!calls.empty(), "`c` is right, but this lesson asks cuBLAS to compute it");
 }
+
+TEST_CASE("the whole contract") { products.check_contract(Form{{.b = true}, 1}); }
 
 TEST_CASE("gemm-nn" * kata::benchmark) { measure({false, false}); }
 

@@ -9,8 +9,9 @@
 /// All three pointers are host memory, and the results must be in `maxima` when the function
 /// returns. It frees whatever it allocates. Device 0 is current when it is called.
 ///
-/// @param m  rows x cols, dense and row-major, in pinned memory. It may be many gigabytes.
-/// @param w  vectors x cols, in ordinary memory. Like `m`, it holds finite values.
+/// @param m  rows x cols, dense and row-major, in pinned memory. It has at most 2^32 floats.
+/// @param w  vectors x cols, in ordinary memory: at most 2^24 floats. Like `m`, it holds finite
+///           values.
 /// @param maxima  `vectors` floats, in ordinary memory. It arrives holding garbage.
 /// @param rows,cols  From 1 to 2^24 each.
 /// @param vectors  From 1 to 1,024.

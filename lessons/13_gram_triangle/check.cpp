@@ -10,83 +10,59 @@ namespace {
 
 using kata::Counts;
 
-constexpr kata::Shape timed_shape{5000, 6000};
+template <class T>
+void check_gram(int rows, int cols) {
+  const auto a = kata::random_input<T>("a", {rows, cols});
+  auto g = kata::poisoned_output<T>("g", {cols, cols});
+  const auto with_cublas = [&] {
+    if constexpr (std::is_same_v<T, float>)
+      cublas_gram(kata::cublas_handle(), a.data(), g.data(), rows, cols);
+  };
+  kata::run(std::is_same_v<T, float> ? "float" : "double",
+            [&] { gram(a.data(), g.data(), rows, cols); }, {"cublasSsyrk", with_cublas});
+  kata::expect_close(g, [&](int i, int j) -> kata::Expected {
+    if (i > j) return kata::untouched;
+    kata::Sum<T> sum;
+    for (int row = 0; row < rows; ++row) sum.add(a.at(row, i) * a.at(row, j));
+    return sum;
+  });
+}
 
 /// Of the upper triangle with its diagonal, in float.
-kata::Work work(kata::Shape shape) {
-  const double triangle = 0.5 * shape.cols * (shape.cols + 1);
-  return {.flops = 2 * triangle * shape.rows, .bytes = (shape.size() + triangle) * sizeof(float)};
+kata::Work work(int rows, int cols) {
+  const double triangle = 0.5 * cols * (cols + 1);
+  return {.flops = 2 * triangle * rows, .bytes = (1.0 * rows * cols + triangle) * sizeof(float)};
 }
 
-template <class T>
-struct Problem {
-  kata::Shape shape;
-  kata::Values values = kata::signed_values;
-  const kata::Array<T> a = kata::random_input<T>("a", shape, values);
-  kata::Array<T> g = kata::poisoned_output<T>("g", {shape.cols, shape.cols});
-
-  double multiply_adds() const { return work(shape).flops / 2; }
-
-  std::string label() const {
-    return (std::is_same_v<T, float> ? "float, " : "double, ") +
-           kata::sizes({{"rows", shape.rows}, {"cols", shape.cols}});
-  }
-
-  kata::Call call() {
-    return [this] { gram(a.data(), g.data(), shape.rows, shape.cols); };
-  }
-
-  kata::Oracle oracle() const {
-    return [this](int i, int j) -> kata::Expected {
-      if (i > j) return kata::untouched;
-      kata::Sum<T> sum;
-      for (int row = 0; row < shape.rows; ++row) sum.add(a.at(row, i) * a.at(row, j));
-      return sum;
-    };
-  }
-};
-
-template <class T>
-void check_shapes(std::initializer_list<kata::Shape> shapes, kata::Sampled sampled = {}) {
-  for (const kata::Shape shape : shapes) {
-    Problem<T> problem{shape};
-    kata::run(problem.label(), problem.call());
-    kata::expect_close(problem.g, problem.oracle(), sampled);
-  }
-}
+constexpr kata::Dimension sides[] = {{"rows", 1, 32'768}, {"cols", 1, 32'768}};
+const kata::Problem floats{sides, check_gram<float>, work};
+const kata::Problem doubles{sides, check_gram<double>, work};
 
 }  // namespace
 
-TEST_CASE("small matrices") {
-  check_shapes<float>({{1, 1}, {2, 2}, {3, 5}, {5, 3}, {9, 1}, {1, 9}});
-}
+TEST_CASE("small matrices") { floats.each({{1, 1}, {2, 2}, {3, 5}, {5, 3}, {9, 1}, {1, 9}}); }
 
-TEST_CASE("ragged edges") { check_shapes<float>({{33, 31}, {32, 32}, {31, 33}, {70, 68}}); }
+TEST_CASE("ragged edges") { floats.each({{33, 31}, {32, 32}, {31, 33}, {70, 68}}); }
 
-TEST_CASE("many tiles") { check_shapes<float>({{7, 129}, {4, 260}}); }
+TEST_CASE("many tiles") { floats.each({{7, 129}, {4, 260}}); }
 
-TEST_CASE("small integers") {
-  Problem<float> problem{{100, 45}, kata::small_integers};
-  kata::run(problem.label(), problem.call());
-  kata::expect_equal(problem.g, problem.oracle());
-}
+TEST_CASE("small integers") { floats.exactly({100, 45}); }
 
-TEST_CASE("double precision") { check_shapes<double>({{1, 1}, {3, 5}, {35, 33}, {20, 130}}); }
+TEST_CASE("double precision") { doubles.each({{1, 1}, {3, 5}, {35, 33}, {20, 130}}); }
 
 TEST_CASE("large matrices" * kata::on_gpu) {
-  check_shapes<float>({{1001, 3003}, {20'000, 300}, {600, 4100}}, {.elements = 4096});
-  check_shapes<double>({{1001, 2003}, {600, 2100}}, {.elements = 4096});
+  floats.each({{1001, 3003}, {20'000, 300}, {600, 4100}});
+  doubles.each({{1001, 2003}, {600, 2100}});
 }
 
 TEST_CASE("half of the work" * kata::budget) {
-  const kata::Shape shape{64, 384};
-  Problem<float> problem{shape};
-  const kata::Usage used = kata::count(problem.label(), problem.call());
-  kata::expect_close(problem.g, problem.oracle());
-  kata::expect_kernel_flops(used, problem.multiply_adds());
+  const int rows = 64, cols = 384;
+  const kata::Usage used = floats.count({rows, cols});
+  const double multiply_adds = used.work.flops / 2;
+  kata::expect_kernel_flops(used, multiply_adds);
 
   // Tiles on the diagonal are computed whole: 54% in all with tiles of 32, and 67% with 128.
-  const double square_flops = 2.0 * shape.cols * shape.cols * shape.rows;
+  const double square_flops = 2.0 * cols * cols * rows;
   kata::expect_within({
       .what = "percent of the full product's arithmetic",
       .measured = used.total(&Counts::flops) / (square_flops / 100),
@@ -105,36 +81,25 @@ TEST_CASE("half of the work" * kata::budget) {
   // Two without tiles, a quarter with tiles of 8.
   kata::expect_within({
       .what = "elements loaded per multiply-add",
-      .measured =
-          used.total(&Counts::global_load_bytes) / (problem.multiply_adds() * sizeof(float)),
+      .measured = used.total(&Counts::global_load_bytes) / (multiply_adds * sizeof(float)),
       .at_most = 0.5,
       .help = "Keep the shared tiles: a block should load each element that it needs once.",
       .attempt = kata::unlimited,
   });
 }
 
-// A tall matrix, so that storing g counts for little, as in the benchmark.
-TEST_CASE("estimated speed" * kata::estimated) {
-  Problem<float> problem{{256, 128}};
-  const kata::Usage used = kata::count(problem.label(), problem.call());
-  kata::expect_close(problem.g, problem.oracle());
-  // Most of these tiles hang over the diagonal, and few of the benchmark's do. So scale from the
-  // arithmetic that was done, not from what was needed.
-  const kata::Work done{used.total(&Counts::flops).value, work(problem.shape).bytes};
-  kata::estimate("gram", used, done, work(timed_shape));
+TEST_CASE("the whole contract") {
+  floats.check_contract();
+  doubles.check_contract();
 }
 
-TEST_CASE("gram" * kata::benchmark) {
-  Problem<float> problem{timed_shape};
-  const int rows = problem.shape.rows, cols = problem.shape.cols;
-  const auto with_cublas = [&] {
-    cublas_gram(kata::cublas_handle(), problem.a.data(), problem.g.data(), rows, cols);
-  };
-  kata::measure({.flops = work(timed_shape).flops,
-                 .bytes = work(timed_shape).bytes,
-                 .baseline = {"cublasSsyrk", with_cublas},
-                 .bar = 1.15,
-                 .goal = 1.30},
-                problem.call());
-  kata::expect_close(problem.g, problem.oracle(), {.elements = 4096});
+// A tall matrix, so that storing g counts for little, as in the benchmark.
+TEST_CASE("estimated speed" * kata::estimated) {
+  kata::Usage used = floats.count({256, 128});
+  // Most of these tiles hang over the diagonal, and few of the benchmark's do. So scale from the
+  // arithmetic that was done, not from what was needed.
+  used.work.flops = used.total(&Counts::flops).value;
+  floats.estimate("gram", {5000, 6000}, used);
 }
+
+TEST_CASE("gram" * kata::benchmark) { floats.measure({5000, 6000}, {.bar = 1.15, .goal = 1.30}); }

@@ -12,35 +12,25 @@ namespace {
 
 using kata::Counts;
 
-constexpr kata::Shape timed_shape{8192, 8192};
+enum class Rival { cublas, copy };
 
-double bytes(kata::Shape shape) { return 2.0 * shape.size() * sizeof(float); }
-
-struct Problem {
-  kata::Shape shape;
-  kata::Values values = kata::signed_values;
-  const kata::Array<float> in = kata::random_input<float>("in", shape, values);
-  kata::Array<float> out = kata::poisoned_output<float>("out", {shape.cols, shape.rows});
-
-  std::string label() const { return kata::sizes({{"rows", shape.rows}, {"cols", shape.cols}}); }
-
-  kata::Call call() {
-    return [this] { transpose(in.data(), out.data(), shape.rows, shape.cols); };
-  }
-
-  void expect_transposed(kata::Sampled sampled = {}) const {
-    kata::expect_equal(
-        out, [this](int row, int col) { return in.at(col, row); }, sampled);
-  }
+const auto check_transpose = [](int rows, int cols, Rival rival = Rival::cublas) {
+  const auto in = kata::random_input<float>("in", {rows, cols});
+  auto out = kata::poisoned_output<float>("out", {cols, rows});
+  const kata::Baseline cublas{
+      "cublasSgeam",
+      [&] { cublas_transpose(kata::cublas_handle(), in.data(), out.data(), rows, cols); }};
+  const kata::Baseline copy{"cudaMemcpy", [&] {
+                              plain_copy(in.data(), out.data(), kata::Shape{rows, cols}.size());
+                            }};
+  kata::run([&] { transpose(in.data(), out.data(), rows, cols); },
+            rival == Rival::cublas ? cublas : copy);
+  kata::expect_equal(out, [&](int row, int col) { return in.at(col, row); });
 };
 
-void check_shapes(std::initializer_list<kata::Shape> shapes, kata::Values values = {}) {
-  for (const kata::Shape shape : shapes) {
-    Problem problem{shape, values};
-    kata::run(problem.label(), problem.call());
-    problem.expect_transposed();
-  }
-}
+kata::Work work(int rows, int cols) { return {.bytes = 2.0 * rows * cols * sizeof(float)}; }
+
+const kata::Problem transposes{{{"rows", 1, 32'768}, {"cols", 1, 32'768}}, check_transpose, work};
 
 /// The most by which any launch's shared memory exceeds a whole number of 16 x 16 tiles.
 double padding_bytes(const kata::Usage& used) {
@@ -53,30 +43,22 @@ double padding_bytes(const kata::Usage& used) {
 
 }  // namespace
 
-TEST_CASE("small integers") { check_shapes({{1, 1}, {4, 4}, {3, 5}}, kata::small_integers); }
-
-TEST_CASE("one row or column") { check_shapes({{1, 70}, {70, 1}}); }
-
-TEST_CASE("ragged edges") { check_shapes({{31, 33}, {32, 32}, {33, 31}, {63, 65}, {65, 64}}); }
-
-TEST_CASE("many tiles") { check_shapes({{128, 128}, {132, 200}, {260, 131}}); }
-
-TEST_CASE("large matrices" * kata::on_gpu) { check_shapes({{3001, 2052}, {32'768, 33}}); }
-
-// From two sizes, which tells a fixed grid from one that grows.
-TEST_CASE("estimated speed" * kata::estimated) {
-  const auto count = [](kata::Shape shape) {
-    Problem problem{shape};
-    return kata::Counted{kata::count(problem.label(), problem.call()), {.bytes = bytes(shape)}};
-  };
-  const kata::Counted smaller = count({128, 128});
-  kata::estimate("transpose", smaller, count({256, 256}), {.bytes = bytes(timed_shape)});
+TEST_CASE("small integers") {
+  transposes.exactly({1, 1});
+  transposes.exactly({4, 4});
+  transposes.exactly({3, 5});
 }
 
+TEST_CASE("one row or column") { transposes.each({{1, 70}, {70, 1}}); }
+
+TEST_CASE("ragged edges") { transposes.each({{31, 33}, {32, 32}, {33, 31}, {63, 65}, {65, 64}}); }
+
+TEST_CASE("many tiles") { transposes.each({{128, 128}, {132, 200}, {260, 131}}); }
+
+TEST_CASE("large matrices" * kata::on_gpu) { transposes.each({{3001, 2052}, {32'768, 33}}); }
+
 TEST_CASE("coalesced both ways" * kata::budget) {
-  Problem problem{{256, 384}};
-  const kata::Usage used = kata::count(problem.label(), problem.call());
-  problem.expect_transposed();
+  const kata::Usage used = transposes.count({256, 384});
 
   kata::expect_within({
       .what = "sectors loaded for each sector needed",
@@ -113,23 +95,18 @@ TEST_CASE("coalesced both ways" * kata::budget) {
   });
 }
 
+TEST_CASE("the whole contract") { transposes.check_contract(); }
+
+// From two sizes, which tells a fixed grid from one that grows.
+TEST_CASE("estimated speed" * kata::estimated) {
+  const kata::Usage smaller = transposes.count({128, 128});
+  transposes.estimate("transpose", {8192, 8192}, smaller, transposes.count({256, 256}));
+}
+
 TEST_CASE("transpose" * kata::benchmark) {
-  Problem problem{timed_shape};
-  const auto with_cublas = [&] {
-    cublas_transpose(kata::cublas_handle(), problem.in.data(), problem.out.data(), timed_shape.rows,
-                     timed_shape.cols);
-  };
-  kata::measure({.bytes = bytes(timed_shape),
-                 .baseline = {"cublasSgeam", with_cublas},
-                 .bar = 0.99,
-                 .goal = 1.04},
-                problem.call());
-  problem.expect_transposed({.elements = 1 << 20});
+  transposes.measure({8192, 8192}, {.bar = 0.99, .goal = 1.04});
 }
 
 TEST_CASE("transpose-against-copy" * kata::benchmark) {
-  Problem problem{timed_shape};
-  const auto copy = [&] { plain_copy(problem.in.data(), problem.out.data(), timed_shape.size()); };
-  kata::measure({.bytes = bytes(timed_shape), .baseline = {"cudaMemcpy", copy}}, problem.call());
-  problem.expect_transposed({.elements = 1 << 20});
+  transposes.measure({8192, 8192}, {}, Rival::copy);
 }

@@ -68,4 +68,6 @@ TEST_CASE("estimated speed" * kata::estimated) {
   kata::estimate_matmul("register-4096", kata::count_matmul(matmul, sides), sides, 4096);
 }
 
+TEST_CASE("the whole contract") { kata::check_matmul_contract(matmul); }
+
 TEST_CASE("register-4096" * kata::benchmark) { kata::measure_matmul(matmul, 4096, 0.78); }

@@ -70,6 +70,8 @@ TEST_CASE("estimated speed" * kata::estimated) {
   kata::estimate_matmul("matmul-4096", kata::count_matmul(matmul, sides), sides, 4096);
 }
 
+TEST_CASE("the whole contract") { kata::check_matmul_contract(matmul, 65'536); }
+
 TEST_CASE("matmul-4096" * kata::benchmark) { kata::measure_matmul(matmul, 4096, 1.04, 1.10); }
 
 TEST_CASE("matmul-4097" * kata::benchmark) { kata::measure_matmul(matmul, 4097, 1.08, 1.18); }

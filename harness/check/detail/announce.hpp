@@ -25,6 +25,8 @@ void plan(bool simulator, const std::vector<std::string>& parts,
 void device(const Card& card, const Peak& peak);
 void begin_case(const std::string& name);
 void error_map(const std::string& array, const ErrorMap& map);
+/// After the findings of a large case. `passing` is empty if no smaller size is known to pass.
+void failing_size(const std::string& first_seen, const std::string& passing, const char* cause);
 void budget(const std::string& what, double measured, double limit, bool is_cap, bool met,
             bool attempted);
 void benchmark(const Speed& speed);

@@ -3,11 +3,13 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "check/benchmark.hpp"
 #include "check/detail/speed.hpp"
 #include "simulator/control.hpp"
 #include "simulator/model/extrapolate.hpp"
+#include "simulator/trial.hpp"
 
 namespace kata::detail::backend {
 
@@ -19,6 +21,12 @@ void start();
 // The simulator's controls. On a GPU they do nothing, and no activity is seen.
 void name_allocation(const void* pointer, const std::string& name);
 void mark_uninitialized(const void* pointer, std::size_t bytes);
+/// Fills a device allocation with repeats of `tile`: see sim::repeat_file.
+void repeat(const void* allocation, std::string_view tile, bool is_set);
+void begin_trial(sim::Trial& trial, const sim::Sabotage& sabotage);
+void end_trial();
+void inject_failure(int nth);
+std::string end_injection();
 void set_counting(bool counting);
 void set_schedule(std::uint64_t seed);
 void set_instruction_budget(std::uint64_t warp_instructions);

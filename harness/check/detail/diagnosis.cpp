@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <string_view>
 
-#include "check/detail/steps.hpp"
+#include "check/detail/trial.hpp"
 
 namespace kata::detail {
 namespace {
@@ -51,6 +51,7 @@ bool is_transposed(const WrongOutput& output) {
 
 /// The tile size, if whole tiles are right and the errors lie in the partial ones; or zero.
 int edge_tile(Shape shape, const Elements& wrong) {
+  if (is_trial()) return 0;  // The small cases have shown that partial tiles are right.
   for (const int tile : {8, 16, 32, 64, 128, 256}) {
     const int whole_rows = shape.rows / tile * tile;
     const int whole_cols = shape.cols == 1 ? 1 : shape.cols / tile * tile;
@@ -116,7 +117,7 @@ events::Finding diagnose(const WrongOutput& output) {
     finding.facts.emplace_back(name, std::move(fact));
   };
   note("name", output.name);
-  note("element", subscript(witness->row, witness->col, shape.cols));
+  note("element", output.extents.subscript(witness->row, witness->col));
   note("expected", text(witness->expected.value, 9));
   note("got", text(witness->got, 9));
   if (witness->expected.limit > 0 && std::isfinite(witness->got)) {

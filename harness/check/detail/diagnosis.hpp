@@ -23,6 +23,7 @@ struct Compared {
 struct WrongOutput {
   std::string name;
   Element element = Element::none;
+  Extents extents;
   Shape shape;
   std::vector<Compared> elements;  ///< All, or a sample, in row-major order. Some do not pass.
   Oracle oracle;

@@ -20,8 +20,9 @@ void report_verdict(const events::Finding& finding) {
   (finding.kind == "over-budget" ? part.over_budget : part.wrong) = true;
 }
 
-bool report_wrong_output(const events::Finding& finding) {
+bool report_wrong_output(events::Finding finding) {
   if (std::exchange(session().test.wrong, true)) return false;
+  if (session().test.run.optimised) finding.facts.emplace_back("build", "optimised");
   report_verdict(finding);
   return true;
 }

@@ -11,6 +11,8 @@
 #include "check/detail/speed.hpp"
 #include "check/run.hpp"
 #include "events/finding.hpp"
+#include "simulator/control.hpp"
+#include "simulator/model/extrapolate.hpp"
 
 namespace kata::detail {
 
@@ -22,9 +24,23 @@ inline constexpr std::uint64_t default_instruction_budget = 50'000'000;
 struct RunState {
   std::string cuda_error;  ///< What cudaGetLastError said after it, if anything.
   bool counted_without_kernel = false;
+  bool optimised = false;
   bool has_square = false, has_oblong = false;  ///< Among its matrices.
   bool verified = false;                        ///< Some expectation has held.
   std::optional<Speed> speed;
+};
+
+/// What a kata::Problem asks of the run in its body.
+struct Task {
+  enum class Mode { check, check_optimised, count, measure };
+
+  Mode mode = Mode::check;
+  bool exact = false;
+  Benchmark benchmark;
+  std::string label;
+  sim::Work work;
+  bool has_run = false;
+  sim::Activity activity;  ///< What was counted.
 };
 
 struct CaseState {
@@ -32,6 +48,7 @@ struct CaseState {
   Random random;
   Allowed allowed;
   RunState run;
+  std::optional<Task> task;
   bool hidden = false;      ///< Only grading runs it, and students may not see its sizes.
   bool wrong = false;       ///< Some output was.
   bool did_work = false;    ///< The counted run read its inputs and stored something.
@@ -51,7 +68,7 @@ struct PartState {
 
 struct Session {
   bool keep_going = false;
-  int host_seconds = 0;
+  int seconds = 0, host_seconds = 0;
   bool device_lost = false;  ///< A GPU fault has made every later CUDA call fail.
   std::vector<Storage*> arrays;
   PartState part;
@@ -70,7 +87,7 @@ void report_verdict(const events::Finding& finding);
 [[noreturn]] void fail(const events::Finding& finding);
 
 /// Reports a `wrong-result`, unless the case has one already. Returns whether it did.
-bool report_wrong_output(const events::Finding& finding);
+bool report_wrong_output(events::Finding finding);
 
 /// Ends the case, unless the answer is being scored and the case measures its budget.
 void stop_unless_measuring();

@@ -9,6 +9,7 @@
 #include "check/detail/host_watch.hpp"
 #include "check/detail/session.hpp"
 #include "check/detail/storage.hpp"
+#include "check/detail/trial.hpp"
 
 namespace kata::detail {
 namespace {
@@ -55,11 +56,6 @@ void refuse_borrowed_work(const sim::Activity& activity) {
 }
 
 }  // namespace
-
-std::string subscript(int row, int col, int cols) {
-  const std::string first = '[' + std::to_string(row) + ']';
-  return cols == 1 ? first : first + '[' + std::to_string(col) + ']';
-}
 
 void settle_run() {
   Session& now = session();
@@ -127,10 +123,11 @@ void inspect_arrays() try {
             .facts = {{"name", array->name()}, {"where", *where}}});
     if (const auto index = array->first_changed_element()) {
       const int cols = array->shape().cols;
-      report_wrong_output({.kind = "wrong-result",
-                           .variant = "input-changed",
-                           .facts = {{"name", array->name()},
-                                     {"element", subscript(*index / cols, *index % cols, cols)}}});
+      report_wrong_output(
+          {.kind = "wrong-result",
+           .variant = "input-changed",
+           .facts = {{"name", array->name()},
+                     {"element", array->extents().subscript(*index / cols, *index % cols)}}});
       stop_unless_measuring();
     }
   }
@@ -144,13 +141,16 @@ void read_outputs() try {
   lose_device(error.what(), !session().part.clean());
 }
 
-sim::Activity run_once(const std::string& label, const Call& call, bool counting) {
+sim::Activity run_once(const std::string& label, const Call& call, Build build) {
   begin_run(label);
   reset_arrays();
-  backend::set_counting(counting);
+  session().test.run.optimised = build == Build::optimised;
+  backend::set_counting(build == Build::optimised);
   backend::take_activity();
+  start_counting_work();
   call_student(call);
   wait_for_student();
+  stop_counting_work();
   sim::Activity activity = backend::take_activity();
   refuse_borrowed_work(activity);
   inspect_arrays();

@@ -25,13 +25,16 @@ void inspect_arrays();
 
 void read_outputs();
 
+/// On the simulator, the first is searched for bugs and the second is counted. A GPU has only one.
+enum class Build { unoptimised, optimised };
+
 /// All of the above, with what the lesson does not allow refused.
-sim::Activity run_once(const std::string& label, const Call& call, bool counting);
+sim::Activity run_once(const std::string& label, const Call& call, Build build);
+
+/// A run of the optimised build, for a budget or an estimate.
+sim::Activity count_once(const std::string& label, const Call& call);
 
 /// Judges what had to wait for the run's expectations, and stops after a simulator finding.
 void settle_run();
-
-/// "[3]" for a vector, "[3][5]" for a matrix.
-std::string subscript(int row, int col, int cols);
 
 }  // namespace kata::detail

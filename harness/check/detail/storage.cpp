@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "check/detail/backend.hpp"
+#include "check/detail/elements.hpp"
 #include "check/detail/session.hpp"
 
 namespace kata::detail {
@@ -14,19 +15,9 @@ constexpr std::size_t guard_zone_bytes = 64 << 10;
 constexpr std::size_t pitch_alignment = 512;
 constexpr std::size_t chunk_bytes = 8 << 20;  // For work on the host that should stay cheap.
 
-std::size_t size_of(Element element) {
-  if (element == Element::none) throw std::logic_error("not an element type of kata::Array");
-  return element == Element::float64 ? 8 : element == Element::bfloat16 ? 2 : 4;
-}
-
 std::size_t pitch_of(std::size_t element_bytes, Shape shape, const Layout& layout) {
   const std::size_t bytes = (shape.cols + layout.padding) * element_bytes;
   return layout.pitched ? (bytes + pitch_alignment - 1) / pitch_alignment * pitch_alignment : bytes;
-}
-
-/// All ones is a NaN in every floating type, but as an integer it is -1, which code does store.
-std::byte poison_of(Element element) {
-  return element == Element::int32 ? std::byte{0xa5} : std::byte{0xff};
 }
 
 bool all_equal(const std::byte* bytes, std::size_t count, std::byte value) {
@@ -35,23 +26,21 @@ bool all_equal(const std::byte* bytes, std::size_t count, std::byte value) {
 
 }  // namespace
 
-Storage::Storage(std::string name, Element element, Shape shape, Layout layout, Role role)
-    : name_(std::move(name)),
-      element_(element),
-      layout_(layout),
-      role_(role),
-      element_bytes_(size_of(element)),
-      pitch_(pitch_of(element_bytes_, shape, layout)),
-      guard_bytes_(backend::is_simulator() && layout.memory != Memory::host ? 0 : guard_zone_bytes),
-      lead_bytes_(guard_bytes_ + layout.offset * element_bytes_),
-      poison_(poison_of(element)),
-      contents_{.shape = shape},
-      allocation_(layout.memory, lead_bytes_ + shape.rows * pitch_ + guard_bytes_),
-      given_(Memory::host, is_input() ? dense_bytes() : 0),
-      got_(Memory::host, is_written() ? dense_bytes() : 0) {
-  contents_.values = given();
-  if (layout.memory != Memory::host && allocation_.size() > 0)
-    backend::name_allocation(allocation_.as<void>(), name_);
+Storage::Storage(Description array, std::optional<std::size_t> tile_bytes)
+    : array_(std::move(array)),
+      element_bytes_(size_of(element())),
+      pitch_(pitch_of(element_bytes_, extents().shape(), array_.layout)),
+      guard_bytes_(
+          backend::is_simulator() && array_.layout.memory != Memory::host ? 0 : guard_zone_bytes),
+      lead_bytes_(guard_bytes_ + array_.layout.offset * element_bytes_),
+      poison_(poison_of(element())),
+      contents_{.shape = extents().shape()},
+      allocation_(array_.layout.memory, lead_bytes_ + shape().rows * pitch_ + guard_bytes_),
+      given_(Memory::host, tile_bytes.value_or(is_input() ? dense_bytes() : 0)),
+      got_(Memory::host, is_written() && !tile_bytes ? dense_bytes() : 0) {
+  contents_.values = tile_bytes ? nullptr : given();
+  if (array_.layout.memory != Memory::host && allocation_.size() > 0)
+    backend::name_allocation(allocation_.as<void>(), name());
   session().arrays.push_back(this);
 }
 
@@ -64,7 +53,7 @@ void Storage::reset() {
       backend::mark_uninitialized(allocation_.as<void>(), allocation_.size());
     poisoned_ = true;
   }
-  if (is_input() && (layout_.writable || !up_to_date_)) write_given();
+  if (is_input() && (array_.layout.writable || !up_to_date_)) write_given();
   up_to_date_ = true;
 }
 
@@ -86,32 +75,31 @@ void Storage::read_back() {
   if (is_written()) copy({got_.begin(), row_bytes()}, rows(), row_bytes(), shape().rows);
 }
 
-std::size_t Storage::got_index(int row, int col) const {
+const std::byte* Storage::given_element(int row, int col) const {
+  return given_.as<std::byte>() + contents_.index(row, col) * element_bytes_;
+}
+
+const std::byte* Storage::got_element(int row, int col) const {
   if (!is_written() || !up_to_date_)
-    throw std::logic_error("`" + name_ + "` is not an output of the last run");
-  return static_cast<std::size_t>(row) * shape().cols + col;
+    throw std::logic_error("`" + name() + "` is not an output of the last run");
+  return got_.as<std::byte>() + row * row_bytes() + col * element_bytes_;
 }
 
-double Storage::got(int row, int col) const { return decode(got_.as<void>(), got_index(row, col)); }
-
-double Storage::decode(const void* dense_bytes, std::size_t index) const {
-  switch (element_) {
-    case Element::float64:
-      return static_cast<const double*>(dense_bytes)[index];
-    case Element::int32:
-      return static_cast<const int*>(dense_bytes)[index];
-    case Element::bfloat16:
-      return static_cast<const Bfloat16*>(dense_bytes)[index];
-    default:
-      return static_cast<const float*>(dense_bytes)[index];
-  }
+double Storage::given(int row, int col) const {
+  return load(element(), given_element(row, col), 0);
 }
+
+void Storage::set(int row, int col, double value) {
+  store(element(), given(), contents_.index(row, col), value);
+  up_to_date_ = false;
+}
+
+double Storage::got(int row, int col) const { return load(element(), got_element(row, col), 0); }
 
 bool Storage::untouched(int row, int col) const {
-  const std::byte* now = got_.as<std::byte>() + got_index(row, col) * element_bytes_;
+  const std::byte* now = got_element(row, col);
   if (!is_input()) return all_equal(now, element_bytes_, poison_);
-  const std::byte* before = given_.as<std::byte>() + contents_.index(row, col) * element_bytes_;
-  return std::memcmp(now, before, element_bytes_) == 0;
+  return std::memcmp(now, given_element(row, col), element_bytes_) == 0;
 }
 
 std::string Storage::got_bytes() const { return {got_.as<char>(), got_.size()}; }
@@ -161,7 +149,7 @@ void Storage::rotate(Random& random) {
     given_on_device_ = std::make_unique<Block>(Memory::device, dense_bytes());
     copy(given_on_device_->begin(), given_.begin(), dense_bytes());
   }
-  const bool by_elements = role_ == Role::random_input && pitch_ == row_bytes();
+  const bool by_elements = array_.role == Role::random_input && pitch_ == row_bytes();
   const std::size_t step = by_elements ? 1 : shape().cols;
   contents_.rotation = random.next() % (shape().size() / step) * step;
   up_to_date_ = false;
@@ -170,7 +158,7 @@ void Storage::rotate(Random& random) {
 void Storage::keep() {
   kept_rotation_ = contents_.rotation;
   if (!is_written()) return;
-  if (!kept_) kept_ = std::make_unique<Block>(layout_.memory, allocation_.size());
+  if (!kept_) kept_ = std::make_unique<Block>(array_.layout.memory, allocation_.size());
   copy(kept_->begin(), allocation_.begin(), allocation_.size());
 }
 

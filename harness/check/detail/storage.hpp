@@ -19,41 +19,55 @@ class Storage {
  public:
   enum class Role { output, random_input, structured_input };
 
+  struct Description {
+    std::string name;
+    Element element;
+    Extents extents;
+    Layout layout;
+    Role role;
+  };
+
   /// Joins the session's arrays. An input's values are then written to given().
-  Storage(std::string name, Element element, Shape shape, Layout layout, Role role);
+  explicit Storage(Description array) : Storage(std::move(array), std::nullopt) {}
   Storage(const Storage&) = delete;
   Storage& operator=(const Storage&) = delete;
-  ~Storage();
+  virtual ~Storage();
 
-  const std::string& name() const { return name_; }
+  const std::string& name() const { return array_.name; }
+  const Extents& extents() const { return array_.extents; }
   const Shape& shape() const { return contents_.shape; }
   const Buffer::Contents& contents() const { return contents_; }
   std::size_t pitch() const { return pitch_; }
   std::size_t dense_bytes() const { return shape().size() * element_bytes_; }
-  Element element() const { return element_; }
+  Element element() const { return array_.element; }
   int stride() const { return pitch_ / element_bytes_; }
   void* pointer() const { return rows().first.pointer; }
   void* given() const { return given_.as<void>(); }
+  std::size_t given_elements() const { return given_.size() / element_bytes_; }
 
-  bool is_input() const { return role_ != Role::output; }
-  bool is_written() const { return !is_input() || layout_.writable; }
-  bool on_device() const { return layout_.memory == Memory::device; }
+  bool is_input() const { return array_.role != Role::output; }
+  bool is_written() const { return !is_input() || array_.layout.writable; }
+  bool on_device() const { return array_.layout.memory == Memory::device; }
+  /// Whether it has private copies of every element, and so is cheap to look through.
+  bool is_copied_whole() const { return contents_.values != nullptr; }
+
+  double given(int row, int col) const;
+  virtual void set(int row, int col, double value);
 
   /// Makes the memory ready for a run.
-  void reset();
+  virtual void reset();
   /// Fetches what a run wrote.
-  void read_back();
+  virtual void read_back();
   double got(int row, int col) const;
   /// Whether the element's bits are those that reset() left there.
   bool untouched(int row, int col) const;
   /// The dense bytes that read_back() fetched.
-  std::string got_bytes() const;
-  double decode(const void* dense_bytes, std::size_t index) const;
+  virtual std::string got_bytes() const;
 
   /// Of a read-only input: the first element that differs from what it was given.
-  std::optional<std::size_t> first_changed_element() const;
+  virtual std::optional<std::size_t> first_changed_element() const;
   /// Where poison outside the elements has been overwritten: "before", "between the rows of"...
-  std::optional<std::string> stray_write() const;
+  virtual std::optional<std::string> stray_write() const;
 
   /// Gives an input other contents from the next reset() on, at the cost of a device copy.
   void rotate(Random& random);
@@ -61,22 +75,27 @@ class Storage {
   void keep();
   void restore();
 
- private:
-  Rows rows() const { return {allocation_.begin() + lead_bytes_, pitch_}; }
-  std::size_t row_bytes() const { return shape().cols * element_bytes_; }
-  std::size_t got_index(int row, int col) const;
-  bool holds_poison(Rows where, std::size_t row_bytes, std::size_t rows) const;
-  void write_given();
+ protected:
+  /// With `tile_bytes`, it keeps that much for given() and no other copy.
+  Storage(Description array, std::optional<std::size_t> tile_bytes);
 
-  std::string name_;
-  Element element_;
-  Layout layout_;
-  Role role_;
+  virtual const std::byte* given_element(int row, int col) const;
+  virtual const std::byte* got_element(int row, int col) const;
+
+  Description array_;
   std::size_t element_bytes_, pitch_, guard_bytes_, lead_bytes_;
   std::byte poison_;
   Buffer::Contents contents_;
   Block allocation_, given_, got_;
-  bool poisoned_ = false, up_to_date_ = false;
+  bool up_to_date_ = false;
+
+ private:
+  Rows rows() const { return {allocation_.begin() + lead_bytes_, pitch_}; }
+  std::size_t row_bytes() const { return shape().cols * element_bytes_; }
+  bool holds_poison(Rows where, std::size_t row_bytes, std::size_t rows) const;
+  void write_given();
+
+  bool poisoned_ = false;
   std::unique_ptr<Block> given_on_device_, kept_;
   std::size_t kept_rotation_ = 0;
 };

@@ -93,6 +93,11 @@ void start() {
 
 void name_allocation(const void*, const std::string&) {}
 void mark_uninitialized(const void*, std::size_t) {}
+void repeat(const void*, std::string_view, bool) {}
+void begin_trial(sim::Trial&, const sim::Sabotage&) {}
+void end_trial() {}
+void inject_failure(int) {}
+std::string end_injection() { return ""; }
 void set_counting(bool) {}
 void set_schedule(std::uint64_t) {}
 void set_instruction_budget(std::uint64_t) {}

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from cuda_katas import schema
-from cuda_katas.judging import symbols
+from cuda_katas.judging import failing_size, symbols
 from cuda_katas.judging.kernels import merge_launches
 from cuda_katas.judging.source import OwnFiles
 from cuda_katas.result import Finding, Location, Record, Result
@@ -47,22 +47,24 @@ class EventLog:
 
     def add_to(self, result: Result) -> None:
         context: dict[str, schema.Fact] = {}
-        findings, launches, stage = [], [], ""
+        findings, launches, stage, before_case = [], [], "", 0
         cases: dict[int, schema.Case] = {}
         for name, event in self._events:
             if name == "case":
                 context = {"case": event["name"], "part": event["part"]}
                 context |= {"hidden": True} if event["hidden"] else {}
-                stage = event["stage"]
+                stage, before_case = event["stage"], len(findings)
             elif name == "planned_case":
                 cases[event["number"]] = event | {"finished": False, "correct": False}
             elif name == "end_case":
                 cases[event["number"]] |= event
             elif name == "finding":
                 findings += self._worded(event, context)
+            elif name == "failing_size":
+                failing_size.explain(findings[before_case:], event)
             elif name == "error":
                 findings.append(word("internal", "check", text=event["message"], **context))
-            elif name == "kernel" and stage != "estimate":
+            elif name == "kernel" and stage not in ("case", "estimate"):
                 launches.append(context | event | {"lines": self._own_lines(event["lines"])})
             elif name in KEPT:
                 getattr(result, KEPT[name]).append(context | event)

@@ -43,7 +43,11 @@ void restore_zeros(std::byte* first, std::size_t bytes) {
     const std::size_t head = -reinterpret_cast<std::uintptr_t>(first) % page;
     const std::size_t whole = (bytes - head) / page * page;
     std::memset(first, 0, head);
-    madvise(first + head, whole, MADV_DONTNEED);
+    // A new mapping, since the old one may be a file's.
+    if (mmap(first + head, whole, PROT_READ | PROT_WRITE,
+             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) == MAP_FAILED)
+      throw std::bad_alloc();
+    madvise(first + head, whole, MADV_NOHUGEPAGE);
     first += head + whole;
     bytes -= head + whole;
   }

@@ -16,6 +16,7 @@
 #include "simulator/runtime/in_flight.hpp"
 #include "simulator/runtime/mistake.hpp"
 #include "simulator/runtime/spans.hpp"
+#include "simulator/trial.hpp"
 
 namespace kata::sim::runtime {
 namespace {
@@ -43,8 +44,9 @@ struct Allocations {
 /// what is free, will use all that it gets, so it is told of a small card.
 void require_room(std::size_t size, const Pool& pool) {
   Allocations& all = global<Allocations>();
+  const bool is_small_card = all.cap_is_known && running_trial() == nullptr;
   const std::size_t capacity =
-      all.cap_is_known ? std::min(pool.capacity, disclosed_memory) : pool.capacity;
+      is_small_card ? std::min(pool.capacity, disclosed_memory) : pool.capacity;
   if (size <= capacity - std::min(pool.held, capacity)) return;
   all.cap_is_known = true;
   all.refused_at = this_call().where();
@@ -140,14 +142,26 @@ void release_device_allocations() {
   }
 }
 
+bool shares_memory_with_host() {
+  // Only a check names its pinned arrays, and it reads none of them after skipped work.
+  return std::ranges::any_of(global<Allocations>().live, [](const auto& entry) {
+    const Region& region = *entry.first;
+    return region.kind == Region::Kind::managed ||
+           (region.is_host_visible() && region.name.empty());
+  });
+}
+
 std::size_t disclose_free_memory() {
   global<Allocations>().cap_is_known = true;
   const Pool& pool = global<Allocations>().devices[this_thread().device];
-  const std::size_t capacity = std::min(pool.capacity, disclosed_memory);
+  // A trial's own arrays may be larger than the small card.
+  const std::size_t given = running_trial() != nullptr ? pool.held : 0;
+  const std::size_t capacity = std::min(pool.capacity, given + disclosed_memory);
   return capacity - std::min(pool.held, capacity);
 }
 
 void limit_device_memory(std::size_t more_bytes) {
+  global<Allocations>().cap_is_known = false;
   for (Pool& pool : global<Allocations>().devices)
     pool.capacity = pool.held + std::min(more_bytes, target().memory_bytes - pool.held);
 }

@@ -21,6 +21,9 @@ void release(Region& region);
 /// Frees all that was allocated on the current device.
 void release_device_allocations();
 
+/// Whether the program has pinned or managed memory of its own, where it can see what kernels do.
+bool shares_memory_with_host();
+
 /// What is left under the current device's cap. A program that asks is then held to the answer.
 std::size_t disclose_free_memory();
 

@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "simulator/runtime/injected.hpp"
 #include "simulator/runtime/mistake.hpp"
 
 namespace kata::sim::runtime {
@@ -32,7 +33,7 @@ cudaError_t api(const char* name, Body body) {
   const Call call(name);
   try {
     if (this_thread().in_callback) misuse("call-in-callback").refuse(cudaErrorNotPermitted);
-    body();
+    run_or_inject(name, body);
     return cudaSuccess;
   } catch (const Failure& failure) {
     if (failure.code != cudaErrorNotReady) this_thread().last_error = failure.code;

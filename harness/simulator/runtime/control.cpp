@@ -1,5 +1,8 @@
 #include "simulator/control.hpp"
 
+#include <sys/mman.h>
+
+#include <algorithm>
 #include <cstring>
 #include <stdexcept>
 
@@ -9,6 +12,7 @@
 #include "simulator/runtime/events.hpp"
 #include "simulator/runtime/settings.hpp"
 #include "simulator/runtime/spans.hpp"
+#include "simulator/trial.hpp"
 
 namespace kata::sim {
 namespace {
@@ -73,6 +77,19 @@ void mark_uninitialized(const void* pointer, std::size_t bytes) {
   Region& region = live_region(pointer, bytes);
   if (region.kind != Region::Kind::device) return;
   region.states->fill(runtime::address_of(pointer) - region.address, bytes, byte_never_written);
+  ++region.version;
+}
+
+void repeat_file(const void* allocation, int file, std::size_t file_bytes, bool is_set) {
+  const ControlCall call;
+  Region& region = live_region(allocation, file_bytes);
+  for (std::size_t offset = 0; offset < region.size; offset += file_bytes) {
+    if (mmap(region.data + offset, std::min(file_bytes, region.size - offset),
+             PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE | MAP_FIXED, file,
+             0) == MAP_FAILED)
+      throw std::bad_alloc();
+  }
+  region.states->fill(0, region.size, is_set ? byte_defined : byte_never_written);
   ++region.version;
 }
 

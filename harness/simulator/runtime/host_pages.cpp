@@ -1,6 +1,7 @@
 #include "simulator/runtime/host_pages.hpp"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -23,7 +24,14 @@ struct Registered : std::set<const Region*> {};
 
 /// One sparse file holds all pinned and managed memory. Its holes are pages that nothing touched.
 struct Backing {
-  int file = memfd_create("kata-host-memory", MFD_CLOEXEC);
+  static int new_file() { return memfd_create("kata-host-memory", MFD_CLOEXEC); }
+
+  /// What a child process allocates must not stay in its parent's file.
+  Backing() {
+    pthread_atfork(nullptr, nullptr, [] { global<Backing>().file = new_file(); });
+  }
+
+  int file = new_file();
   off_t size = 0;
   std::map<const Region*, off_t> starts;
   /// For managed allocations, the runs of offsets that still count as never written.

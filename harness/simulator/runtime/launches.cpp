@@ -6,6 +6,7 @@
 #include "simulator/card/target.hpp"
 #include "simulator/model/occupancy.hpp"
 #include "simulator/runtime/activity.hpp"
+#include "simulator/runtime/allowance.hpp"
 #include "simulator/runtime/devices.hpp"
 #include "simulator/runtime/grid_runtime.hpp"
 #include "simulator/runtime/host_pages.hpp"
@@ -94,7 +95,7 @@ void share_with_host(const OperationPtr& operation, const Footprint& footprint, 
 
 void run_launch(Binary& binary, Launch launch, const OperationPtr& operation) {
   Device& gpu = device(launch.device);
-  if (gpu.sticky_error != cudaSuccess) return;
+  if (gpu.sticky_error != cudaSuccess || !may_launch(launch)) return;
   launch.operation = operation;
   launch.peer_devices = gpu.peers;
   GridRuntime grid_runtime(binary);
@@ -110,6 +111,7 @@ void run_launch(Binary& binary, Launch launch, const OperationPtr& operation) {
       .threads = chosen.threads};
   LaunchResult result =
       simulator().launch(binary.module(launch.device), launch, {chosen.pass, options});
+  end_if_host_could_notice();
   if (result.status == LaunchResult::Status::assertion_failed) gpu.sticky_error = cudaErrorAssert;
   if (result.status == LaunchResult::Status::trapped) gpu.sticky_error = cudaErrorLaunchFailure;
   std::vector<Children::Child> children = grid_runtime.take_children();

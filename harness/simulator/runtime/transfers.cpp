@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "simulator/runtime/activity.hpp"
+#include "simulator/runtime/allowance.hpp"
 #include "simulator/runtime/arrays.hpp"
 #include "simulator/runtime/binaries.hpp"
 #include "simulator/runtime/spans.hpp"
@@ -84,9 +85,11 @@ void require_host_memory(std::size_t bytes) {
 
 void move_rows(const Span& to, const Span& from) {
   const std::size_t width = to.extent.width;
+  const bool blank = is_hidden(to, from);
   for (std::size_t row = 0; row < to.extent.rows; ++row) {
     const std::size_t out = row * to.extent.pitch, in = row * from.extent.pitch;
     std::memmove(to.data + out, from.data + in, width);
+    if (blank) std::memset(to.data + out, 0, width);
     if (to.states() == nullptr) continue;
     if (from.states() != nullptr)
       to.states()->copy(to.offset() + out, width, *from.states(), from.offset() + in);
@@ -96,6 +99,7 @@ void move_rows(const Span& to, const Span& from) {
 }
 
 void perform_copy(const Copy& copy, int device, const OperationPtr& operation) {
+  if (!may_transfer(locate_slice("destination", copy.to, copy.box, 0), copy.box.bytes())) return;
   require_host_memory(copy.box.bytes());
   Span to, from;
   for (std::size_t slice = 0; slice < copy.box.slices; ++slice) {
@@ -116,6 +120,7 @@ void perform_copy(const Copy& copy, int device, const OperationPtr& operation) {
 }
 
 void perform_fill(const Fill& fill, const OperationPtr& operation) {
+  if (!may_transfer(locate_slice("destination", fill.to, fill.box, 0), fill.box.bytes())) return;
   if (fill.value != 0) require_host_memory(fill.box.bytes());
   Span to;
   for (std::size_t slice = 0; slice < fill.box.slices; ++slice) {

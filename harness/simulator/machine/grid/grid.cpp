@@ -7,6 +7,7 @@
 
 #include "simulator/machine/grid/block_order.hpp"
 #include "simulator/machine/grid/rounds.hpp"
+#include "simulator/machine/grid/trial_grid.hpp"
 
 namespace kata::sim {
 namespace {
@@ -26,11 +27,7 @@ class Grid {
       : run_(run),
         options_(run.options),
         blocks_(volume(run.launch.grid)),
-        order_(blocks_,
-               options_.schedule != 0 ? blocks_
-               : overlaps_talk(run)   ? talking_blocks
-                                      : 1,
-               options_.schedule),
+        order_(start_order(run)),
         rounds_(run, [this] { return next_block(); }) {}
 
   std::optional<Halt> run() {
@@ -155,8 +152,8 @@ std::optional<Halt> Machine::run(const Kernel& kernel, const Launch& launch,
   for (const auto* list : {&observers.in_step, &observers.in_order})
     for (Observer* observer : *list) observer->begin_launch(launch, calls);
   Run run(*this, kernel, launch, options, observers);
-  Grid grid(run);
-  std::optional<Halt> halt = grid.run();
+  Trial* const trial = running_trial();
+  std::optional<Halt> halt = trial != nullptr ? try_grid(run, *trial) : Grid(run).run();
   for (const auto* list : {&observers.in_step, &observers.in_order})
     for (Observer* observer : *list) observer->end_launch();
   return halt;

@@ -11,6 +11,8 @@ namespace {
 
 // None of these may depend on the number of cores.
 constexpr std::size_t usual_runners = 64, sampling_runners = 8, runners_bytes = 96 << 20;
+/// How many blocks that talk to each other run at once, unless they wait for more.
+constexpr std::size_t talking_blocks = 32;
 /// In instructions: a round's limit, the least and the most of one slice, and what a slice of short
 /// blocks is filled up to.
 constexpr std::uint64_t longest_round = 8'000'000, shortest_slice = 4'000, longest_slice = 120'000,
@@ -31,10 +33,16 @@ std::size_t affordable(const Run& run, std::size_t runners) {
   return std::clamp<std::size_t>(runners_bytes / BlockRunner::bytes_for(run), 2, runners);
 }
 
-}  // namespace
-
+/// Whether the launch's blocks interleave and start out of order.
 bool overlaps_talk(const Run& run) {
   return run.kernel.info.conduct.talks && run.observers.in_step.empty();
+}
+
+}  // namespace
+
+StartOrder start_order(const Run& run) {
+  const std::uint64_t blocks = volume(run.launch.grid), schedule = run.options.schedule;
+  return {blocks, schedule != 0 ? blocks : overlaps_talk(run) ? talking_blocks : 1, schedule};
 }
 
 Rounds::Rounds(Run& run, NextBlock next_block, Talk talk)

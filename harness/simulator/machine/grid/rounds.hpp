@@ -13,6 +13,7 @@
 #include <random>
 #include <vector>
 
+#include "simulator/machine/grid/block_order.hpp"
 #include "simulator/machine/grid/block_runner.hpp"
 
 namespace kata::sim {
@@ -66,10 +67,6 @@ class Rounds {
   bool has_more_blocks_ = true, has_cut_a_block_ = false;
 };
 
-/// How many blocks that talk to each other run at once, unless they wait for more.
-constexpr std::size_t talking_blocks = 32;
-
-/// Whether the launch's blocks interleave and start out of order.
-bool overlaps_talk(const Run& run);
+StartOrder start_order(const Run& run);
 
 }  // namespace kata::sim

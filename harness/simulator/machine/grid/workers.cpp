@@ -1,5 +1,6 @@
 #include "simulator/machine/grid/workers.hpp"
 
+#include <pthread.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -33,7 +34,10 @@ void run_tasks(std::size_t count, int threads, const std::function<void(std::siz
     for (std::size_t index = 0; index < count; ++index) task(index);
     return;
   }
-  if (pool == nullptr) pool = new tf::Executor(threads - 1);
+  if (pool == nullptr) {
+    pool = new tf::Executor(threads - 1);
+    pthread_atfork(nullptr, nullptr, [] { pool = nullptr; });  // Its threads stay behind.
+  }
   std::vector<std::atomic<bool>> ended(count);
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {

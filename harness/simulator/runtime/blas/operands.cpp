@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "simulator/machine/arithmetic/float_formats.hpp"
+#include "simulator/runtime/allowance.hpp"
 #include "simulator/runtime/mistake.hpp"
 
 namespace kata::sim::runtime::blas {
@@ -130,6 +131,7 @@ Span access(const OperationPtr& operation, const Operand& operand, bool writes) 
 
 Dense read(const OperationPtr& operation, const Operand& operand) {
   const Span span = access(operation, operand, false);
+  spend_or_end(operand.rows * operand.cols / 2);
   check_written(operand, span);
   Dense stored{operand.rows, operand.cols};
   for (std::size_t col = 0; col < operand.cols; ++col)
@@ -153,9 +155,11 @@ void write(const OperationPtr& operation, const Operand& operand, const Dense& v
 }
 
 Dense read_scaled(const OperationPtr& operation, const Operand& operand, double factor) {
-  if (factor == 0)
+  if (factor == 0) {
+    spend_or_end(operand.rows * operand.cols / 2);
     return operand.transposed ? Dense{operand.cols, operand.rows}
                               : Dense{operand.rows, operand.cols};
+  }
   Dense scaled = read(operation, operand);
   for (double& value : scaled.values) value *= factor;
   return scaled;
@@ -170,6 +174,7 @@ void multiply_add(const OperationPtr& operation, double alpha, const Operand& a,
       if (input.pointer == c.array.pointer)
         misuse("blas-overlap").with("argument", input.name).with("output", c.array.name).report();
     const Dense left = read(operation, a);
+    spend_or_end(left.values.size() * sum.cols / 32);
     add_product(sum, alpha, left, read(operation, b));
   }
   write(operation, c, sum);

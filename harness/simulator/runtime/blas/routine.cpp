@@ -1,6 +1,7 @@
 #include "simulator/runtime/blas/routine.hpp"
 
 #include "simulator/runtime/activity.hpp"
+#include "simulator/runtime/allowance.hpp"
 #include "simulator/runtime/capture.hpp"
 
 namespace kata::sim::runtime::blas {
@@ -53,6 +54,7 @@ double Scalar::get(const OperationPtr& operation) const {
 void run(const Context& context, const std::function<void(const OperationPtr&)>& routine) {
   enqueue(stream_of(context.stream),
           {cudaGraphNodeTypeKernel, [routine](const OperationPtr& operation) {
+             spend_or_end(0);
              record_library_call(operation);
              routine(operation);
            }});

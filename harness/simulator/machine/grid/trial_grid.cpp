@@ -1,0 +1,68 @@
+#include "simulator/machine/grid/trial_grid.hpp"
+
+#include <algorithm>
+
+#include "simulator/machine/grid/block_order.hpp"
+#include "simulator/machine/grid/rounds.hpp"
+
+namespace kata::sim {
+namespace {
+
+constexpr std::size_t blocks_in_spread = 6;
+constexpr std::uint64_t instructions_for_spread = 300'000;
+
+Trial* the_trial = nullptr;
+
+/// Judged by the blocks that have begun, as if those that are running were done.
+bool will_exceed(const Rounds& rounds, std::uint64_t blocks, std::uint64_t limit) {
+  if (rounds.finished() == blocks) return false;
+  const std::uint64_t begun = std::min(blocks, rounds.finished() + rounds.running());
+  return double(rounds.executed()) / double(begun) * double(blocks) > double(limit);
+}
+
+void run_spread(Run& run, const StartOrder& order) {
+  std::vector<std::uint64_t> spread =
+      spread_of_blocks(run.launch.grid, blocks_in_spread, run.options.schedule);
+  std::erase_if(spread, [&](std::uint64_t block) { return order.has_started(block); });
+  std::size_t next = 0;
+  Rounds rounds(
+      run, [&] { return next < spread.size() ? std::optional(spread[next++]) : std::nullopt; },
+      Rounds::Talk::ends_block);
+  std::optional<Halt> halted;
+  try {
+    while (rounds.executed() < instructions_for_spread && rounds.run_round()) {
+    }
+  } catch (const Halt& halt) {
+    // Such a loop may be waiting for a block that was skipped.
+    if (halt.reason != Halt::Reason::endless_loop) halted = halt;
+  }
+  rounds.end();
+  if (halted) throw Halt(*halted);
+}
+
+}  // namespace
+
+Trial* running_trial() { return the_trial; }
+
+void set_running_trial(Trial* trial) { the_trial = trial; }
+
+std::optional<Halt> try_grid(Run& run, Trial& trial) {
+  const std::uint64_t blocks = volume(run.launch.grid);
+  StartOrder order = start_order(run);
+  Rounds rounds(run, [&] { return order.is_over() ? std::nullopt : std::optional(order.next()); });
+  std::optional<Halt> halted;
+  try {
+    while (trial.is_whole && rounds.run_round())
+      trial.is_whole = !will_exceed(rounds, blocks, trial.instructions_left);
+    rounds.catch_up();
+    if (!trial.is_whole) run_spread(run, order);
+  } catch (const Halt& halt) {
+    halted = halt;
+  }
+  rounds.end();
+  run.machine.clock += rounds.executed();
+  trial.instructions_left -= std::min(trial.instructions_left, rounds.executed());
+  return halted;
+}
+
+}  // namespace kata::sim

@@ -1,0 +1,42 @@
+/// @file
+/// Trying a call that may be far too large to simulate, in a process that exists only for that.
+///
+/// Launches and copies run until their allowance is spent, by count and never by the clock. The
+/// launch that exceeds it runs a spread of its blocks. From then on the host code still runs and
+/// its calls are still checked, but no work is done. The process ends before the host could see
+/// anything that depends on skipped work, so every finding is definite.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace kata::sim {
+
+/// Plain data, so that it can lie in memory that outlasts the process.
+struct Trial {
+  std::uint64_t instructions_left = 0, bytes_left = 0;
+  int operations_left = 4000;      ///< Launches and copies, the skipped ones too.
+  bool is_whole = true;            ///< Nothing has been skipped.
+  std::uint64_t most_threads = 0;  ///< In one launch, run or not.
+};
+
+/// Ways to break a run that tell where its result really comes from.
+struct Sabotage {
+  bool idle_kernels = false;  ///< Launches do nothing.
+  /// Device arrays of which the host is sent zeros, unless it asks for only a few elements.
+  std::vector<const void*> hidden;
+};
+
+/// Holds the program's calls to `trial`, until end_trial().
+void begin_trial(Trial& trial, Sabotage sabotage);
+void end_trial();
+
+/// Null outside one.
+Trial* running_trial();
+
+/// Fills a device allocation with repeats of a file, at no cost until they are touched.
+/// Unless `is_set`, its bytes count as never written.
+void repeat_file(const void* allocation, int file, std::size_t file_bytes, bool is_set);
+
+}  // namespace kata::sim
