@@ -17,21 +17,23 @@ string(REGEX MATCH "[0-9]+" capability "${target_line}")
 # -g1 lets addr2line name the host line of a launch or a copy. With DWARF 5, binutils 2.40 names
 # the wrong file inside templates and inline functions. The simulator reads plain PTX.
 set(nvcc_common -std=c++17 -ccbin ${CMAKE_CXX_COMPILER} --expt-relaxed-constexpr -DNVTX_DISABLE
-                -Wno-deprecated-gpu-targets)
+                -Wno-deprecated-gpu-targets -Xcompiler -gdwarf-4,-g1)
 # Without its own assertions, <cuda_pipeline.h> leaves a bad copy for the simulator to explain.
 # With -fwrapv, a size that overflows in the host code does so whatever the compiler simplifies.
-set(nvcc_debug -c -G -Xcompiler -gdwarf-4,-g1,-fwrapv
+# Warning 175 is of a constant subscript outside its array, which no run can see in a local one.
+set(nvcc_debug -c -G -Xcompiler -fwrapv
                -gencode arch=compute_${capability},code=compute_${capability}
-               -Xfatbin -compress=false -D_CUDA_PIPELINE_DEBUG=0)
+               -Xfatbin -compress=false --diag-warn=175 -D_CUDA_PIPELINE_DEBUG=0)
 set(nvcc_optimised -ptx -lineinfo -arch=compute_${capability})
 # The host code of a whole program. At -Og a loop over a std::vector runs four times as fast, and
 # the next three flags keep every load, on its own line. Higher levels merge what findings name.
+# -g2 gives the bounds of the variables in its stack.
 set(nvcc_program -Xcompiler -fno-lto,-O0)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  set(nvcc_program -Xcompiler -fno-lto,-fstack-reuse=none
+  set(nvcc_program -Xcompiler -fno-lto,-fstack-reuse=none,-g2,-fno-var-tracking
                    -Xcompiler -Og,-fnon-call-exceptions,-fno-delete-dead-exceptions,-fno-tree-ter)
 endif()
-set(nvcc_gpu -c -O2 -g -Xcompiler -gdwarf-4 -lineinfo)
+set(nvcc_gpu -c -O2 -g -lineinfo)
 set(ptxas_flags -arch=sm_${capability} -v)
 # Checking what our own libraries need would double the time of each link.
 set(link_flags -pthread -ldl -Wl,--allow-shlib-undefined ${KATA_SANITIZER_FLAGS})

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cuda_katas.judging.compiler import RELOCATABLE, Compiler
+from cuda_katas.judging.excuses import excuse
 from cuda_katas.judging.linker import AlreadyLinked, Linker
 from cuda_katas.judging.pipeline import Launch, Pipeline
 from cuda_katas.judging.process import WALL_FACTOR, Limits
@@ -66,7 +67,8 @@ def run_program(program: Program, simulation: Simulation = Simulation()) -> Resu
     if units:
         linker = Linker(toolchain, extra_flags=program.link_flags)
         pipeline.link_and_run(linker, units, _launch(simulation, program.arguments))
-    return pipeline.finish()
+    excuse(pipeline.finish())
+    return pipeline.result
 
 
 def run_executable(
@@ -81,7 +83,8 @@ def run_executable(
     pipeline.link_and_run(AlreadyLinked(toolchain, path=path.absolute()), [], launch)
     if any(not it.locations and it.kind in PLACED_ON_HOST for it in pipeline.result.findings):
         pipeline.result.notes.append(NOTES["no-lines"])
-    return pipeline.finish()
+    excuse(pipeline.finish())
+    return pipeline.result
 
 
 def _launch(simulation: Simulation, arguments: Sequence[str]) -> Launch:

@@ -97,14 +97,17 @@ class Result:
         return 2 if unjudged or unproven else int(not self.passed)
 
     def add(self, findings: list[Finding]) -> None:
-        """Fold repeats, keep errors first and otherwise in the order found, and judge again."""
+        """Fold repeats, put causes first and otherwise keep the order found, and judge again."""
         folded: dict[object, Finding] = {}
         for finding in self.findings + findings:
             places = frozenset((place.path, place.line) for place in finding.locations)
             key = (finding.kind, finding.variant, finding.severity, finding.message, places)
             if folded.setdefault(key, finding) is not finding:
                 folded[key].count += finding.count
-        self.findings = sorted(folded.values(), key=lambda finding: not finding.is_error)
+        # Even a warning says more of why a program gave up than its exit status does.
+        self.findings = sorted(
+            folded.values(), key=lambda finding: (finding.kind == "exit-status", not finding.is_error)
+        )
         self.outcome = _outcome_of(self.errors)
 
     def to_record(self) -> Record:

@@ -5,6 +5,7 @@
 
 #include "events/channel.hpp"
 #include "simulator/machine/machine.hpp"
+#include "simulator/observers/byte_fills.hpp"
 #include "simulator/observers/halt.hpp"
 #include "simulator/observers/idle_lines.hpp"
 #include "simulator/observers/kernel_event.hpp"
@@ -53,6 +54,12 @@ bool has_same_sources(const ptx::Module& optimised, const ptx::Module& debug) {
   });
 }
 
+LaunchResult::Status status_after(Fault::Kind fault) {
+  const bool is_misaligned =
+      fault == Fault::Kind::misaligned || fault == Fault::Kind::matrix_stride;
+  return is_misaligned ? LaunchResult::Status::misaligned : LaunchResult::Status::bad_address;
+}
+
 void refuse_oversized_grid(const Launch& launch) {
   const std::uint64_t blocks = volume(launch.grid), limit = std::uint64_t{1} << block_bits;
   if (blocks <= limit) return;
@@ -78,6 +85,7 @@ struct Simulator::Parts {
   Roster roster{log, rehearsal_log};
   StreamRaces stream_races{log};
   NestedRaces nested_races{log};
+  ByteFills byte_fills{log, machine.calls};
   Repeats repeats;
 
   /// The module's own build stands in if no optimised one has the kernel.
@@ -154,7 +162,7 @@ struct Simulator::Parts {
     run_options.is_rehearsal = false;
     std::optional<Halt> halt =
         machine.run(*module.program->find_kernel(launch.kernel->symbol), launch, run_options,
-                    roster.checking(launch.kernel->conduct, *result.footprint));
+                    roster.checking(*launch.kernel, *result.footprint));
     // Without its counts a profile is not whole, and only the optimised build knows its stack.
     const bool matters = optimised && (optimised->reason == Halt::Reason::stack_limit ||
                                        (options.pass == Pass::both && optimised->is_too_long()));
@@ -206,11 +214,15 @@ LaunchResult Simulator::launch(Module& module, const Launch& launch, const Launc
   } else {
     result.counts = {.name = launch.kernel->name, .grid = launch.grid, .block = launch.block};
     halt = parts.run(module, launch, options, result);
+    result.footprint->find_signals(parts.machine.calls);
+    result.printed = parts.roster.take_printed();
+    if (const auto fault = parts.roster.take_fatal_fault()) result.status = status_after(*fault);
     if (!halt) parts.repeats.remember(result);
   }
   std::optional<ParentHistory> history;
   if (options.pass != Pass::count) {
     parts.stream_races.add_launch(launch.operation, *result.footprint);
+    parts.byte_fills.add_launch(*result.footprint);
     if (launch.kernel->conduct.calls_runtime) history = parts.roster.take_parent_history();
   }
   parts.nested_races.add_launch(launch.operation, *result.footprint, std::move(history));
@@ -240,12 +252,18 @@ void Simulator::note_transfer(const OperationPtr& operation, Region& region, con
   parts_->log.flush();
 }
 
+void Simulator::note_small_fill(const OperationPtr& operation, const Region& region,
+                                std::uint8_t value) {
+  parts_->byte_fills.add_fill(operation, region, value);
+}
+
 void Simulator::note_wait(const std::vector<std::uint64_t>& finished) {
   parts_->stream_races.settle(finished);
 }
 
 void Simulator::release(Region& region) {
   parts_->stream_races.forget(region);
+  parts_->byte_fills.forget(region);
   memory().release(region);
 }
 

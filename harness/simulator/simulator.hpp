@@ -26,8 +26,9 @@ struct LaunchOptions {
 };
 
 struct LaunchResult {
-  enum class Status { finished, assertion_failed, trapped };
+  enum class Status : std::uint8_t { finished, assertion_failed, trapped, bad_address, misaligned };
   Status status = Status::finished;
+  bool printed = false;
   KernelCounts counts;
   std::shared_ptr<Footprint> footprint = std::make_shared<Footprint>();
   /// Set if its threads spin for as long as the memory that they polled stays as it is. It is the
@@ -60,6 +61,9 @@ class Simulator {
   /// caller moves the bytes and their states.
   void note_transfer(const OperationPtr& operation, Region& region, const Extent& extent,
                      bool writes);
+
+  /// A `cudaMemset` has just filled the whole region with a byte that may be meant as a number.
+  void note_small_fill(const OperationPtr& operation, const Region& region, std::uint8_t value);
 
   /// The host has waited for so many operations of each stream.
   void note_wait(const std::vector<std::uint64_t>& finished);

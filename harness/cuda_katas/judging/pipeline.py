@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cuda_katas import schema
-from cuda_katas.judging import diagnostics, machine_faults
+from cuda_katas.judging import diagnostics, machine_faults, proven_warnings
 from cuda_katas.judging.compiler import Compiler, Unit
 from cuda_katas.judging.events import EventLog, Listener, choose_locations
 from cuda_katas.judging.leftovers import scratch_folder
@@ -57,7 +57,10 @@ class Pipeline:
         for outcome in outcomes:
             if isinstance(outcome, Unit):
                 self.files.add(outcome.source, outcome.stage, outcome.headers)
-                warnings += diagnostics.warnings_of(outcome, self.files)
+                warned = diagnostics.warnings_of(outcome, self.files)
+                warnings += warned
+                if not compiler.architecture:
+                    self.result.add(proven_warnings.errors_among(warned, outcome))
                 units.append(outcome)
             else:
                 self.files.add(outcome.source, outcome.stage)

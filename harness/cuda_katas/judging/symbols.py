@@ -59,6 +59,19 @@ def uses(object_file: Path) -> dict[str, Frame]:
     return {entry.split()[-1]: _frame(place) for entry, _, place in rows}
 
 
+def constants(object_file: Path) -> set[str]:
+    """The names of its read-only variables."""
+    rows = (line.split(maxsplit=2) for line in _listing("--demangle", str(object_file)))
+    return {row[2] for row in rows if len(row) == 3 and row[1] in ("r", "R")}
+
+
+def lines(object_file: Path) -> set[Frame]:
+    """Those that it has host code for, by their file's bare name."""
+    table = _binutil("readelf", "--wide", "--debug-dump=decodedline", str(object_file))
+    rows = (re.match(r"(.+?) +(\d+) +(?:0x[0-9a-f]+|0)\b", line) for line in table)
+    return {(Path(row[1]).name, int(row[2])) for row in rows if row}
+
+
 def demangle(symbol: str) -> str:
     return _binutil("c++filt", "--", symbol)[0]
 

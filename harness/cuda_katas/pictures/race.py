@@ -34,7 +34,7 @@ def race_of(finding: Finding) -> Race | None:
     places = {role: place for place in finding.locations for role in (place.role, place.also)}
     if finding.kind != "race" or not {"first", "second"} <= places.keys():
         return None
-    in_streams = finding.variant in ("streams", "children")
+    in_streams = "first_thread" not in facts or finding.variant == "children"
 
     def side(role: str, stream: str) -> Side:
         action = str(facts.get(f"{role}_action", "touches"))

@@ -12,6 +12,7 @@ namespace kata::sim::layout {
 /// The top four bits. Global and constant memory have the host's addresses, which start with zero.
 constexpr int tag_shift = 60;
 constexpr std::uint64_t function_tag = 4, param_tag = 5, shared_tag = 6, local_tag = 7;
+constexpr std::uint64_t stray_column_tag = 10;
 
 constexpr std::uint64_t tag_of(std::uint64_t address) { return address >> tag_shift; }
 
@@ -49,6 +50,24 @@ constexpr std::uint64_t local_start(std::uint64_t address) {
 /// Wraps around below the start.
 constexpr std::uint64_t local_offset(std::uint64_t address) {
   return (address & (2 * local_bias - 1)) - local_bias;
+}
+
+/// In place of the address of `a[row][column]`, if the row has no such column. The upper word has
+/// the column. The lower has the row's length, above room for any offset that is added later.
+constexpr int columns_shift = 19;
+constexpr std::uint32_t most_columns = (1 << (32 - columns_shift)) - 1;
+
+constexpr std::uint32_t stray_high(std::uint32_t column) {
+  return stray_column_tag << (tag_shift - 32) | column << 4 >> 4;
+}
+constexpr std::uint32_t stray_low(std::uint32_t columns) {
+  return (2 * columns + 1) << (columns_shift - 1);
+}
+constexpr std::int64_t stray_column(std::uint64_t address) {
+  return static_cast<std::int64_t>(address << 4) >> 36;
+}
+constexpr std::uint32_t stray_columns(std::uint64_t address) {
+  return static_cast<std::uint32_t>(address) >> columns_shift;
 }
 
 }  // namespace kata::sim::layout

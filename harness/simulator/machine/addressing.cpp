@@ -7,11 +7,14 @@
 #include <bit>
 
 #include "simulator/machine/address_layout.hpp"
+#include "simulator/machine/lifetimes.hpp"
 
 namespace kata::sim {
 namespace {
 
 constexpr std::uint64_t null_page_bytes = 1 << 22;
+/// An access so close to a region was meant for it, whatever the kernel's arguments point to.
+constexpr std::uint64_t close_bytes = 1 << 16;
 
 bool host_has(std::uint64_t address) {
   const auto page = static_cast<std::uint64_t>(getpagesize());
@@ -19,10 +22,12 @@ bool host_has(std::uint64_t address) {
   return mincore(reinterpret_cast<void*>(address / page * page), 1, &resident) == 0;
 }
 
-/// The bytes of the variable that a local address points into.
+/// The bytes of the variable that a local address points into; none once it has expired.
 std::uint64_t room_in_stack(const Execution& execution, std::uint64_t address) {
   const ptx::LocalVariable* variable =
       execution.frame->function->program->local_variable(layout::local_variable(address));
+  if (variable != nullptr && has_expired(*variable, execution.point())) [[unlikely]]
+    return 0;
   const std::uint64_t stack = execution.warp->stack.bytes();
   return std::min(variable ? variable->size : stack,
                   stack - std::min(layout::local_start(address), stack));
@@ -53,6 +58,25 @@ void Targets::report_address(Execution& execution, const Instruction& instructio
   return false;
 }
 
+[[gnu::cold]] bool Targets::fault_in_no_region(int lane) {
+  using enum Fault::Kind;
+  const std::uint64_t address = address_of(lane);
+  Fault fault{wild_pointer, execution_.step(lane_bit(lane)), access.kind, nullptr, address,
+              access.size};
+  if (layout::tag_of(address) == layout::stray_column_tag) {
+    fault.kind = outside_row;
+    fault.given = layout::stray_column(address);
+    fault.limit = layout::stray_columns(address);
+  } else if (!execution_.machine.memory.is_device_address(address) && host_has(address)) {
+    fault.kind = host_pointer;
+  } else if (address < null_page_bytes) {
+    fault.cause = execution_.run.failed_malloc;
+    fault.kind = fault.cause ? heap_exhausted : null_pointer;
+  }
+  execution_.tell(&Observer::on_fault, fault);
+  return false;
+}
+
 bool Targets::find_next() {
   while (remaining_ != 0) {
     const std::uint64_t address = address_of(first_lane(remaining_));
@@ -70,13 +94,13 @@ bool Targets::match_region(std::uint64_t address) {
   using enum Fault::Kind;
   const int lane = first_lane(remaining_);
   Region* region = access.region = execution_.find_region(address);
-  if (region == nullptr) [[unlikely]] {
-    const bool is_host = !execution_.machine.memory.is_device_address(address) && host_has(address);
-    return fault(is_host                     ? host_pointer
-                 : address < null_page_bytes ? null_pointer
-                                             : wild_pointer,
-                 nullptr, lane);
-  }
+  const auto is_bystander = [&] {
+    return region->space == Space::global &&
+           address - region->address + close_bytes > region->size + 2 * close_bytes &&
+           !execution_.run.is_given(*region);
+  };
+  if (region == nullptr || is_bystander()) [[unlikely]]
+    return fault_in_no_region(lane);
   if (region->freed) return fault(freed, region, lane);
   if (!region->contains(address, access.size)) return fault(out_of_bounds, region, lane);
   if (access.writes() && region->space == Space::constant) return fault(read_only, region, lane);
@@ -101,17 +125,27 @@ Region Targets::local_region(std::uint64_t address) const {
           .is_array = variable == nullptr || variable->is_array};
 }
 
-// Alignment is not checked: the optimised build keeps most of these variables in registers.
 bool Targets::match_stack(std::uint64_t address) {
   const std::uint64_t start = layout::local_start(address), offset = layout::local_offset(address);
   const std::uint64_t size = room_in_stack(execution_, address);
   if (offset > size || access.size > size - offset) [[unlikely]] {
     const Region missed = local_region(address);
-    return fault(Fault::Kind::out_of_bounds, &missed, first_lane(remaining_));
+    const ptx::LocalVariable* variable =
+        execution_.frame->function->program->local_variable(layout::local_variable(address));
+    const bool is_gone = variable != nullptr && has_expired(*variable, execution_.point());
+    return fault(is_gone ? Fault::Kind::expired : Fault::Kind::out_of_bounds, &missed,
+                 first_lane(remaining_));
   }
   access.region = nullptr;
   is_contested_ = false;
   gather_lanes(address - offset, size);
+  // Where a variable starts is the compiler's choice, so the access must also be off within it.
+  if (access.alignment < alignment_ && layout::local_variable(address) != 0) [[unlikely]] {
+    const Region variable = local_region(address);
+    for (const int lane : Lanes(lanes()))
+      if (access.offset(lane) % alignment_ != 0 && (start + access.offset(lane)) % alignment_ != 0)
+        fault(Fault::Kind::misaligned, &variable, lane);
+  }
   access.first += start;
   return true;
 }
@@ -196,7 +230,7 @@ std::optional<std::size_t> find_stack_place(const Execution& execution,
   const std::uint64_t address = base[leader] + instruction.memory.offset;
   const std::uint64_t offset = layout::local_offset(address),
                       size = room_in_stack(execution, address);
-  if (offset > size || bytes > size - offset) return std::nullopt;
+  if (offset > size || bytes > size - offset || (offset & (bytes - 1)) != 0) return std::nullopt;
   return layout::local_start(address) + offset;
 }
 

@@ -79,6 +79,7 @@ class Targets {
   [[nodiscard]] Region local_region(std::uint64_t address) const;
   /// Returns false.
   bool fault(Fault::Kind kind, const Region* near, int lane);
+  bool fault_in_no_region(int lane);
 
   void load_in_general(std::span<Register* const> results, ValueType element);
   void load_from_stack(std::span<Register* const> results, ValueType element);

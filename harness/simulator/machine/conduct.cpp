@@ -37,6 +37,7 @@ Conduct conduct_of(std::span<const Function* const> functions) {
       conduct.orders = std::max(conduct.orders, reach_of_order(*function, instruction));
       conduct.repeatable &= !instruction.effects.unrepeatable;
       conduct.calls_runtime |= instruction.effects.calls_runtime;
+      conduct.has_read_only_load |= instruction.opcode->has("nc");
       conduct.talks |= memory.ordering.signals() && !instruction.results.empty() &&
                        memory.space != Space::shared;
       conduct.has_vector_access |=

@@ -258,7 +258,9 @@ void Targets::store(std::span<const Register* const> values, ValueType element) 
     for (const int lane : Lanes(values[i]->undefined & lanes())) {
       const Taint taint = extend(taint_of(execution_, *values[i], lane), element.bytes, false);
       if (taint.bytes == 0) continue;
-      if (region != nullptr && execution_.machine.origins[taint.origin].computed) {
+      // A block may carry garbage through shared cells whose results it never uses.
+      if (region != nullptr && region->space != Space::shared &&
+          execution_.machine.origins[taint.origin].computed) {
         report_use(execution_, taint.origin, lane, Use::store);
         continue;
       }

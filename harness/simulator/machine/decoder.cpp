@@ -266,7 +266,8 @@ bool Decoder::is_predicate(const ptx::Operand& operand) const {
 std::optional<LocalPlace> Decoder::identify_local(const ptx::Operand& base,
                                                   const ptx::Operand& offset) {
   if ((base.name != "%SP" && base.name != "%SPL") || offset.kind != Kind::integer) return {};
-  const std::uint32_t variable = function_.program->identify_local(depot_name_, offset.value);
+  const std::uint32_t variable =
+      function_.program->identify_local(source_, depot_name_, offset.value);
   if (variable == 0) return {};
   return LocalPlace{depot_, variable, static_cast<std::uint32_t>(offset.value)};
 }

@@ -15,7 +15,9 @@ struct Input {
 using Inputs = std::array<Input, std::tuple_size_v<decltype(ArithmeticOperands::sources)>>;
 
 /// `and` and `or`: a defined byte of `other` decides the result's byte, or lets `value`'s through.
-Bytes combine(const Input& value, const Input& other, bool is_and, const ptx::Type& type) {
+Bytes combine(const Input& value, const Input& other, const Computation& computation) {
+  const ptx::Type& type = computation.type;
+  const bool is_and = computation.byte_flow == ByteFlow::mask;
   if (type.kind == ptx::Type::Kind::predicate)
     return other.taint.bytes == 0 && (other.value & 1) != is_and ? Bytes(0) : Bytes();
   const std::uint64_t passes = extend(is_and ? other.value : ~other.value, type.bytes(), false);
@@ -29,7 +31,8 @@ Bytes combine(const Input& value, const Input& other, bool is_and, const ptx::Ty
     const unsigned mask = passes >> 8 * byte & 0xff;
     if ((other.taint.bytes >> byte & 1) != 0) return {};
     if (mask == 0xff) undefined |= 1U << byte;
-    if (mask != 0xff && mask != 0 && !writes_field) return {};
+    if (mask != 0xff && mask != 0 && !writes_field && computation.byte_flow != ByteFlow::set_bits)
+      return {};
   }
   return undefined;
 }
@@ -47,10 +50,10 @@ Bytes moved_bytes(const Computation& computation, const Inputs& in) {
     case ByteFlow::select:
       return in[2].taint.bytes != 0 ? Bytes() : Bytes(in[(in[2].value & 1) ? 0 : 1].taint.bytes);
     case ByteFlow::mask:
-    case ByteFlow::merge: {
-      const bool is_and = computation.byte_flow == ByteFlow::mask;
-      const Bytes a = in[0].taint.bytes ? combine(in[0], in[1], is_and, type) : 0;
-      const Bytes b = in[1].taint.bytes ? combine(in[1], in[0], is_and, type) : 0;
+    case ByteFlow::merge:
+    case ByteFlow::set_bits: {
+      const Bytes a = in[0].taint.bytes ? combine(in[0], in[1], computation) : 0;
+      const Bytes b = in[1].taint.bytes ? combine(in[1], in[0], computation) : 0;
       return a && b ? Bytes(*a | *b) : Bytes();
     }
     case ByteFlow::shift_left:
@@ -82,6 +85,14 @@ Bytes moved_bytes(const Computation& computation, const Inputs& in) {
       break;
   }
   return {};
+}
+
+/// CUB makes an exclusive sum of integers by taking each input off its inclusive sum again.
+bool cancels_out(const Execution& execution, const Instruction& instruction, const Inputs& in) {
+  return instruction.in_toolkit && in[1].taint.bytes != 0 &&
+         execution.machine.origins[in[0].taint.origin].computed && in[0].taint.bytes != 0 &&
+         instruction.opcode->base() == "sub" &&
+         instruction.as<Computation>().type.kind != ptx::Type::Kind::floating;
 }
 
 void report_use_at(Execution& execution, ByteState origin, const Step& step, Use use) {
@@ -125,7 +136,7 @@ Taint arithmetic_taint(Execution& execution, const Instruction& instruction, int
     inputs[i] = {source[lane], taint};
     if (taint.bytes != 0 && (cause.bytes == 0 || cause.origin == Origins::toolkit)) cause = taint;
   }
-  if (cause.bytes == 0) return {};
+  if (cause.bytes == 0 || cancels_out(execution, instruction, inputs)) return {};
   const Bytes moved = moved_bytes(computation, inputs);
   if (!moved) return computed_from(execution, cause);
   if (computation.byte_flow == ByteFlow::select) return inputs[(inputs[2].value & 1) ? 0 : 1].taint;

@@ -149,6 +149,7 @@ enum class ByteFlow : std::uint8_t {
   select,
   mask,
   merge,
+  set_bits,  ///< An `or` in code that builds a word bit by bit.
   shift_left,
   shift_right,
   permute,

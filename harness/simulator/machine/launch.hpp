@@ -31,6 +31,8 @@ struct Conduct {
   bool recurses = false;
   bool calls_runtime = false;      ///< So it may launch kernels itself.
   bool has_vector_access = false;  ///< Outside the thread's own memory.
+  bool has_read_only_load = false;
+  bool aliases_dynamic_shared = false;  ///< It names more than one `extern __shared__` array.
 };
 
 /// What the host can know of a kernel without running it.

@@ -2,16 +2,29 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
+#include <bit>
 #include <new>
 
 namespace kata::sim {
 namespace {
 
 constexpr std::uint64_t reservation = std::uint64_t{1} << 42;
-/// Unmapped bytes on each side of an allocation, within which an overrun is pinned on it.
-constexpr std::uint64_t margin = std::uint64_t{1} << 23;
+constexpr std::uint64_t least_margin = std::uint64_t{1} << 23;
 /// Adopted memory has the host's own data for neighbours, so its margin is small.
 constexpr std::uint64_t host_margin = 4096;
+
+/// Where a region's addresses carry into their upper half must not differ from run to run.
+std::uint64_t first_address(std::uint64_t base) { return ((base >> 32) + 7) << 32; }
+
+/// The unmapped bytes on each side of an allocation so far from the first. The first
+/// ones have room for any 32-bit index of a word. Later ones share what is left of the first
+/// quarter.
+std::uint64_t margin_at(std::uint64_t offset) {
+  constexpr std::uint64_t spacious = reservation / 4, widest = std::uint64_t{1} << 34;
+  return std::clamp(std::bit_floor((spacious - std::min(offset, spacious)) / 32), least_margin,
+                    widest);
+}
 
 std::uint64_t distance(const Region& region, std::uint64_t address) {
   if (address < region.address) return region.address - address;
@@ -26,8 +39,7 @@ AddressSpace::AddressSpace() {
       mmap(nullptr, reservation, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (range == MAP_FAILED) throw std::bad_alloc();
   base_ = reinterpret_cast<std::uint64_t>(range);
-  // Where a region's addresses carry into their upper half must not differ from run to run.
-  next_ = ((base_ >> 32) + 3) << 32;
+  next_ = first_address(base_);
 }
 
 AddressSpace::~AddressSpace() {
@@ -37,7 +49,8 @@ AddressSpace::~AddressSpace() {
 
 Region& AddressSpace::allocate(std::size_t size, Region::Kind kind) {
   // A kernel's own malloc comes in thousands, and would use up the reservation.
-  const std::uint64_t gap = kind == Region::Kind::heap ? host_margin : margin;
+  const std::uint64_t gap =
+      kind == Region::Kind::heap ? host_margin : margin_at(next_ - first_address(base_));
   if (size > reservation || next_ + size + 3 * gap > base_ + reservation) throw std::bad_alloc();
   Region& region = add(next_, static_cast<std::byte*>(allocate_zeros(size)), size, kind);
   next_ += (size / gap + 3) * gap;
@@ -83,7 +96,9 @@ Region* AddressSpace::find(std::uint64_t address) const {
   if (nearest == nullptr) return nullptr;
   if (nearest->is_host_visible())
     return distance(*nearest, address) <= host_margin ? nearest : nullptr;
-  return is_device_address(address) ? nearest : nullptr;
+  const bool is_near =
+      distance(*nearest, address) <= margin_at(nearest->address - first_address(base_)) * 3 / 2;
+  return is_device_address(address) && is_near ? nearest : nullptr;
 }
 
 bool AddressSpace::is_device_address(std::uint64_t address) const {

@@ -30,6 +30,12 @@ struct Fault {
     copy_in_flight,    ///< It touches what a `cp.async` has not yet delivered.
     source_in_flight,  ///< It writes what a `cp.async` may still be reading.
     bad_free,
+    outside_row,     ///< The column is `given`, and a row has `limit`.
+    expired,         ///< The function that owns the local variable has returned.
+    heap_exhausted,  ///< A null pointer, after a `malloc` has failed.
+    print_argument,  ///< `printf` wants its argument number `given`, and did not get it.
+    matrix_stride,   ///< It is `given` elements, and no multiple of `limit`.
+    matrix_start,    ///< It is no multiple of `limit` bytes.
   };
   Kind kind = Kind::out_of_bounds;
   Step step;  ///< One lane.
@@ -37,7 +43,8 @@ struct Fault {
   const Region* region = nullptr;  ///< Null if the address is near none.
   std::uint64_t address = 0;
   std::uint32_t size = 0;
-  std::optional<Site> copy;  ///< The one in flight.
+  std::optional<Site> cause;  ///< The copy in flight, or the `malloc`.
+  std::int64_t given = 0, limit = 0;
 };
 
 /// Where an undefined value came from.
@@ -53,9 +60,11 @@ struct Origin {
 enum class Use : std::uint8_t { store, branch, address, print };
 
 enum class MaskFault : std::uint8_t {
-  caller_missing,   ///< A lane is not in the mask that it passes.
-  never_arrives,    ///< The mask names a lane that waits somewhere else.
-  needs_whole_warp  ///< A matrix instruction in part of a warp.
+  caller_missing,    ///< A lane is not in the mask that it passes.
+  never_arrives,     ///< The mask names a lane that waits somewhere else.
+  needs_whole_warp,  ///< A matrix instruction in part of a warp.
+  operands_differ,   ///< Lanes give a matrix instruction different addresses or strides.
+  bad_width,         ///< Of a shuffle. It takes the place of the mask.
 };
 
 /// The frequent events, which cost time even to ignore.

@@ -44,6 +44,10 @@ struct Operation {
   std::uint64_t streak = 0;
   /// Set if a kernel enqueued it. All the rest but its name is then that of the host's launch.
   std::shared_ptr<const Nesting> nesting;
+  /// A `cudaMemcpy` from pageable memory, which returns before its last bytes have landed.
+  bool is_staged = false;
+  /// Where its stream last waited for an event, if that had never been recorded.
+  events::HostStack empty_wait;
 
   [[nodiscard]] bool precedes(const Operation& later) const {
     return stream < later.after.size() && later.after[stream] >= after[stream];

@@ -152,9 +152,12 @@ std::uint32_t Program::shared_array(const ptx::Variable& variable) {
   return entry->second;
 }
 
-std::uint64_t Program::identify_local(std::string_view depot, std::uint64_t offset) {
+std::uint64_t Program::identify_local(const ptx::Function& function, std::string_view depot,
+                                      std::uint64_t offset) {
   const auto found = debug_info_.variables.find({depot, offset});
-  return found == debug_info_.variables.end() ? 0 : identify(found->second);
+  if (found == debug_info_.variables.end()) return 0;
+  if (!function.is_kernel && is_own_file(found->second.file)) found->second.owner = &function;
+  return identify(found->second);
 }
 
 std::uint64_t Program::identify_allocation(std::uint64_t size) {
@@ -280,6 +283,10 @@ const Kernel* Program::find_kernel(std::string_view symbol) {
   info.static_shared_bytes = packed;
   info.local_bytes = entry->variable_bytes;
   info.conduct = conduct_of(reachable);
+  info.conduct.aliases_dynamic_shared =
+      std::ranges::count_if(arrays, [&](const auto& array) {
+        return shared_[array.second].window == layout::dynamic_window;
+      }) > 1;
   info.max_threads = source.max_threads;
   const auto is_own = [&](const ptx::Statement& statement) {
     std::uint32_t outermost = statement.position;

@@ -79,7 +79,12 @@ class Program {
   std::uint32_t shared_array(const ptx::Variable& variable);
   [[nodiscard]] std::uint32_t window_of(std::uint32_t array) const { return shared_[array].window; }
   /// An id for local_variable(), or zero if no variable is known to start there.
-  std::uint64_t identify_local(std::string_view depot, std::uint64_t offset);
+  std::uint64_t identify_local(const ptx::Function& function, std::string_view depot,
+                               std::uint64_t offset);
+  /// Whether some array has rows of this many bytes, with elements of that size.
+  [[nodiscard]] bool has_rows(std::uint64_t row_bytes, std::uint64_t element_bytes) const {
+    return debug_info_.rows.contains({row_bytes, element_bytes});
+  }
   /// An id for what `alloca` returns.
   std::uint64_t identify_allocation(std::uint64_t size);
   [[nodiscard]] bool is_toolkit_position(std::uint32_t position) const;

@@ -74,6 +74,12 @@ bool Run::may_write(const Region& region) const {
          region.kind == Region::Kind::heap;
 }
 
+bool Run::is_given(const Region& region) const {
+  for (std::uint32_t place = 0; place + 8 <= arguments_.size(); place += 8)
+    if (region.contains(value_of({.place = place, .element = {8}}), 0)) return true;
+  return region.is_variable;
+}
+
 std::uint64_t Run::value_of(const LaunchValue& value) const {
   if (value.source == LaunchValue::Source::block_size) return launch.block[value.place];
   if (value.source == LaunchValue::Source::grid_size) return launch.grid[value.place];

@@ -27,11 +27,14 @@ class Run {
            (launch.peer_devices >> region.device & 1) != 0;
   }
   [[nodiscard]] bool may_write(const Region& region) const;
+  /// Whether it is a variable, or an argument points into it.
+  [[nodiscard]] bool is_given(const Region& region) const;
 
   // The kernels' own heap. Only a block that has the floor may use it.
   /// Null if the heap is full.
   Region* allocate(std::size_t size);
   void release(Region& region);
+  std::optional<Site> failed_malloc;
 
   Machine& machine;
   const Kernel& kernel;

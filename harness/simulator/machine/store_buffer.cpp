@@ -84,7 +84,7 @@ bool reduce(Execution& execution, const Access& access, const Instruction& atomi
             const std::byte* operands) {
   const auto& update = atomic.as<Update>();
   Region& region = *access.region;
-  const bool needs_old = update.kind != Update::Kind::exchange && !region.states->all_defined();
+  const bool needs_old = update.needs_old() && !region.states->all_defined();
   bool changed = false;
   for (const int lane : Lanes(needs_old ? access.step.lanes : 0)) {
     if (region.states->are_defined(access.offset(lane), access.size)) continue;

@@ -21,7 +21,11 @@ struct Update {
   };
 
   Kind kind = Kind::other;
-  Arithmetic arithmetic;  ///< Of Kind::other and Kind::add_double.
+  Arithmetic arithmetic;   ///< Of Kind::other and Kind::add_double.
+  bool sets_bits = false;  ///< An `and` or `or` in code that builds a word bit by bit.
+
+  /// Whether the value in memory must have been set.
+  [[nodiscard]] bool needs_old() const { return kind != Kind::exchange && !sets_bits; }
 
   /// `old` and `operand` are cut to the atomic's size; the result is not. `swapped_in` is for
   /// Kind::swap_if_equal.

@@ -3,11 +3,31 @@
 namespace kata::sim {
 namespace {
 
+/// Whether it misses its region by more than so many bytes.
+bool misses_by(const Fault& fault, std::uint64_t bytes) {
+  return fault.address - fault.region->address + bytes > fault.region->size + 2 * bytes;
+}
+
+/// No neighbour or halo lies so far before an array, and no slip of a row so far after it.
+bool suggests_overflow(const Fault& fault) {
+  return fault.region->space == Space::global &&
+         misses_by(fault, fault.address < fault.region->address ? 1 << 16 : 1 << 30);
+}
+
+bool is_fatal(const Fault& fault) {
+  using enum Fault::Kind;
+  constexpr std::uint64_t page_bytes = 2 << 20;  // A GPU maps its memory in such pages.
+  if (fault.kind == out_of_bounds) return misses_by(fault, page_bytes);
+  return fault.kind == misaligned || fault.kind == matrix_stride || fault.kind == null_pointer ||
+         fault.kind == heap_exhausted || fault.kind == wild_pointer || fault.kind == host_pointer;
+}
+
 std::pair<std::string_view, std::string_view> classify(const Fault& fault) {
   switch (fault.kind) {
     case Fault::Kind::out_of_bounds:
       if (fault.region->kind == Region::Kind::dynamic_shared)
         return {"out-of-bounds", "dynamic-shared"};
+      if (suggests_overflow(fault)) return {"out-of-bounds", "far"};
       return {"out-of-bounds", fault.address < fault.region->address ? "before" : "past"};
     case Fault::Kind::misaligned:
       return {"misaligned", "access"};
@@ -27,6 +47,18 @@ std::pair<std::string_view, std::string_view> classify(const Fault& fault) {
       return {"race", "copy-in-flight"};
     case Fault::Kind::source_in_flight:
       return {"race", "source-in-flight"};
+    case Fault::Kind::outside_row:
+      return {"out-of-bounds", "row"};
+    case Fault::Kind::expired:
+      return {"use-after-free", "local"};
+    case Fault::Kind::heap_exhausted:
+      return {"out-of-bounds", "heap"};
+    case Fault::Kind::print_argument:
+      return {"api-misuse", "print-argument"};
+    case Fault::Kind::matrix_stride:
+      return {"misaligned", "matrix-stride"};
+    case Fault::Kind::matrix_start:
+      return {"misaligned", "matrix-start"};
     case Fault::Kind::bad_free:
       break;
   }
@@ -36,11 +68,23 @@ std::pair<std::string_view, std::string_view> classify(const Fault& fault) {
 }  // namespace
 
 void BadAccessDetector::on_fault(const Fault& fault) {
+  if (!fatal_ && is_fatal(fault)) fatal_ = fault.kind;
+  if (fault.kind == Fault::Kind::matrix_stride) bad_stride_ = fault.step.site;
+  if (fault.kind == Fault::Kind::misaligned && bad_stride_ == fault.step.site) return;
   const auto [kind, variant] = classify(fault);
   events::Finding* finding = log_.add(kind, variant, fault.step.site);
   if (finding == nullptr) return;
   log_.witness(*finding, "access", fault.step);
-  if (fault.copy) finding->locations.push_back(log_.locate("copy", *fault.copy));
+  if (fault.kind == Fault::Kind::matrix_start) finding->severity = events::Severity::warning;
+  if (fault.cause) {
+    const char* role = fault.kind == Fault::Kind::heap_exhausted ? "allocation" : "copy";
+    finding->locations.push_back(log_.locate(role, *fault.cause));
+  }
+  if (fault.kind >= Fault::Kind::outside_row) {
+    const auto heap_bytes = static_cast<std::int64_t>(log_.launch().heap_bytes);
+    finding->facts.emplace_back("given", fault.given);
+    finding->facts.emplace_back("limit", fault.cause ? heap_bytes : fault.limit);
+  }
   finding->facts.emplace_back("action", fault.access == AccessKind::load    ? "reads"
                                         : fault.access == AccessKind::store ? "writes"
                                                                             : "updates");
@@ -56,8 +100,9 @@ void BadAccessDetector::on_fault(const Fault& fault) {
       finding->facts.emplace_back("length", static_cast<std::int64_t>(region->size / fault.size));
     }
   }
-  const bool is_static = fault.region && fault.region->allocated_at.empty() &&
-                         fault.region->kind != Region::Kind::dynamic_shared;
+  const bool is_static = fault.region ? fault.region->allocated_at.empty() &&
+                                            fault.region->kind != Region::Kind::dynamic_shared
+                                      : fault.kind >= Fault::Kind::outside_row;
   if (!is_static) log_.add_launch(*finding);
 }
 

@@ -1,5 +1,7 @@
 #include "simulator/observers/footprint.hpp"
 
+#include <algorithm>
+
 namespace kata::sim {
 
 ByteSet& Footprint::bytes_for(const Access& access) {
@@ -23,11 +25,29 @@ std::vector<Footprint::Print> Footprint::prints() const {
   return all;
 }
 
-Footprint::ByRegion Footprint::shared_with_host(bool writes) const {
+void Footprint::add_fence(Site site) {
+  const std::lock_guard lock(mutex_);
+  fences_.insert(site);
+}
+
+void Footprint::find_signals(const CodeMap& code) {
+  std::erase_if(fences_, [&](Site site) { return !code.info(site).opcode->has("sys"); });
+  releases_to_host_ = !fences_.empty();
+  for (auto& [key, print] : prints_) {
+    const auto precedes = [&, site = print.site](Site fence) {
+      return code.comes_before(fence, site);
+    };
+    print.is_signal = print.ordering.is_volatile || print.ordering.system_scope ||
+                      (print.kind != AccessKind::load && std::ranges::any_of(fences_, precedes));
+    releases_to_host_ |= print.ordering.releases && print.ordering.system_scope;
+  }
+}
+
+Footprint::ByRegion Footprint::shared_with_host(bool writes, bool signals) const {
   ByRegion shared;
   for (const auto& [key, print] : prints_) {
-    if (!print.region->is_host_visible() || print.ordering.is_volatile ||
-        print.ordering.system_scope || (print.kind != AccessKind::load) != writes)
+    if (!print.region->is_host_visible() || print.is_signal != signals ||
+        (print.kind != AccessKind::load) != writes)
       continue;
     const auto [entry, added] = shared.try_emplace(print.region, print.bytes);
     if (added) continue;
@@ -45,6 +65,10 @@ std::set<const Region*> Footprint::polled() const {
   for (const auto& [key, print] : prints_)
     if (print.ordering.signals() && print.kind != AccessKind::store) regions.insert(print.region);
   return regions;
+}
+
+void FootprintRecorder::on_fence(const Step& step, bool /*block_scope*/) {
+  if (fences_.insert(step.site).second) footprint_.add_fence(step.site);
 }
 
 void FootprintRecorder::on_access(const Access& access) {

@@ -24,6 +24,7 @@ class Footprint {
     Ordering ordering;
     std::shared_ptr<ByteSet> bytes;
     std::uint64_t version = 0;  ///< The region's, when the instruction first came to it.
+    bool is_signal = false;     ///< By it the kernel and the host may tell each other something.
   };
   using ByRegion = std::map<Region*, std::shared_ptr<const ByteSet>>;
 
@@ -32,15 +33,23 @@ class Footprint {
 
   /// By address, and then by site.
   [[nodiscard]] std::vector<Print> prints() const;
-  /// What it read, or wrote, of pinned and managed memory. Volatile and system-wide accesses are
-  /// left out: those are how a kernel and the host signal each other.
-  [[nodiscard]] ByRegion shared_with_host(bool writes) const;
+  /// Any thread may tell of one.
+  void add_fence(Site site);
+  /// Once the launch is over, marks the volatile and system-wide accesses as signals, and the
+  /// writes that follow a system-wide fence.
+  void find_signals(const CodeMap& code);
+  /// Whether a signal that it writes may carry its other accesses with it.
+  [[nodiscard]] bool releases_to_host() const { return releases_to_host_; }
+  /// What it read, or wrote, of pinned and managed memory: its signals, or all the rest.
+  [[nodiscard]] ByRegion shared_with_host(bool writes, bool signals) const;
   /// The memory that it read in a way that would notice a change from outside.
   [[nodiscard]] std::set<const Region*> polled() const;
 
  private:
   std::mutex mutex_;
   std::map<std::tuple<std::uint64_t, const Region*, Site, AccessKind, int>, Print> prints_;
+  std::set<Site> fences_;
+  bool releases_to_host_ = false;
 };
 
 /// Adds one block after another to a footprint that they all share.
@@ -50,6 +59,7 @@ class FootprintRecorder : public Observer {
 
   [[nodiscard]] Interest interest() const override { return {.global_accesses = true}; }
   void on_access(const Access& access) override;
+  void on_fence(const Step& step, bool block_scope) override;
 
  private:
   struct Recent {
@@ -60,6 +70,7 @@ class FootprintRecorder : public Observer {
 
   Footprint& footprint_;
   std::array<Recent, 256> recent_{};
+  std::set<Site> fences_;
 };
 
 }  // namespace kata::sim

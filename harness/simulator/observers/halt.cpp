@@ -57,6 +57,9 @@ void add_progress(events::Finding& finding, const Progress& progress, const RunO
 
 events::Finding describe_halt(const Halt& halt, const FindingLog& log, const RunOptions& options) {
   events::Finding finding = classify(halt.reason);
+  if (halt.reason == Halt::Reason::trap && !log.launch().cooperative &&
+      log.is_inside("/cooperative_groups.h", halt.threads[0].site))
+    finding.variant = "group-aborts";
   finding.facts = {{"detail", halt.what()}};
   if (halt.reason == Halt::Reason::budget)
     finding.facts.emplace_back("budget", static_cast<std::int64_t>(options.instruction_budget));

@@ -12,6 +12,8 @@
 #include "simulator/observers/race/global_races.hpp"
 #include "simulator/observers/race/parent_history.hpp"
 #include "simulator/observers/race/shared_races.hpp"
+#include "simulator/observers/read_only_loads.hpp"
+#include "simulator/observers/shared_aliases.hpp"
 #include "simulator/observers/traffic.hpp"
 #include "simulator/observers/undo.hpp"
 #include "simulator/observers/uninitialized.hpp"
@@ -26,19 +28,26 @@ class Roster {
         divergence_(log),
         uninitialized_(log),
         race_reporter_(log),
+        read_only_loads_(log),
+        shared_aliases_(log),
         misalignments_(rehearsal_log) {}
 
   /// For the unoptimised build, to find bugs.
-  Observers checking(const Conduct& conduct, Footprint& footprint) {
+  Observers checking(const KernelInfo& kernel, Footprint& footprint) {
+    const Conduct& conduct = kernel.conduct;
     Observer* global_races = conduct.calls_runtime ? &parent_races_ : &global_races_;
-    return {.in_order = {global_races, &race_reporter_, &bad_accesses_, &bad_textures_,
-                         &uninitialized_, &divergence_, &printer_, &nan_stores_},
-            .beside_block = [this, &footprint](Journal& journal) {
-              std::vector<std::unique_ptr<Observer>> own;
-              own.push_back(std::make_unique<SharedRaces>(journal, race_reporter_));
-              own.push_back(std::make_unique<FootprintRecorder>(footprint));
-              return own;
-            }};
+    Observers observers{.in_order = {global_races, &race_reporter_, &bad_accesses_, &bad_textures_,
+                                     &uninitialized_, &divergence_, &printer_, &nan_stores_},
+                        .beside_block = [this, &footprint](Journal& journal) {
+                          std::vector<std::unique_ptr<Observer>> own;
+                          own.push_back(std::make_unique<SharedRaces>(journal, race_reporter_));
+                          own.push_back(std::make_unique<FootprintRecorder>(footprint));
+                          return own;
+                        }};
+    if (kernel.from_toolkit) return observers;
+    if (conduct.has_read_only_load) observers.in_order.push_back(&read_only_loads_);
+    if (conduct.aliases_dynamic_shared) observers.in_step.push_back(&shared_aliases_);
+    return observers;
   }
 
   /// For the optimised build, when its results are kept.
@@ -61,6 +70,8 @@ class Roster {
   }
 
   ParentHistory take_parent_history() { return parent_races_.take_history(); }
+  std::optional<Fault::Kind> take_fatal_fault() { return bad_accesses_.take_fatal(); }
+  bool take_printed() { return printer_.take_printed(); }
 
  private:
   BadAccessDetector bad_accesses_;
@@ -70,6 +81,8 @@ class Roster {
   RaceReporter race_reporter_;
   GlobalRaces global_races_{race_reporter_};
   ParentRaces parent_races_{race_reporter_};
+  ReadOnlyLoads read_only_loads_;
+  SharedAliases shared_aliases_;
   MisalignmentDetector misalignments_;
   Printer printer_;
   NanStores nan_stores_;

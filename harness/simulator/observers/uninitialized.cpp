@@ -20,15 +20,25 @@ const char* describe(Use use) {
 }  // namespace
 
 /// CUB and cooperative groups compute with spare cells and lanes, and then ignore the results.
-/// A group hands no such result to its caller, unless members are missing.
+/// A result that they hand to their caller is the caller's affair. So is an input of a block's
+/// reduction, which computes with none that it will not use.
 bool UninitializedDetector::is_library_scratch(const Origin& origin, Site use) const {
   if (origin.kind == Origin::Kind::unknown) return log_.launch().kernel->from_toolkit;
   if (origin.kind == Origin::Kind::memory && origin.region.space == Space::global) return false;
-  return log_.is_inside(cub_headers, origin.site) ||
-         (log_.is_inside(group_headers, origin.site) && log_.is_inside(group_headers, use));
+  const bool is_callers =
+      origin.kind == Origin::Kind::variable || origin.region.space == Space::local;
+  if (is_callers && !log_.is_library_code(use) && log_.is_inside("/cub/block/block_reduce", use))
+    return false;
+  const auto stays_in = [&](std::string_view library) {
+    return log_.is_inside(library, origin.site) && log_.is_inside(library, use);
+  };
+  return stays_in(cub_headers) || stays_in(group_headers);
 }
 
 void UninitializedDetector::on_undefined_use(const Step& step, Use use, const Origin& origin) {
+  const auto [known, is_new] = is_scratch_.try_emplace({&origin, step.site});
+  if (is_new) known->second = is_library_scratch(origin, step.site);
+  if (known->second) return;
   const bool is_shuffle = origin.kind == Origin::Kind::shuffle;
   const bool is_variable = origin.kind == Origin::Kind::variable;
   const bool is_known = origin.kind != Origin::Kind::unknown;
@@ -40,7 +50,6 @@ void UninitializedDetector::on_undefined_use(const Step& step, Use use, const Or
                                                     : "value",
                                       is_known ? origin.site : step.site);
   if (finding == nullptr) return;
-  if (is_library_scratch(origin, step.site)) return log_.dismiss();
   if (is_known) finding->locations.push_back(log_.locate("origin", origin.site));
   log_.witness(*finding, "use", step);
   finding->facts.emplace_back("use", describe(use));

@@ -15,6 +15,7 @@ class UninitializedDetector : public Observer {
   [[nodiscard]] bool is_library_scratch(const Origin& origin, Site use) const;
 
   FindingLog& log_;
+  std::map<std::pair<const Origin*, Site>, bool> is_scratch_;  ///< By origin and use.
 };
 
 }  // namespace kata::sim

@@ -18,8 +18,27 @@ bool is_array(const Entries& entries, std::uint64_t type) {
   return false;
 }
 
+/// Each side of an array makes rows but the first. That does too, if the array is itself the
+/// element of a pointer or of another array.
+void add_rows(const Entries& entries, DebugInfo& found) {
+  std::set<std::uint64_t> elements;
+  std::map<std::uint64_t, std::vector<std::uint64_t>> sides;
+  for (const auto& [offset, entry] : entries) {
+    if (entry.tag == tag_array || entry.tag == tag_pointer) elements.insert(entry.type);
+    if (entry.tag == tag_subrange && entry.parent != 0)
+      sides[entry.parent].push_back(entry.elements);
+  }
+  for (const auto& [array, lengths] : sides) {
+    std::uint64_t bytes = size_of(entries, entries.at(array).type);
+    const std::size_t first = elements.contains(array) ? 0 : 1;
+    for (std::size_t side = lengths.size(); side-- > first; bytes *= lengths[side])
+      found.rows.emplace(bytes * lengths[side], bytes);
+  }
+}
+
 void read_unit(const Unit& unit, DebugInfo& found) {
   const Entries entries = read_entries(unit);
+  add_rows(entries, found);
   for (const auto& [offset, entry] : entries) {
     if (entry.tag == tag_inlined) found.inlined_calls.push_back(entry.call);
     if ((entry.tag != tag_variable && entry.tag != tag_parameter) || !entry.depot_offset) continue;

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -18,6 +19,8 @@ struct LocalVariable {
   std::uint64_t size = 0;
   std::uint32_t file = 0;  ///< That declares it, as in Module::files. Zero if it is not known.
   bool is_array = true;
+  /// The device function of the program's own with which it dies. The machine fills this in.
+  const Function* owner = nullptr;
 };
 
 /// By the name of their function's local depot and their offset in it.
@@ -31,6 +34,8 @@ struct InlinedCall {
 
 struct DebugInfo {
   LocalVariables variables;
+  /// The bytes of a row and of its elements, in each array of several dimensions.
+  std::set<std::pair<std::uint64_t, std::uint64_t>> rows;
   std::vector<InlinedCall> inlined_calls;  ///< Each before those inside it.
 };
 

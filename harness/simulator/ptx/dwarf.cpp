@@ -13,13 +13,16 @@ constexpr std::uint64_t at_location = 0x02, at_name = 0x03, at_byte_size = 0x0b,
                         at_high_pc = 0x12, at_upper_bound = 0x2f, at_abstract_origin = 0x31,
                         at_count = 0x37, at_member_offset = 0x38, at_decl_file = 0x3a,
                         at_encoding = 0x3e, at_type = 0x49, at_call_file = 0x58,
-                        at_call_line = 0x59;
-constexpr std::uint64_t op_address = 0x03, op_plus_constant = 0x23, op_register = 0x90;
+                        at_call_line = 0x59, at_producer = 0x25;
+constexpr std::uint64_t op_address = 0x03, op_plus_constant = 0x23, op_register = 0x90,
+                        op_frame_base = 0x91;
 constexpr std::size_t unit_header_bytes = 11;
 
 /// A section's bytes, and the symbols that stand in for some of them.
 class Section {
  public:
+  explicit Section(std::vector<std::uint8_t> bytes) : bytes_(std::move(bytes)) {}
+
   explicit Section(std::string_view text) {
     for (Lexer lexer(text); !lexer.at(Token::Kind::end);) {
       const auto type = find_type(lexer.take().substr(1));
@@ -58,15 +61,24 @@ class Section {
     }
   }
 
+  std::int64_t signed_leb128() {
+    const std::size_t first = position;
+    const std::uint64_t value = leb128(),
+                        spare = 64 - std::min<std::size_t>(7 * (position - first), 64);
+    return static_cast<std::int64_t>(value << spare) >> spare;
+  }
+
   std::string string() {
     std::string text;
     while (const auto c = static_cast<char>(fixed(1))) text += c;
     return text;
   }
 
-  std::string_view symbol() {
+  /// `address` gets the bytes themselves.
+  std::string_view symbol(std::uint64_t* address = nullptr) {
     const auto found = symbols_.find(position);
-    fixed(8);
+    const std::uint64_t value = fixed(8);
+    if (address != nullptr) *address = value;
     return found == symbols_.end() ? std::string_view() : found->second;
   }
 
@@ -109,6 +121,10 @@ void read_block(Section& info, std::uint64_t length, std::uint64_t attribute, En
   const bool is_place = length > 1 && (attribute == at_location || attribute == at_member_offset);
   const std::uint64_t operation = is_place ? info.fixed(1) : 0;
   if (operation == op_plus_constant) entry.member_offset = info.leb128();
+  if (operation == op_frame_base) {
+    const std::int64_t offset = info.signed_leb128();
+    if (info.position == end) entry.frame_offset = offset;
+  }
   if (operation == op_register) {
     const std::uint64_t number = info.leb128();
     if (info.position == end) entry.only_register = register_name(number);
@@ -133,7 +149,7 @@ Entry read_entry(Section& info, const Abbreviation& abbreviation) {
       case 0x0b: case 0x0c: case 0x11: value = info.fixed(1); break;
       case 0x05: case 0x12: value = info.fixed(2); break;
       case 0x06: case 0x0e: case 0x13: case 0x17: value = info.fixed(4); break;
-      case 0x01: label = info.symbol(); break;
+      case 0x01: label = info.symbol(&value); break;
       case 0x07: case 0x10: case 0x14: value = info.fixed(8); break;
       case 0x0d: case 0x0f: case 0x15: value = info.leb128(); break;
       case 0x0a: read_block(info, info.fixed(1), name, entry); break;
@@ -145,7 +161,8 @@ Entry read_entry(Section& info, const Abbreviation& abbreviation) {
       default: throw SyntaxError("unknown form in debug information");
     }
     // clang-format on
-    if (name == at_low_pc) entry.call.first_label = label;
+    if (name == at_low_pc) std::tie(entry.call.first_label, entry.address) = std::tie(label, value);
+    if (name == at_producer) entry.producer = value;
     if (name == at_high_pc) entry.call.end_label = label;
     if (name == at_call_file) entry.call.file = value;
     if (name == at_call_line) entry.call.line = value;
@@ -161,12 +178,8 @@ Entry read_entry(Section& info, const Abbreviation& abbreviation) {
   return entry;
 }
 
-}  // namespace
-
-Entries read_entries(const Unit& unit) {
-  if (!unit.sections.contains(".debug_info") || !unit.sections.contains(".debug_abbrev")) return {};
-  const auto abbreviations = read_abbreviations(Section(unit.sections.at(".debug_abbrev")));
-  Section info(unit.sections.at(".debug_info"));
+Entries read_unit_entries(Section info, Section codes, std::uint32_t file_offset) {
+  const auto abbreviations = read_abbreviations(std::move(codes));
   Entries entries;
   std::uint64_t parent = 0;
   for (info.position = unit_header_bytes; !info.done();) {
@@ -180,11 +193,35 @@ Entries read_entries(const Unit& unit) {
         entries.emplace_hint(entries.end(), offset, read_entry(info, abbreviation->second))->second;
     entry.parent = parent;
     for (std::uint32_t* file : {&entry.file, &entry.call.file})
-      if (*file != 0) *file += unit.file_offset;
+      if (*file != 0) *file += file_offset;
     if (entry.tag == tag_subrange && parent != 0) entries.at(parent).elements *= entry.elements;
     if (abbreviation->second.has_children) parent = offset;
   }
   return entries;
+}
+
+}  // namespace
+
+Entries read_entries(const Unit& unit) {
+  if (!unit.sections.contains(".debug_info") || !unit.sections.contains(".debug_abbrev")) return {};
+  return read_unit_entries(Section(unit.sections.at(".debug_info")),
+                           Section(unit.sections.at(".debug_abbrev")), unit.file_offset);
+}
+
+std::vector<Entries> read_host_entries(std::string_view info, std::string_view abbreviations) {
+  const auto binary = [](std::string_view bytes) {
+    return Section(std::vector<std::uint8_t>(bytes.begin(), bytes.end()));
+  };
+  std::vector<Entries> units;
+  while (!info.empty()) {
+    Section header = binary(info.substr(0, unit_header_bytes));
+    const std::string_view unit = info.substr(0, 4 + header.fixed(4));
+    info.remove_prefix(unit.size());
+    if (header.fixed(2) != 4) continue;
+    const std::size_t codes = std::min<std::size_t>(header.fixed(4), abbreviations.size());
+    units.push_back(read_unit_entries(binary(unit), binary(abbreviations.substr(codes)), 0));
+  }
+  return units;
 }
 
 std::uint64_t size_of(const Entries& entries, std::uint64_t type) {

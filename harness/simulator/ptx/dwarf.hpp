@@ -1,5 +1,5 @@
 /// @file
-/// The entries of the DWARF sections that nvcc writes into a -G build.
+/// The entries of the DWARF sections that nvcc writes into a -G build, and GCC into host code.
 #pragma once
 
 #include <cstdint>
@@ -34,12 +34,20 @@ struct Entry {
   std::optional<std::uint64_t> member_offset;
   std::string only_register;
   std::optional<std::uint64_t> location_list;
+
+  // Of host code.
+  std::optional<std::int64_t> frame_offset;  ///< Of a variable.
+  std::uint64_t address = 0;                 ///< Of a function's first instruction.
+  std::uint64_t producer = 0;  ///< Of a unit: its compiler and flags, in `.debug_str`.
 };
 
 using Entries = std::map<std::uint64_t, Entry>;
 
 /// Empty unless the unit was built with -G. Throws SyntaxError.
 Entries read_entries(const Unit& unit);
+
+/// Those of each unit of DWARF 4 in an executable's sections. Throws SyntaxError.
+std::vector<Entries> read_host_entries(std::string_view info, std::string_view abbreviations);
 
 /// Zero if it is not known.
 std::uint64_t size_of(const Entries& entries, std::uint64_t type);

@@ -27,10 +27,13 @@ bool unordered(const Operation& a, const Operation& b) { return !a.precedes(b) &
 
 void start_logging_activity() { logging = true; }
 
+bool is_under_check() { return logging; }
+
 Activity take_logged_activity() {
   Log log = std::exchange(global<Log>(), {});
   for (std::size_t i = 0; i < log.copies.size(); ++i) {
     log.activity.copies[i].overlaps_kernel =
+        !log.copies[i]->is_staged &&
         std::any_of(log.computations.begin(), log.computations.end(),
                     [&](const OperationPtr& other) { return unordered(*log.copies[i], *other); });
   }

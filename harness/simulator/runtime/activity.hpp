@@ -10,6 +10,8 @@ namespace kata::sim::runtime {
 
 /// Until this is called nothing is logged, so that a long program with no check does not grow.
 void start_logging_activity();
+/// Whether the program is a lesson's check, with an answer.
+bool is_under_check();
 Activity take_logged_activity();
 
 void record_launch(const OperationPtr& operation, LaunchRecord launch);

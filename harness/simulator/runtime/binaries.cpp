@@ -60,12 +60,6 @@ std::string_view embedded_ptx(const void* wrapper) {
   return {};
 }
 
-bool has_system_fence(std::string_view ptx) {
-  for (const char* fence : {"membar.sys", "fence.sc.sys", "fence.acq_rel.sys", ".release.sys"})
-    if (ptx.find(fence) != std::string_view::npos) return true;
-  return false;
-}
-
 std::string linked_ptx(const std::vector<std::string>& units) try {
   if (std::ranges::any_of(units, &std::string::empty))
     unsupported("device code that holds no uncompressed PTX");
@@ -80,7 +74,6 @@ Module& Binary::module(int device) {
   if (modules[device] != nullptr) return *modules[device];
   std::string text = linked_ptx(units);
   if (device != 0 && !managed.empty()) module(0);  // That gives them their initial values.
-  signals_host = has_system_fence(text);
   modules[device] = &simulator().load(std::move(text), device, managed);
   watch_host_faults();
   return *modules[device];

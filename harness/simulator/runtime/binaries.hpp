@@ -21,8 +21,6 @@ struct Binary {
   std::vector<std::string> units;          ///< Each one's PTX; empty if it has none that is plain.
   std::map<std::string, Region*> managed;  ///< Its `__managed__` variables, by symbol.
   std::array<Module*, max_devices> modules{};
-  /// It has a system-wide fence, so its kernels may talk to the host while they run.
-  bool signals_host = false;
 
   Module& module(int device);
 };

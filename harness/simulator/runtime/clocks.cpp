@@ -5,6 +5,7 @@
 
 #include "simulator/runtime/call.hpp"
 #include "simulator/runtime/devices.hpp"
+#include "simulator/runtime/host_functions.hpp"
 #include "simulator/runtime/in_flight.hpp"
 #include "simulator/runtime/stall.hpp"
 
@@ -57,19 +58,27 @@ std::size_t claim_lane() {
 
 void return_lane(std::size_t lane) { global<Timeline>().lanes[lane].claimed = false; }
 
-OperationPtr next_operation(const std::string& name, std::size_t lane, Clock clock) {
+OperationPtr next_operation(const std::string& name, std::size_t lane, Clock clock,
+                            const events::HostStack& empty_wait) {
   Timeline& timeline = global<Timeline>();
   join(clock, timeline.finished);
   clock.resize(std::max(clock.size(), lane + 1));
   clock[lane] = ++timeline.lanes[lane].operations;
   timeline.microseconds += microseconds_per_operation;
   timeline.streak += std::exchange(timeline.streak_lane, lane) != lane;
-  return std::make_shared<Operation>(
-      Operation{name, this_call().where(), lane, std::move(clock), timeline.streak});
+  return std::make_shared<Operation>(Operation{name, this_call().where(), lane, std::move(clock),
+                                               timeline.streak, nullptr, false, empty_wait});
+}
+
+Clock clock_before(const Operation& operation) {
+  Clock clock = operation.after;
+  --clock[operation.stream];
+  return clock;
 }
 
 void host_waits_for(const Clock& clock) {
   judge_wait_for_stall(clock);
+  call_host_functions_before(clock);
   join(global<Timeline>().finished, clock);
   simulator().note_wait(global<Timeline>().finished);
   retire_finished_accesses();

@@ -27,7 +27,10 @@ std::size_t spare_lane(const Clock& clock);
 
 /// The next operation of a lane, made by the current call. It comes after `clock` and after all
 /// that the host has waited for.
-OperationPtr next_operation(const std::string& name, std::size_t lane, Clock clock);
+OperationPtr next_operation(const std::string& name, std::size_t lane, Clock clock,
+                            const events::HostStack& empty_wait = {});
+/// All that the operation comes after, without itself.
+Clock clock_before(const Operation& operation);
 
 /// The host has waited for everything up to `clock`. This holds for all its threads.
 void host_waits_for(const Clock& clock);

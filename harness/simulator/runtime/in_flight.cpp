@@ -6,6 +6,7 @@
 #include <map>
 #include <vector>
 
+#include <optional>
 #include "simulator/runtime/clocks.hpp"
 #include "simulator/runtime/host_pages.hpp"
 #include "simulator/runtime/mistake.hpp"
@@ -23,6 +24,7 @@ struct Access {
   Extent extent;
   bool writes = false;
   std::shared_ptr<const ByteSet> only;
+  std::optional<Clock> releases;  ///< Set for a signal.
 
   [[nodiscard]] bool covers(const Region& region, std::uint64_t address) const {
     if (only) return only->contains(address - region.address);
@@ -64,6 +66,21 @@ void close_pages_of(const Region& region, const std::vector<Access>& accesses) {
     if (access.writes) protect(region, access.extent, PROT_NONE);
 }
 
+/// Returns whether the address holds any signal.
+bool receive_signals(const Region& region, std::vector<Access>& accesses, std::uint64_t address) {
+  Clock released;
+  const bool any = 0 < std::erase_if(accesses, [&](const Access& access) {
+                     if (!access.releases || !access.covers(region, address)) return false;
+                     join(released, *access.releases);
+                     return true;
+                   });
+  if (!any) return false;
+  open_pages(region);
+  close_pages_of(region, accesses);
+  host_waits_for(released);
+  return true;
+}
+
 void retire_finished(std::map<const Region*, std::vector<Access>>& watched) {
   for (auto& [region, accesses] : watched) {
     const auto finished = [](const Access& a) { return host_has_waited_for(a.operation->after); };
@@ -92,6 +109,18 @@ void hold_in_flight(const OperationPtr& operation, const Region& region, const E
     if (access.writes && access.shares_a_page(extent)) protect(region, access.extent, PROT_NONE);
 }
 
+void hold_signal(const OperationPtr& operation, const Region& region,
+                 const std::shared_ptr<const ByteSet>& bytes, Clock released) {
+  const auto [first, end] = bytes->bounds();
+  hold_in_flight(operation, region, {region.address + first, end - first}, true, bytes);
+  Access& newest = global<Watched>().holding(region)[&region].back();
+  // A signal that cannot be watched must count as seen.
+  if (newest.only == bytes && !is_registered(region))
+    newest.releases = std::move(released);
+  else
+    host_waits_for(operation->after);
+}
+
 void retire_finished_accesses() {
   retire_finished(global<Watched>().owned);
   retire_finished(global<Watched>().registered);
@@ -102,7 +131,8 @@ void retire_accesses(const Region& region) {
 }
 
 bool admit_host_access(const Region& region, std::uint64_t address, bool writes) {
-  const std::vector<Access>& accesses = global<Watched>().holding(region)[&region];
+  std::vector<Access>& accesses = global<Watched>().holding(region)[&region];
+  if (receive_signals(region, accesses, address)) return false;
   for (auto access = accesses.rbegin(); access != accesses.rend(); ++access) {
     if (!access->covers(region, address) || !(writes || access->writes)) continue;
     if (is_stalled(*access->operation)) refuse_stalled_kernel();

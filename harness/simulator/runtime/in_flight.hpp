@@ -19,6 +19,11 @@ namespace kata::sim::runtime {
 void hold_in_flight(const OperationPtr& operation, const Region& region, const Extent& extent,
                     bool writes, std::shared_ptr<const ByteSet> only = nullptr);
 
+/// A host that touches these bytes of the region has seen the operation's signal, and so counts as
+/// having waited for `released`.
+void hold_signal(const OperationPtr& operation, const Region& region,
+                 const std::shared_ptr<const ByteSet>& bytes, std::vector<std::uint64_t> released);
+
 /// Lets go of what the host has waited for.
 void retire_finished_accesses();
 

@@ -7,6 +7,7 @@
 #include "simulator/model/occupancy.hpp"
 #include "simulator/runtime/activity.hpp"
 #include "simulator/runtime/allowance.hpp"
+#include "simulator/runtime/clocks.hpp"
 #include "simulator/runtime/devices.hpp"
 #include "simulator/runtime/grid_runtime.hpp"
 #include "simulator/runtime/host_pages.hpp"
@@ -14,6 +15,7 @@
 #include "simulator/runtime/mistake.hpp"
 #include "simulator/runtime/settings.hpp"
 #include "simulator/runtime/stall.hpp"
+#include "simulator/runtime/unread_output.hpp"
 
 namespace kata::sim::runtime {
 namespace {
@@ -81,16 +83,28 @@ void check_shape(const Kernel& kernel, const LaunchShape& shape) {
     invalid("cooperative-size", volume(grid), resident).refuse(cudaErrorCooperativeLaunchTooLarge);
 }
 
-void share_with_host(const OperationPtr& operation, const Footprint& footprint, bool holds) {
+void share_with_host(const OperationPtr& operation, const Footprint& footprint) {
   for (const bool writes : {false, true}) {
-    for (const auto& [region, bytes] : footprint.shared_with_host(writes)) {
+    for (const auto& [region, bytes] : footprint.shared_with_host(writes, false)) {
       const auto [first, end] = bytes->bounds();
       // The host writes such memory unseen, so an undefined byte there may not stay undefined.
       if (writes) region->states->fill(first, end - first, byte_defined);
-      if (holds)
-        hold_in_flight(operation, *region, {region->address + first, end - first}, writes, bytes);
+      hold_in_flight(operation, *region, {region->address + first, end - first}, writes, bytes);
     }
   }
+  for (const auto& [region, bytes] : footprint.shared_with_host(true, true)) {
+    hold_signal(operation, *region, bytes,
+                footprint.releases_to_host() ? operation->after : clock_before(*operation));
+  }
+}
+
+/// What every later call returns. A lesson's next case still gets a device that works.
+cudaError_t error_after(LaunchResult::Status status) {
+  using enum LaunchResult::Status;
+  if (status == assertion_failed) return cudaErrorAssert;
+  if (status == trapped) return cudaErrorLaunchFailure;
+  if (status == finished || is_under_check()) return cudaSuccess;
+  return status == misaligned ? cudaErrorMisalignedAddress : cudaErrorIllegalAddress;
 }
 
 void run_launch(Binary& binary, Launch launch, const OperationPtr& operation) {
@@ -112,12 +126,12 @@ void run_launch(Binary& binary, Launch launch, const OperationPtr& operation) {
   LaunchResult result =
       simulator().launch(binary.module(launch.device), launch, {chosen.pass, options});
   end_if_host_could_notice();
-  if (result.status == LaunchResult::Status::assertion_failed) gpu.sticky_error = cudaErrorAssert;
-  if (result.status == LaunchResult::Status::trapped) gpu.sticky_error = cudaErrorLaunchFailure;
+  gpu.sticky_error = error_after(result.status);
+  if (result.printed && gpu.sticky_error == cudaSuccess) note_unread_output(operation);
   std::vector<Children::Child> children = grid_runtime.take_children();
   if (result.stall && !children.empty()) unsupported("a kernel that waits for its own children");
   if (result.stall) return stall(operation, *result.stall, result.footprint->polled());
-  share_with_host(operation, *result.footprint, !binary.signals_host);
+  share_with_host(operation, *result.footprint);
   record_launch(operation, {std::move(result.counts), launch.device, launch.kernel->from_toolkit,
                             operation->where});
   run_children(operation, std::move(children));

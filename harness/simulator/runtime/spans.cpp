@@ -1,5 +1,6 @@
 #include "simulator/runtime/spans.hpp"
 
+#include "simulator/runtime/activity.hpp"
 #include "simulator/runtime/allocations.hpp"
 #include "simulator/runtime/devices.hpp"
 #include "simulator/runtime/graph_memory.hpp"
@@ -7,6 +8,7 @@
 #include "simulator/runtime/host_pages.hpp"
 #include "simulator/runtime/in_flight.hpp"
 #include "simulator/runtime/mistake.hpp"
+#include "simulator/runtime/stack_variables.hpp"
 
 namespace kata::sim::runtime {
 namespace {
@@ -23,6 +25,14 @@ Span locate_pageable(const char* argument, const Extent& extent) {
     Mistake("out-of-bounds", "host-buffer")
         .with("argument", argument)
         .with("bytes", reach(extent))
+        .refuse(cudaErrorInvalidValue);
+  }
+  const auto room = is_under_check() ? std::nullopt : room_in_stack_variable(extent.address);
+  if (room && reach(extent) > *room) {
+    Mistake("out-of-bounds", "stack-variable")
+        .with("argument", argument)
+        .with("bytes", reach(extent))
+        .with("size", *room)
         .refuse(cudaErrorInvalidValue);
   }
   return {nullptr, extent, reinterpret_cast<std::byte*>(extent.address)};

@@ -6,6 +6,7 @@
 #include "simulator/runtime/capacity.hpp"
 #include "simulator/runtime/capture.hpp"
 #include "simulator/runtime/devices.hpp"
+#include "simulator/runtime/host_functions.hpp"
 #include "simulator/runtime/in_flight.hpp"
 #include "simulator/runtime/stall.hpp"
 
@@ -81,7 +82,8 @@ OperationPtr enqueue(Stream& stream, const Work& work) {
     capture_work(stream, work);
     return nullptr;
   }
-  OperationPtr operation = next_operation(work.name, stream.lane, take_turn(stream));
+  OperationPtr operation =
+      next_operation(work.name, stream.lane, take_turn(stream), stream.empty_wait);
   stream.clock = operation->after;
   perform(work, operation);
   return operation;
@@ -89,6 +91,7 @@ OperationPtr enqueue(Stream& stream, const Work& work) {
 
 void perform(const Work& work, const OperationPtr& operation) {
   if (!work.run || waits_behind_stall(*operation)) return;
+  call_host_functions_before(operation->after);
   const RegisteredMemoryAccess access;
   work.run(operation);
 }
@@ -106,22 +109,6 @@ void synchronize_device(int ordinal) {
     join(everything, stream->clock);
   }
   host_waits_for(everything);
-}
-
-Work host_function_work(std::function<void()> function) {
-  return {cudaGraphNodeTypeHost, [function = std::move(function)](const OperationPtr& operation) {
-            host_waits_for(operation->after);
-            this_thread().in_callback = true;
-            function();
-            this_thread().in_callback = false;
-          }};
-}
-
-Work host_node_work(const cudaHostNodeParams& host) {
-  required(host.fn);
-  Work work = host_function_work([host] { host.fn(host.userData); });
-  work.parameters = host;
-  return work;
 }
 
 }  // namespace kata::sim::runtime

@@ -22,7 +22,8 @@ struct Stream : Handle {
   std::size_t id = 0, lane = 0;
   bool legacy = false;
   Hints hints;
-  Clock clock;  ///< What its next operation comes after.
+  Clock clock;                   ///< What its next operation comes after.
+  events::HostStack empty_wait;  ///< As in Operation.
   Capture* capture = nullptr;
   std::vector<Node*> capture_tail;  ///< What its next captured node depends on.
 

@@ -8,6 +8,7 @@
 #include "simulator/runtime/allowance.hpp"
 #include "simulator/runtime/arrays.hpp"
 #include "simulator/runtime/binaries.hpp"
+#include "simulator/runtime/devices.hpp"
 #include "simulator/runtime/spans.hpp"
 
 namespace kata::sim::runtime {
@@ -58,7 +59,9 @@ void check_direction(const Copy& copy, const Span& to, const Span& from) {
   if ((to_device && is_variable_shadow(copy.to.pointer)) ||
       (from_device && is_variable_shadow(copy.from.pointer)))
     misuse("symbol-as-pointer").refuse(cudaErrorInvalidValue);
-  Mistake mistake = misuse("copy-direction");
+  Mistake mistake =
+      misuse(to.pageable() && from.pageable() ? "copy-without-device" : "copy-direction");
+  mistake.with("argument", to_device ? "destination" : "source");
   mistake.with("direction", kind_names[copy.kind])
       .with("destination", is_on_device(to) ? "device" : "host")
       .with("source", is_on_device(from) ? "device" : "host");
@@ -139,6 +142,8 @@ void perform_fill(const Fill& fill, const OperationPtr& operation) {
       if (to.states()) to.states()->fill(to.offset() + start, fill.box.width, byte_defined);
     }
   }
+  if (fill.is_small_number && to.device_only() && fill.box.bytes() == to.region->size)
+    simulator().note_small_fill(operation, *to.region, fill.value);
   record_copy(operation, {CopyKind::fill, fill.box.bytes(), to.region->device, is_pinned(to), false,
                           operation->where});
 }
@@ -247,16 +252,27 @@ Work fill_work(const Fill& fill) {
           .parameters = parameters};
 }
 
-void run_copy(const Copy& copy, Timing timing, cudaStream_t stream) {
-  const OperationPtr operation = enqueue(stream_of(stream), copy_work(copy));
-  if (operation == nullptr || is_empty(copy.box)) return;
+void run_copy(const Copy& copy, Timing timing, cudaStream_t handle) {
+  Stream& stream = stream_of(handle);
+  Work work = copy_work(copy);
+  if (is_empty(copy.box)) return void(enqueue(stream, work));
   const Span to = locate_box("destination", copy.to, copy.box);
   const Span from = locate_box("source", copy.from, copy.box);
-  // An async copy from pageable memory takes the bytes at once, but may deliver them late.
+  // A copy from pageable memory takes the bytes at once, but may deliver them late.
+  const bool is_staged = timing == Timing::plain && from.pageable() && to.device_only();
+  if (is_staged) {
+    work.run = [run = std::move(work.run)](const OperationPtr& operation) {
+      const auto staged = std::make_shared<Operation>(*operation);
+      staged->is_staged = true;
+      run(staged);
+    };
+  }
+  const OperationPtr operation = enqueue(stream, work);
   const bool host_to_host = !is_on_device(to) && !is_on_device(from);
   const bool waits = timing == Timing::plain ? !(to.device_only() && from.device_only())
                                              : to.pageable() || host_to_host;
-  if (waits) host_waits_for(operation->after);
+  if (operation != nullptr && waits)
+    host_waits_for(is_staged ? clock_before(*operation) : operation->after);
 }
 
 void run_fill(const Fill& fill, Timing timing, cudaStream_t stream) {

@@ -34,6 +34,7 @@ struct Fill {
   Box box;
   std::uint32_t value = 0;
   std::size_t value_bytes = 1;
+  bool is_small_number = false;  ///< The value, so it may be meant for each int or float.
 };
 
 /// Whether the call is a plain one, or one of those that end in Async.

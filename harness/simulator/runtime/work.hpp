@@ -29,8 +29,7 @@ struct Work {
   std::shared_ptr<GraphMemory> memory;  ///< What an allocation node or a free node is about.
 };
 
-/// Calls the program's own function. That may signal the program's threads, so the host counts as
-/// having waited for whatever came before it.
+/// Calls the program's own function, at the time that host_functions.hpp describes.
 Work host_function_work(std::function<void()> function);
 Work host_node_work(const cudaHostNodeParams& host);
 

@@ -168,7 +168,7 @@ SCENARIO(endless_loop_that_keeps_count, 64, 64) {
   zeros[blockIdx.x * 64 + t] = rounds;
 }
 
-// expect: out-of-bounds.null
+// expect: out-of-bounds.heap
 __global__ void take_heap(int bytes) {
   auto* block = static_cast<int*>(malloc(bytes));
   *block = 1;  // <- here

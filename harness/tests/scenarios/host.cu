@@ -1,4 +1,8 @@
 // What kernels share with the host and with other streams.
+#include <array>
+#include <atomic>
+#include <thread>
+
 #include "scenario.cuh"
 
 int* managed_ints(int count) {
@@ -85,6 +89,91 @@ HOST_SCENARIO(third_stream_that_reads) {
   cudaStreamSynchronize(streams[0]);
   if (!faulty) cudaStreamSynchronize(streams[1]);
   cudaMemsetAsync(zeros, 1, sizeof(int), streams[2]);  // <- here
+}
+
+cudaStream_t side_stream() {
+  cudaStream_t stream = nullptr;
+  cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+  return stream;
+}
+
+// expect: race.host-reads-in-flight
+__global__ void publish(int* data, int* flag) {
+  *data = 42;
+  __threadfence_system();
+  *flag = 1;
+}
+HOST_SCENARIO(flag_that_the_host_does_not_poll) {
+  int* cells = managed_ints(2);
+  cells[1] = 0;
+  publish<<<1, 1>>>(cells, cells + 1);
+  const volatile int* seen = cells;
+  while (!faulty && seen[1] == 0) continue;
+  assert(seen[0] == 42);  // <- here
+}
+
+// expect: race.host-reads-in-flight
+HOST_SCENARIO(host_function_raises_a_flag) {
+  static std::atomic<bool> done;
+  int* total = managed_ints(1);
+  *total = 0;
+  count_threads<<<1, 32>>>(total, false);
+  cudaLaunchHostFunc(
+      nullptr, [](void*) { done = true; }, nullptr);
+  while (!faulty && !done) std::this_thread::yield();
+  assert(*total == 32);  // <- here
+}
+
+// expect: race.before-allocation
+HOST_SCENARIO(pool_memory_in_another_stream) {
+  cudaStream_t own = side_stream();
+  int* cell = nullptr;
+  cudaMallocAsync(&cell, sizeof(int), own);  // <- here
+  copy_cell<<<1, 1, 0, faulty ? side_stream() : own>>>(zeros, cell);
+  cudaDeviceSynchronize();
+  cudaFree(cell);
+}
+
+// expect: race.staged-upload
+HOST_SCENARIO(upload_and_a_stream_that_does_not_block) {
+  cudaStream_t blocking = nullptr;
+  cudaStreamCreate(&blocking);
+  const int value = 1;
+  cudaMemcpy(zeros, &value, sizeof value, cudaMemcpyHostToDevice);  // <- here
+  copy_cell<<<1, 1, 0, faulty ? side_stream() : blocking>>>(zeros, unset);
+}
+
+// expect: api-misuse.fill-read-as-words
+__global__ void copy_byte(const char* from, int* to) { *to = *from == 1; }
+HOST_SCENARIO(ints_filled_with_one) {
+  for (const int pattern : {-1, 0xff, 0x7f7f7f7f, 0x3f}) {
+    cudaMemset(zeros, pattern, cells * sizeof(int));
+    copy_cell<<<1, 1>>>(zeros, unset);
+  }
+  cudaMemset(zeros, 1, cells * sizeof(int));  // <- here
+  copy_byte<<<1, 1>>>(reinterpret_cast<char*>(zeros), unset);
+  if (faulty) copy_cell<<<1, 1>>>(zeros, unset);
+}
+
+// expect: api-misuse.copy-without-device
+HOST_SCENARIO(allocation_without_an_ampersand) {
+  int *elsewhere[2] = {}, *cell = reinterpret_cast<int*>(elsewhere), value = 1;
+  cudaMalloc(faulty ? reinterpret_cast<int**>(cell) : &cell, sizeof value);
+  cudaMemcpy(cell, &value, sizeof value, cudaMemcpyHostToDevice);  // <- here
+}
+
+// expect: out-of-bounds.stack-variable
+void download(int* to, const int* from, int count) {
+  cudaMemcpy(to, from, count * sizeof(int), cudaMemcpyDeviceToHost);  // <- here
+}
+HOST_SCENARIO(download_through_a_helper) {
+  struct {
+    int head[2], tail[6];
+  } whole;
+  std::array<int, 64> spare{};
+  download(whole.head, zeros, 8);  // A struct is one variable.
+  download(&whole.tail[2], zeros, faulty ? 5 : 4);
+  download(spare.data(), zeros, 64);
 }
 
 int main(int, char** argv) { return run_scenario(argv[1], argv[2]); }

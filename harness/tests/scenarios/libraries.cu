@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cub/block/block_reduce.cuh>
+#include <cub/block/block_scan.cuh>
 
 #include "scenario.cuh"
 
@@ -37,7 +38,7 @@ SCENARIO(tile_of_several_warps, 2, 256) {
   assert(tile.shfl(t, 5) == t / 128 * 128 + 5);
 }
 
-// expect: race.block
+// expect: race.cub-storage
 SCENARIO(cub_storage_used_again, 1, 128) {
   using Reduce = cub::BlockReduce<int, 128>;
   __shared__ Reduce::TempStorage storage;
@@ -55,6 +56,50 @@ SCENARIO(cub_ignores_threads_past_the_count, 1, 100) {
   if (t < 70) value = 1;
   const float sum = Reduce(storage).Sum(value, 70);
   if (t == 0) assert(sum == 70);
+}
+
+// expect: uninitialized.memory
+SCENARIO(cub_maximum_of_an_unset_item, 1, 64) {
+  using Reduce = cub::BlockReduce<int, 64>;
+  __shared__ Reduce::TempStorage storage;
+  const auto larger = [](int a, int b) { return a > b ? a : b; };
+  int item[1];
+  if (t < 50) item[0] = t;
+  const int best = Reduce(storage).Reduce(item[0], larger, faulty ? 64 : 50);  // <- here
+  if (t == 0) *unset = best;
+}
+
+// expect: uninitialized.memory
+SCENARIO(cub_scans_a_partial_tile, 1, 64) {
+  using Scan = cub::BlockScan<int, 64>;
+  __shared__ Scan::TempStorage storage;
+  int items[2];
+  for (int i = 0; i < 2 && 2 * t + i < 99; ++i) items[i] = 1;
+  Scan(storage).InclusiveSum(items, items);  // <- here
+  for (int i = 0; i < 2 && 2 * t + i < 99 + faulty; ++i) unset[2 * t + i] = items[i];
+}
+
+// expect: misaligned.matrix-stride
+SCENARIO(fragment_from_rows_padded_by_two, 1, 32) {
+  using namespace nvcuda::wmma;
+  fragment<accumulator, 16, 16, 16, float> sum;
+  fill_fragment(sum, 0.0f);
+  auto* out = reinterpret_cast<float*>(unset);
+  store_matrix_sync(out, sum, faulty ? 18 : 20, mem_row_major);  // <- here
+}
+
+// expect: misaligned.matrix-start
+SCENARIO(fragment_from_half_a_row_in, 1, 32) {
+  using namespace nvcuda::wmma;
+  fragment<matrix_a, 16, 16, 16, half, row_major> a;
+  load_matrix_sync(a, reinterpret_cast<half*>(zeros) + (faulty ? 8 : 16), 40);  // <- here
+}
+
+// expect: warp-mask.operands-differ
+SCENARIO(fragment_for_each_thread, 1, 64) {
+  using namespace nvcuda::wmma;
+  fragment<matrix_a, 16, 16, 16, half, row_major> a;
+  load_matrix_sync(a, reinterpret_cast<half*>(zeros) + 16 * (faulty ? t : t / 32), 32);  // <- here
 }
 
 // expect: uninitialized.memory

@@ -75,7 +75,7 @@ SCENARIO(block_scope_atomic, 2, 32) {
   atomicAdd_block(&zeros[faulty ? 0 : blockIdx.x], 1);  // <- here
 }
 
-// expect: race.blocks
+// expect: race.unfenced
 SCENARIO(ticket_needs_a_fence, 8, 64) {
   __shared__ bool is_last;
   zeros[1 + blockIdx.x * 64 + t] = 1;  // <- here
@@ -90,7 +90,7 @@ SCENARIO(ticket_needs_a_fence, 8, 64) {
   if (t == 0) zeros[0] = 0;
 }
 
-// expect: race.blocks
+// expect: race.unfenced
 SCENARIO(flag_needs_a_device_fence, 2, 1) {
   volatile int* flag = zeros;
   if (blockIdx.x == 1) {
@@ -105,7 +105,7 @@ SCENARIO(flag_needs_a_device_fence, 2, 1) {
   assert(zeros[1] == 42);
 }
 
-// expect: race.blocks
+// expect: race.unfenced
 SCENARIO(spin_lock_for_every_thread, 3, 32) {
   while (atomicCAS(&zeros[0], 0, 1) != 0) {
   }
@@ -175,7 +175,7 @@ SCENARIO(third_warp_that_reads, 1, 96) {
   if (t == 0) limit = 0;  // <- here
 }
 
-// expect: race.blocks
+// expect: race.unfenced
 SCENARIO(third_block_that_reads, 4, 1) {
   unset[blockIdx.x] = zeros[1];
   if (faulty && blockIdx.x == 2) return;
@@ -185,7 +185,7 @@ SCENARIO(third_block_that_reads, 4, 1) {
   zeros[1] = 1;  // <- here
 }
 
-// expect: race.blocks
+// expect: race.unfenced
 SCENARIO(proxy_fence_in_place_of_a_threadfence, 2, 1) {
   unset[blockIdx.x] = 1;
   if (faulty) asm volatile("fence.proxy.alias;" ::: "memory");

@@ -155,4 +155,123 @@ __device__ __noinline__ int pick(Quad quad, int index) {
 }
 SCENARIO(array_in_a_parameter, 1, 1) { zeros[0] = pick({{1, 2, 3, 4}}, faulty ? 4 : 3); }
 
+// expect: out-of-bounds.row
+SCENARIO(row_and_column_swapped, 1, 32) {
+  __shared__ int tile[8][4];
+  const int row = t / 4, column = t % 4, first = faulty ? column : row,
+            second = faulty ? row : column;
+  tile[first][second] = t;  // <- here
+}
+
+// expect: out-of-bounds.row
+SCENARIO(middle_side_of_a_local_array, 1, 1) {
+  char cells[3][2][5] = {};
+  cells[t][1 + faulty][t] = 1;  // <- here
+  assert(cells[0][1][0] == !faulty);
+}
+
+// expect: out-of-bounds.row
+__device__ int left_of(const int (*rows)[6], int row, int column) {
+  return rows[row][column - 1];  // <- here
+}
+SCENARIO(left_of_a_row_behind_a_pointer, 1, 4) {
+  unset[t] = left_of(reinterpret_cast<int(*)[6]>(zeros), 1, t + !faulty);
+}
+
+// expect: clean
+SCENARIO(pointers_that_cross_rows, 1, 16) {
+  __shared__ int tile[4][4];
+  (&tile[0][0])[t] = t;
+  __syncthreads();
+  const int row = t / 8, column = t % 4;
+  const int* start = tile[row];
+  const int* centre = &tile[row + 1][column];
+  assert(start[4 + column] == *centre && centre[-4] + centre[4] == 2 * *centre);
+  for (const int* cell = start; cell != &tile[row][column + 4 - column]; ++cell)
+    assert(*cell / 4 == row);
+}
+
+// expect: use-after-free.local
+__device__ __noinline__ void lend(int** where, int* callers, bool own) {
+  int scratch[4] = {};
+  *where = own ? scratch : callers;
+  (*where)[0] = 1;
+}
+SCENARIO(scratch_of_a_function_that_returned, 1, 4) {
+  int mine[4] = {}, *scratch = nullptr;
+  lend(&scratch, mine, faulty);
+  scratch[t] = 2;  // <- here
+  assert(faulty || mine[t] == 2);
+}
+
+// expect: misaligned.access
+SCENARIO(word_from_local_bytes, 1, 2) {
+  alignas(8) char bytes[16] = {};
+  unset[t] = *reinterpret_cast<int*>(bytes + (faulty ? 3 : 4) * t);  // <- here
+}
+
+// expect: out-of-bounds.far
+SCENARIO(unsigned_index_that_wraps, 1, 1) {
+  zeros[threadIdx.x - faulty] = 1;  // <- here
+}
+
+// expect: uninitialized.memory
+SCENARIO(scan_carries_unset_padding, 1, 32) {
+  __shared__ int sums[32];
+  if (t < 20) sums[t] = 1;
+  for (int step = 1; step < 32; step *= 2) {
+    __syncwarp();
+    const int sum = sums[t] + (t >= step ? sums[t - step] : 0);  // <- here
+    __syncwarp();
+    sums[t] = sum;
+  }
+  if (t < 20 + faulty) unset[t] = sums[t];
+}
+
+// expect: uninitialized.memory
+__global__ void mark(int* words) {
+  words[threadIdx.x] |= 1 << threadIdx.x;  // <- here
+}
+HOST_SCENARIO(bitmap_never_cleared) { mark<<<1, 8>>>(faulty ? unset : zeros); }
+
+// expect: clean
+SCENARIO(every_bit_set_or_cleared, 1, 32) {
+  __shared__ unsigned word;
+  t % 3 == 0 ? atomicOr(&word, 1U << t) : atomicAnd(&word, ~(1U << t));
+  unsigned own;
+  for (int bit = 0; bit < 32; ++bit) own = bit % 3 == 0 ? own | 1U << bit : own & ~(1U << bit);
+  __syncthreads();
+  assert(word == 0x49249249 && own == word);
+}
+
+// expect: api-misuse.print-argument
+SCENARIO(format_wants_what_an_earlier_one_had, 1, 1) {
+  printf("%d %d\n", t, t);
+  printf(faulty ? "%d %d\n" : "%d\n", t);  // <- here
+}
+
+// expect: warp-mask.width
+SCENARIO(shuffle_wider_than_a_warp, 1, 64) {
+  unset[t] = __shfl_xor_sync(~0U, t, 1, faulty ? 64 : 32);  // <- here
+}
+
+// expect: race.read-only-load
+SCENARIO(read_only_load_in_place, 1, 32) {
+  zeros[t] = __ldg(zeros + t) + 1;
+  unset[t] = __ldg(zeros + t + (faulty ? 0 : 32));  // <- here
+}
+
+// expect: api-misuse.shared-alias
+__global__ void two_views(int* out, int start) {
+  extern __shared__ int counts[];
+  extern __shared__ float shares[];
+  const unsigned t = threadIdx.x;
+  counts[t] = 1;
+  shares[start + t] = 2;  // <- here
+  out[t] = counts[t];
+  shares[t] = 3;  // The counts are no longer needed.
+  out[t] += static_cast<int>(shares[t]);
+}
+HOST_SCENARIO(two_dynamic_arrays) { two_views<<<1, 32, 256>>>(unset, faulty ? 0 : 32); }
+
 int main(int, char** argv) { return run_scenario(argv[1], argv[2]); }

@@ -42,6 +42,8 @@ std::optional<Arithmetic> find_arithmetic(const ptx::Opcode& opcode, int results
 
 /// `base + index * size`, for a base of 64 bits and an index of 32: the address of an element.
 Arithmetic element_address(bool index_is_signed, std::uint16_t size);
+/// The same in a row of `columns`. Any other index gives a layout::stray_column_tag.
+Arithmetic column_address(std::uint16_t size, std::uint16_t columns);
 
 /// `div` or `rem` of a 32-bit integer by two to the power of `shift`, which is from 1 to 30.
 Arithmetic divide_by_power_of_two(bool is_signed, bool remainder, int shift);

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <functional>
 
+#include "simulator/machine/address_layout.hpp"
 #include "simulator/machine/arithmetic/lanewise.hpp"
 #include "simulator/machine/arithmetic/relation.hpp"
 
@@ -76,6 +77,17 @@ Halves address_element(Scale mode, Halves base, u32 index) {
   const u32 above = is_signed ? static_cast<u32>(static_cast<s32>(index) >> 1 >> (31 - mode.shift))
                               : index >> 1 >> (31 - mode.shift);
   return add_halves({}, base, {index << mode.shift, above});
+}
+
+struct Row {
+  u16 size = 0, columns = 0;
+};
+
+Halves address_column(Row row, Halves base, u32 index) {
+  const Halves address = add_halves({}, base, {index * row.size, 0});
+  const u32 inside = ones_if(index < row.columns);
+  return {(address.low & inside) | (layout::stray_low(row.columns) & ~inside),
+          (address.high & inside) | (layout::stray_high(index) & ~inside)};
 }
 
 /// For a size that is no power of two. Each half of the index times the size fits in a word.
@@ -212,6 +224,11 @@ kata::sim::Arithmetic kata::sim::element_address(bool index_is_signed, std::uint
   return (index_is_signed ? every_lane<address_element<true>>(scale)
                           : every_lane<address_element<false>>(scale))
       .arithmetic;
+}
+
+kata::sim::Arithmetic kata::sim::column_address(std::uint16_t size, std::uint16_t columns) {
+  using namespace arithmetic;
+  return every_lane<address_column>(Row{size, columns}).arithmetic;
 }
 
 kata::sim::Arithmetic kata::sim::divide_by_power_of_two(bool is_signed, bool remainder, int shift) {

@@ -47,7 +47,7 @@ bool update_now(Execution& execution, const Instruction& instruction, Targets& t
       const Taint taint = targets.taint_in(lane, states.data(), {sizeof before});
       if (update.kind == Update::Kind::exchange)
         set_taint(old, lane, taint);
-      else if (taint.bytes != 0)
+      else if (taint.bytes != 0 && update.needs_old())
         report_use(execution, taint.origin, lane, Use::store);
     }
     const Number after = update.apply(before, Number(operands[lane]), in_shared, swapped_in[lane]);

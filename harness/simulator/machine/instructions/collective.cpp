@@ -25,6 +25,8 @@ enum Kind : std::uint8_t {
   warp_barrier,
 };
 
+constexpr std::size_t shuffle_sources = 4;
+
 /// The mask is the last source.
 struct Collective {
   Kind kind = warp_barrier;
@@ -203,8 +205,19 @@ bool ran_in_whole_warp(Execution& execution, const Instruction& instruction, con
   return true;
 }
 
+/// The toolkit's shuffles put 32 minus their width above the lowest byte of their third source.
+void check_width(Execution& execution, const Instruction& shuffle) {
+  const auto clamp =
+      static_cast<std::int32_t>(execution[shuffle.sources[2]].low[first_lane(execution.lanes)]);
+  const std::uint32_t width = warp_size - (clamp >> 8);
+  if ((!std::has_single_bit(width) || width > warp_size) && shuffle.in_toolkit) [[unlikely]]
+    execution.tell(&Observer::on_mask_fault, execution.step(), MaskFault::bad_width, width,
+                   std::nullopt);
+}
+
 void collective(Execution& execution, const Instruction& instruction) {
   require_defined(execution, instruction.sources.back(), Use::branch);
+  if (instruction.sources.size() == shuffle_sources) check_width(execution, instruction);
   const Word& masks = execution[instruction.sources.back()].low;
   if (ran_in_whole_warp(execution, instruction, masks)) return;
   LaneMask named = 0;
@@ -294,7 +307,9 @@ bool decode_collective(Decoder& decoder) {
   }
   const std::optional<Kind> kind = take_kind(decoder);
   if (!kind) return false;
-  const std::size_t operands = kind == warp_barrier ? 1 : *kind <= shuffle_index ? 5 : 3;
+  const std::size_t operands = kind == warp_barrier     ? 1
+                               : *kind <= shuffle_index ? 1 + shuffle_sources
+                                                        : 3;
   Instruction instruction{.execute = collective, .effects = {.self_contained = true}};
   Collective detail{*kind};
   for (std::size_t i = kind == warp_barrier ? 0 : 1; i < operands; ++i)

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "simulator/machine/address_layout.hpp"
 #include "simulator/machine/addressing.hpp"
 #include "simulator/machine/instructions/families.hpp"
 
@@ -42,15 +43,63 @@ std::string read_text(Execution& execution, int lane, std::uint64_t address) {
   return text;
 }
 
-/// Appends one lane's line, which the host's printf makes a conversion at a time.
-int print_lane(Execution& execution, int lane, const std::string& format, std::uint64_t arguments,
-               std::string& text) {
-  int count = 0;
-  const auto next = [&](int bytes) {
+/// The arguments of a `printf` lie in the stack. It forgets them once they are printed, so bytes
+/// that nothing has written there are an argument that was left out, or is too short.
+class Arguments {
+ public:
+  Arguments(Execution& execution, int lane, std::uint64_t address)
+      : execution_(execution), lane_(lane), first_(address), next_(address) {}
+
+  std::uint64_t take(int bytes) {
     ++count;
-    arguments = align_up(arguments, bytes) + bytes;
-    return read(execution, lane, arguments - bytes, bytes);
-  };
+    const std::uint64_t address = align_up(next_, bytes);
+    next_ = address + bytes;
+    if (first_ != 0 && (!is_in_stack() || was_written(address, bytes)))
+      return read(execution_, lane_, address, bytes);
+    execution_.tell(&Observer::on_fault, Fault{.kind = Fault::Kind::print_argument,
+                                               .step = execution_.step(lane_bit(lane_)),
+                                               .size = static_cast<std::uint32_t>(bytes),
+                                               .given = count});
+    return 0;
+  }
+
+  void forget() const {
+    Stack& stack = execution_.warp->stack;
+    if (is_in_stack() && place_of(next_) <= stack.bytes())
+      stack.forget(place_of(first_), next_ - first_, lane_bit(lane_));
+  }
+
+  int count = 0;
+
+ private:
+  static std::size_t place_of(std::uint64_t address) {
+    return layout::local_start(address) + layout::local_offset(address);
+  }
+
+  /// Where an unoptimised build has put them, and not in a variable of the program's.
+  [[nodiscard]] bool is_in_stack() const {
+    return layout::tag_of(first_) == layout::local_tag && layout::local_variable(first_) == 0 &&
+           execution_.frame->function->program->syntax().is_debug;
+  }
+
+  [[nodiscard]] bool was_written(std::uint64_t address, int bytes) const {
+    const Stack& stack = execution_.warp->stack;
+    if (place_of(address) + bytes > stack.bytes()) return false;
+    std::array<std::byte, sizeof address> data;
+    std::array<ByteState, sizeof address> states{};
+    stack.read(lane_, place_of(address), bytes, data.data(), states.data());
+    return std::ranges::count(states, byte_never_written) == 0;
+  }
+
+  Execution& execution_;
+  int lane_;
+  std::uint64_t first_, next_;
+};
+
+/// Appends one lane's line, which the host's printf makes a conversion at a time.
+int print_lane(Execution& execution, int lane, const std::string& format, std::uint64_t address,
+               std::string& text) {
+  Arguments arguments(execution, lane, address);
   for (std::size_t at = 0; at < format.size();) {
     const std::size_t percent = std::min(format.find('%', at), format.size());
     text.append(format, at, percent - at);
@@ -64,23 +113,24 @@ int print_lane(Execution& execution, int lane, const std::string& format, std::u
       if (std::strchr("lLzjt", c) != nullptr)
         is_wide = true;
       else
-        flags += c == '*' ? std::to_string(static_cast<int>(next(4))) : std::string(1, c);
+        flags += c == '*' ? std::to_string(static_cast<int>(arguments.take(4))) : std::string(1, c);
     }
     const char kind = format[last];
     if (std::strchr("fFeEgGaA", kind) != nullptr)
-      text += formatted(flags + kind, std::bit_cast<double>(next(8)));
+      text += formatted(flags + kind, std::bit_cast<double>(arguments.take(8)));
     else if (kind == 's')
-      text += formatted(flags + kind, read_text(execution, lane, next(8)).c_str());
+      text += formatted(flags + kind, read_text(execution, lane, arguments.take(8)).c_str());
     else if (kind == 'p')
-      text += formatted(flags + kind, reinterpret_cast<void*>(next(8)));
+      text += formatted(flags + kind, reinterpret_cast<void*>(arguments.take(8)));
     else if (std::strchr("diouxX", kind) != nullptr && is_wide)
-      text += formatted(flags + "ll" + kind, static_cast<long long>(next(8)));
+      text += formatted(flags + "ll" + kind, static_cast<long long>(arguments.take(8)));
     else if (std::strchr("diouxXc", kind) != nullptr)
-      text += formatted(flags + kind, static_cast<int>(next(4)));
+      text += formatted(flags + kind, static_cast<int>(arguments.take(4)));
     else
       text += kind == '%' ? "%" : format.substr(percent, at - percent);
   }
-  return count;
+  arguments.forget();
+  return arguments.count;
 }
 
 void print(Execution& execution, const Instruction& call) {
@@ -106,6 +156,8 @@ void allocate(Execution& execution, const Instruction& call) {
   for (const int lane : Lanes(execution.lanes))
     if (const Region* region = execution.run.allocate(argument(execution, call, 0, lane)))
       pointers[lane] = region->address;
+    else
+      execution.run.failed_malloc = execution.point().site();
   execution.changed_global_memory = true;
   if (!call.results.empty()) execution.write(call.results[0], pointers);
 }

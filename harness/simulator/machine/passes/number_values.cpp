@@ -6,6 +6,7 @@
 #include <map>
 
 #include "simulator/machine/instructions/families.hpp"
+#include "simulator/machine/lifetimes.hpp"
 #include "simulator/machine/passes/flow_graph.hpp"
 #include "simulator/machine/passes/passes.hpp"
 #include "simulator/machine/program.hpp"
@@ -123,6 +124,7 @@ class Numbering {
         access.role == Role::load ? access.results.size() : access.sources.size() - 1;
     const std::int64_t end = place.offset + std::int64_t(elements * access.memory.element.bytes);
     const ptx::LocalVariable* variable = program_.local_variable(place.variable);
+    if (variable && variable->owner && !stands_in(access, variable->owner)) return;
     if (place.offset >= 0 && place.start + end <= place.area.bytes &&
         (variable == nullptr || end <= std::int64_t(variable->size)))
       access.become(make_local_access(access, place));

@@ -18,6 +18,7 @@ bool may_simplify(const Function& function) {
 }
 
 void simplify(Function& function, Body& body) {
+  bound_columns(body, *function.program);
   inline_calls(function, body);
   tidy_jumps(body);
   for (int round = 0;; ++round) {
@@ -26,6 +27,7 @@ void simplify(Function& function, Body& body) {
     if (round == promotion_rounds || !promote_locals(body, function)) break;
   }
   tidy_jumps(body);
+  allow_bitwise_setting(body);
 }
 
 /// Gives each of the launch's values a constant, which the launch fills in.

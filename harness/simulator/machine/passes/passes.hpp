@@ -28,6 +28,11 @@ void mark_bail_outs(Body& kernel);
 void remove_unreachable(Body& body);
 /// Shortens chains of jumps, and joins blocks that always follow each other.
 void tidy_jumps(Body& body);
+/// Makes `a[row][column]` fault if the row has no such column. For code that is as nvcc wrote it.
+void bound_columns(Body& body, const Program& program);
+/// Where code both sets and clears single bits, it need not clear their word first.
+void allow_bitwise_setting(Body& body);
+
 void inline_calls(Function& caller, Body& body);
 /// Folds moves, constants and repeated computations, and finds the accesses to fixed local places.
 void number_values(Body& body, const Program& program);

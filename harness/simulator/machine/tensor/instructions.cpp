@@ -48,9 +48,37 @@ void load_words(Execution& execution, const Instruction& instruction, const Valu
   for (const Register* word : used) loaded.append(execution, *word);
 }
 
+/// Tells of an address or a stride that a WMMA load or store does not take.
+void check_matrix_place(Execution& execution, const Instruction& instruction) {
+  require_defined(execution, instruction.sources[1], Use::address);
+  const auto& transfer = instruction.as<Transfer>();
+  const Word &addresses = execution[instruction.sources[0]].low,
+             &strides = execution[instruction.sources[1]].low;
+  const std::uint32_t* same = strided_offsets[0].data();
+  if (!simd::follow(addresses, addresses[0], same, all_lanes) ||
+      !simd::follow(strides, strides[0], same, all_lanes))
+    return execution.tell(&Observer::on_mask_fault, execution.step(), MaskFault::operands_differ,
+                          all_lanes, std::nullopt);
+  const int bits = transfer.fragment().element().bits;
+  const std::int64_t stride = static_cast<std::int32_t>(strides[0]),
+                     multiple = 8 * transfer.chunk_bytes() / bits;
+  constexpr std::int64_t start_bytes = 32;
+  const bool is_off = (addresses[0] + instruction.memory.offset) % start_bytes == start_bytes / 2;
+  Fault fault{.kind = Fault::Kind::matrix_stride,
+              .step = execution.step(),
+              .given = stride,
+              .limit = multiple};
+  if (stride % multiple == 0) {
+    // A smaller offset is a misaligned access. Shorter lines cannot all start at such a multiple.
+    if (!is_off || transfer.line_length() * bits < 8 * start_bytes) return;
+    fault.kind = Fault::Kind::matrix_start;
+    fault.limit = start_bytes;
+  }
+  execution.tell(&Observer::on_fault, fault);
+}
+
 /// One round of a WMMA load or store, whose sources are the address, the stride and any values.
 Values chunk_addresses(Execution& execution, const Instruction& instruction, int first_chunk) {
-  require_defined(execution, instruction.sources[1], Use::address);
   const auto& transfer = instruction.as<Transfer>();
   Values addresses = execution[instruction.sources[0]];
   const Word& strides = execution[instruction.sources[1]].low;
@@ -62,6 +90,7 @@ Values chunk_addresses(Execution& execution, const Instruction& instruction, int
 }
 
 void load_fragment(Execution& execution, const Instruction& instruction) {
+  check_matrix_place(execution, instruction);
   const auto& transfer = instruction.as<Transfer>();
   TrackedRegisters data;
   for (int chunk = 0; chunk < transfer.chunks(); chunk += warp_size)
@@ -74,6 +103,7 @@ void load_fragment(Execution& execution, const Instruction& instruction) {
 }
 
 void store_fragment(Execution& execution, const Instruction& instruction) {
+  check_matrix_place(execution, instruction);
   const auto& transfer = instruction.as<Transfer>();
   TrackedRegisters data(execution, std::span(instruction.sources).subspan(2));
   data.rearrange(

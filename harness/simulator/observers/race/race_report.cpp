@@ -5,9 +5,10 @@
 namespace kata::sim {
 namespace {
 
-std::string_view variant_of(const Touch& first, const Touch& second) {
+std::string_view variant_of(const Touch& first, const Touch& second, const Conduct& conduct) {
   const Distance apart = distance(first.warp, second.warp);
-  if (apart == Distance::blocks) return "blocks";
+  const bool is_plain = !first.sort().is_strong() && !second.sort().is_strong();
+  if (apart == Distance::blocks) return conduct.talks && is_plain ? "unfenced" : "blocks";
   if (first.kind() == AccessKind::atomic || second.kind() == AccessKind::atomic) return "atomic";
   return apart == Distance::lanes ? "warp" : "block";
 }
@@ -54,14 +55,17 @@ void RaceReporter::end_launch() {
 void RaceReporter::add_finding(const Race& race, std::uint64_t count) {
   const Touch &first = race.first.touch, &second = race.second.touch;
   events::Finding* finding =
-      log_.add("race", variant_of(first, second), std::max(first.site, second.site),
-               std::min(first.site, second.site), count);
+      log_.add("race", variant_of(first, second, log_.launch().kernel->conduct),
+               std::max(first.site, second.site), std::min(first.site, second.site), count);
   if (finding == nullptr) return;
   // A library's kernels, and the warps of a large tile, synchronise in ways of their own.
   const auto is_own_affair = [&](Site site) {
     return log_.is_library_code(site) || log_.is_inside(group_headers, site);
   };
   if (is_own_affair(first.site) && is_own_affair(second.site)) return log_.dismiss();
+  if (race.region->space == Space::shared && log_.is_inside(cub_headers, first.site) &&
+      log_.is_inside(cub_headers, second.site))
+    finding->variant = "cub-storage";
   add_side(*finding, log_, "second", race.second);
   add_side(*finding, log_, "first", race.first);
   if (race.region->space == Space::shared && !second.sort().writes() &&

@@ -10,6 +10,16 @@ namespace {
 /// How far back in its stream a use looks for one that it can stand for.
 constexpr std::ptrdiff_t recent_uses = 64;
 
+std::string_view cause_of(const Operation& first, const Operation& second, const Region& region) {
+  if (region.is_object()) return "texture-destroyed";
+  if (first.is_staged) return "staged-upload";
+  if (second.name.starts_with("cudaFree")) return "freed-in-use";
+  if (first.name == "cudaMallocAsync") return "before-allocation";
+  if (!first.empty_wait.empty() || !second.empty_wait.empty()) return "empty-wait";
+  return first.name.starts_with("cudaMem") && !first.name.ends_with("Async") ? "default-stream"
+                                                                             : "streams";
+}
+
 /// The first byte of [begin, end) that the extent covers.
 std::optional<std::uint64_t> first_overlap(const Extent& extent, std::uint64_t begin,
                                            std::uint64_t end) {
@@ -95,12 +105,14 @@ void StreamRaces::add_transfer(const OperationPtr& operation, const Region& regi
 
 void StreamRaces::report(const Use& first, const Use& second, const Region& region,
                          std::uint64_t offset) {
+  // Allocating is no use of the memory that a plain free could cut short.
+  if (first.operation->name == "cudaMallocAsync" && second.operation->name == "cudaFree") return;
   const auto identify = [](const Use& use) -> std::uint32_t {
     const events::HostStack& where = use.operation->where;
     return use.site.value_or(where.empty() ? 0 : ~static_cast<std::uint32_t>(where[0]));
   };
   const std::uint32_t a = identify(first), b = identify(second);
-  const std::string_view variant = region.is_object() ? "texture-destroyed" : "streams";
+  const std::string_view variant = cause_of(*first.operation, *second.operation, region);
   events::Finding* finding = log_.add("race", variant, std::max(a, b), std::min(a, b));
   if (finding == nullptr) return;
   const std::array sides{std::pair<std::string, const Use*>("second", &second),
@@ -112,6 +124,11 @@ void StreamRaces::report(const Use& first, const Use& second, const Region& regi
       finding->locations.back().host = use->operation->where;
     finding->facts.emplace_back(role + "_action", action_of(use->kind));
     finding->facts.emplace_back(role + "_operation", use->operation->name);
+  }
+  if (variant == "staged-upload") finding->severity = events::Severity::warning;
+  if (variant == "empty-wait") {
+    const Use& waiter = second.operation->empty_wait.empty() ? first : second;
+    finding->locations.push_back({.role = "wait", .host = waiter.operation->empty_wait});
   }
   for (const auto& [role, use] : sides)
     if (use->site)

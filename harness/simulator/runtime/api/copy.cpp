@@ -2,6 +2,7 @@
 /// Every form of cudaMemcpy and cudaMemset.
 #include "simulator/runtime/binaries.hpp"
 #include "simulator/runtime/devices.hpp"
+#include "simulator/runtime/mistake.hpp"
 #include "simulator/runtime/transfers.hpp"
 
 using namespace kata::sim;
@@ -24,14 +25,29 @@ Copy peer_copy_3d(const cudaMemcpy3DPeerParms& peer) {
                   peer.extent, cudaMemcpyDeviceToDevice});
 }
 
+/// Only the value's lowest byte is used. One that repeats that byte, such as -1, loses nothing.
+Fill byte_fill(const Place& to, const Box& box, int value) {
+  constexpr int least_pattern = 0x3f;  // From here on, bytes are chosen for their bits.
+  const auto byte = static_cast<unsigned char>(value);
+  const std::uint32_t word = byte * 0x01010101U;
+  if (value != byte && value != static_cast<signed char>(byte) &&
+      word != static_cast<std::uint32_t>(value))
+    misuse("fill-value")
+        .with("value", value)
+        .with("byte", byte)
+        .with("word", word)
+        .as_warning()
+        .report();
+  return {to, box, byte, 1, value > 0 && value < least_pattern};
+}
+
 Fill fill_2d(void* to, size_t pitch, int value, size_t width, size_t rows) {
-  return {{to, pitch}, {width, rows, 1, rows > 1}, static_cast<unsigned char>(value)};
+  return byte_fill({to, pitch}, {width, rows, 1, rows > 1}, value);
 }
 
 Fill fill_3d(const cudaPitchedPtr& to, int value, const cudaExtent& extent) {
-  return {{to.ptr, to.pitch, to.pitch * to.ysize},
-          {extent.width, extent.height, extent.depth, extent.height > 1},
-          static_cast<unsigned char>(value)};
+  return byte_fill({to.ptr, to.pitch, to.pitch * to.ysize},
+                   {extent.width, extent.height, extent.depth, extent.height > 1}, value);
 }
 
 }  // namespace

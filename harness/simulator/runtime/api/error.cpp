@@ -1,8 +1,7 @@
 /// @file
 /// The last error, and the names and descriptions that programs print for errors.
-#include <utility>
-
 #include "simulator/runtime/devices.hpp"
+#include "simulator/runtime/refused_launches.hpp"
 
 using namespace kata::sim::runtime;
 
@@ -83,6 +82,7 @@ constexpr ErrorText error_texts[] = {
 #undef KATA_ERROR
 
 ErrorText text_of(cudaError_t code) {
+  if (code != cudaSuccess) note_error_worded();
   for (const ErrorText& text : error_texts)
     if (text.code == code) return text;
   return {code, "unrecognized error code", "unrecognized error code"};
@@ -92,9 +92,16 @@ ErrorText text_of(cudaError_t code) {
 
 extern "C" {
 
-cudaError_t cudaPeekAtLastError() { return this_thread().last_error; }
+cudaError_t cudaPeekAtLastError() {
+  if (this_thread().last_error != cudaSuccess) note_error_read();
+  return this_thread().last_error;
+}
 
-cudaError_t cudaGetLastError() { return std::exchange(this_thread().last_error, cudaSuccess); }
+cudaError_t cudaGetLastError() {
+  const cudaError_t error = cudaPeekAtLastError();
+  this_thread().last_error = cudaSuccess;
+  return error;
+}
 
 const char* cudaGetErrorName(cudaError_t code) { return text_of(code).name; }
 

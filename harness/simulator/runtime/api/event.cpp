@@ -133,6 +133,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream_handle, cudaEvent_t event_ha
       wait_in_capture(stream, event);
     } else if (stream.capture == nullptr) {
       join(take_turn(stream), event.clock);
+      stream.empty_wait = event.timestamp ? kata::events::HostStack() : this_call().where();
     } else if (event.timestamp) {
       break_capture(*stream.capture, "capture-outside-event", cudaErrorStreamCaptureIsolation);
     }

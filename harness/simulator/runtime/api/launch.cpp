@@ -2,8 +2,10 @@
 /// Kernel launches, by `<<<>>>` and by call.
 #include <utility>
 
+#include <string_view>
 #include "simulator/runtime/graph.hpp"
 #include "simulator/runtime/kernel_nodes.hpp"
+#include "simulator/runtime/refused_launches.hpp"
 
 using namespace kata::sim::runtime;
 
@@ -30,8 +32,15 @@ void launch(const void* stub, const LaunchShape& shape, void** arguments, cudaSt
         .at("creation", stream.created_at)
         .refuse(cudaErrorInvalidResourceHandle);
   }
-  enqueue(stream,
-          (stream.capture != nullptr ? kernel_node_work : launch_work)(stub, shape, arguments));
+  Work work;
+  try {
+    work = (stream.capture != nullptr ? kernel_node_work : launch_work)(stub, shape, arguments);
+  } catch (const Failure&) {
+    note_refused_launch(stub, std::string_view(this_call().name()).starts_with("cuda"));
+    throw;
+  }
+  note_accepted_launch(stub);
+  enqueue(stream, work);
 }
 
 bool is_cooperative(const cudaLaunchConfig_t& config) {

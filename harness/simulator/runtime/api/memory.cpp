@@ -15,7 +15,12 @@ using namespace kata::sim::runtime;
 
 namespace {
 
+/// Among the flags of an allocation, for one that a stream makes.
+constexpr unsigned from_pool = 1U << 31;
+
 void allocate_into(void** pointer, size_t size, Region::Kind kind, unsigned flags = 0) {
+  if (pointer != nullptr && !is_mapped(address_of(pointer), sizeof *pointer))
+    misuse("allocation-target").refuse(cudaErrorInvalidValue);
   required(pointer) = nullptr;
   require_healthy_device();
   if (size > 0) *pointer = reinterpret_cast<void*>(allocate(size, kind, flags).address);
@@ -49,13 +54,26 @@ void give_back(Region& region) {
   release(region);
 }
 
-/// Freeing waits for the work that could be using the memory.
+/// Allocating and freeing in a stream count as writes, so that they race with another stream's use.
+Work pool_work(const Region& region) {
+  return {.run = [&region](const OperationPtr& operation) {
+    touch(operation, locate("pointer", {region.address, region.size}), true);
+  }};
+}
+
+/// Freeing waits for the work that could be using the memory, unless that is a pool's.
 void free_now(void* pointer, const char* free_call) {
   if (pointer == nullptr) return;
   forbid_unless_capture_is_relaxed();
   Region& region = region_to_free(pointer, free_call);
-  for (int ordinal = 0; ordinal < settings().devices; ++ordinal)
-    if (ordinal == region.device || region.is_host_visible()) synchronize_device(ordinal);
+  if (graph_memory_of(region) == nullptr && allocation_flags(region) == from_pool) {
+    const OperationPtr operation = next_operation(free_call, spare_lane({}), {});
+    perform(pool_work(region), operation);
+    host_waits_for(operation->after);
+  } else {
+    for (int ordinal = 0; ordinal < settings().devices; ++ordinal)
+      if (ordinal == region.device || region.is_host_visible()) synchronize_device(ordinal);
+  }
   give_back(region);
   require_healthy_device();
 }
@@ -153,8 +171,8 @@ cudaError_t cudaMallocAsync(void** pointer, size_t size, cudaStream_t handle) {
                                   .location = {cudaMemLocationTypeDevice, stream.device}};
       return capture_work(stream, allocation_work(pool, size, required(pointer)));
     }
-    allocate_into(pointer, size, Region::Kind::device);
-    enqueue(stream, {});
+    allocate_into(pointer, size, Region::Kind::device, from_pool);
+    enqueue(stream, size > 0 ? pool_work(*region_at(address_of(*pointer))) : Work{});
   });
 }
 
@@ -164,10 +182,7 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t handle) {
     Stream& stream = stream_of(handle);
     if (stream.capture != nullptr) return capture_work(stream, free_work(pointer));
     Region& region = region_to_free(pointer, "cudaFree");
-    // It counts as a write, so that it races with another stream's use of the memory.
-    enqueue(stream, {.run = [&](const OperationPtr& operation) {
-              touch(operation, locate("pointer", {region.address, region.size}), true);
-            }});
+    enqueue(stream, pool_work(region));
     give_back(region);
   });
 }
