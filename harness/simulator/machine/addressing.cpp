@@ -234,6 +234,17 @@ std::optional<std::size_t> find_stack_place(const Execution& execution,
   return layout::local_start(address) + offset;
 }
 
+void check_space(Execution& execution, const Instruction& instruction, bool takes_shared) {
+  if (instruction.memory.space == Space::shared) return;
+  const std::uint64_t tag =
+      layout::tag_of(execution[instruction.sources[0]][first_lane(execution.lanes)]);
+  if (tag != layout::local_tag && (tag != layout::shared_tag || takes_shared)) return;
+  const Space space = tag == layout::local_tag ? Space::local : Space::shared;
+  execution.tell(&Observer::on_fault, Fault{.kind = Fault::Kind::wrong_space,
+                                            .step = execution.step(),
+                                            .given = static_cast<std::int64_t>(space)});
+}
+
 bool reaches_global(const Execution& execution, const Instruction& instruction) {
   if (instruction.memory.space == Space::shared) return false;
   const Word& high = execution[instruction.sources[0]].high;

@@ -173,6 +173,10 @@ inline constexpr auto strided_offsets = [] {
 std::optional<std::size_t> find_stack_place(const Execution& execution,
                                             const Instruction& instruction, std::size_t bytes);
 
+/// Tells of an instruction that does not work on local memory, or else only on global memory, if
+/// its first lane's address is elsewhere.
+void check_space(Execution& execution, const Instruction& instruction, bool takes_shared);
+
 /// Whether an active lane's address is in global memory.
 bool reaches_global(const Execution& execution, const Instruction& instruction);
 

@@ -36,6 +36,7 @@ struct Fault {
     print_argument,  ///< `printf` wants its argument number `given`, and did not get it.
     matrix_stride,   ///< It is `given` elements, and no multiple of `limit`.
     matrix_start,    ///< It is no multiple of `limit` bytes.
+    wrong_space,     ///< The instruction does not work on the Space that is `given`.
   };
   Kind kind = Kind::out_of_bounds;
   Step step;  ///< One lane.

@@ -59,6 +59,9 @@ std::pair<std::string_view, std::string_view> classify(const Fault& fault) {
       return {"misaligned", "matrix-stride"};
     case Fault::Kind::matrix_start:
       return {"misaligned", "matrix-start"};
+    case Fault::Kind::wrong_space:
+      return {"api-misuse",
+              static_cast<Space>(fault.given) == Space::local ? "local-operand" : "shared-operand"};
     case Fault::Kind::bad_free:
       break;
   }

@@ -17,8 +17,8 @@ void ByteFills::add_launch(const Footprint& footprint) {
       finding->locations = {{.role = "call", .host = operation->where},
                             log_.locate("access", print.site)};
       finding->facts = {{"call", operation->name},
-                        {"value", std::int64_t{value}},
-                        {"word", std::int64_t{value} * 0x01010101}};
+                        {"value", std::int64_t{static_cast<std::int8_t>(value)}},
+                        {"word", std::int64_t{static_cast<std::int32_t>(value * 0x01010101U)}}};
     }
     fills_.erase(found);
   }

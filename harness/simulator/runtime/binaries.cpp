@@ -168,6 +168,14 @@ bool is_variable_shadow(const void* pointer) {
   return global<Program>().variables.contains(pointer);
 }
 
+const void* shadow_of(Binary& binary, const Region& variable) {
+  Module& module = binary.module(this_thread().device);
+  for (const auto& [shadow, known] : global<Program>().variables)
+    if (known.binary == &binary && simulator().find_variable(module, known.symbol) == &variable)
+      return shadow;
+  return nullptr;
+}
+
 void unload_binaries() {
   const int device = this_thread().device;
   for (Binary& binary : global<Program>().binaries) binary.modules[device] = nullptr;

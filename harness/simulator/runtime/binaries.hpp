@@ -53,6 +53,8 @@ Kernel kernel_named(Binary& binary, const std::string& symbol);
 Kernel& kernel_of(const void* stub);
 Region& variable_of(const void* shadow);
 bool is_variable_shadow(const void* pointer);
+/// The stand-in of one of the binary's variables on the current device, or null.
+const void* shadow_of(Binary& binary, const Region& variable);
 
 /// Gives the current device's variables and kernel attributes their first values again.
 void unload_binaries();

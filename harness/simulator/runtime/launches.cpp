@@ -14,6 +14,7 @@
 #include "simulator/runtime/in_flight.hpp"
 #include "simulator/runtime/mistake.hpp"
 #include "simulator/runtime/settings.hpp"
+#include "simulator/runtime/shadows.hpp"
 #include "simulator/runtime/stall.hpp"
 #include "simulator/runtime/unread_output.hpp"
 
@@ -132,6 +133,7 @@ void run_launch(Binary& binary, Launch launch, const OperationPtr& operation) {
   if (result.stall && !children.empty()) unsupported("a kernel that waits for its own children");
   if (result.stall) return stall(operation, *result.stall, result.footprint->polled());
   share_with_host(operation, *result.footprint);
+  check_shadows(binary, *result.footprint);
   record_launch(operation, {std::move(result.counts), launch.device, launch.kernel->from_toolkit,
                             operation->where});
   run_children(operation, std::move(children));

@@ -1,4 +1,5 @@
 // What kernels share with the host and with other streams.
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <thread>
@@ -174,6 +175,16 @@ HOST_SCENARIO(download_through_a_helper) {
   download(whole.head, zeros, 8);  // A struct is one variable.
   download(&whole.tail[2], zeros, faulty ? 5 : 4);
   download(spare.data(), zeros, 64);
+}
+
+// expect: device-pointer.shadow-filled
+__constant__ int filter[3];
+__global__ void apply_filter(int* out) { *out = filter[1]; }
+HOST_SCENARIO(constants_set_by_memcpy) {
+  const int taps[] = {1, 2, 1};
+  std::copy_n(taps, 3, filter);
+  if (!faulty) cudaMemcpyToSymbol(filter, taps, sizeof taps);
+  apply_filter<<<1, 1>>>(unset);  // <- here
 }
 
 int main(int, char** argv) { return run_scenario(argv[1], argv[2]); }

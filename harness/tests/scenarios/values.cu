@@ -261,6 +261,19 @@ SCENARIO(read_only_load_in_place, 1, 32) {
   unset[t] = __ldg(zeros + t + (faulty ? 0 : 32));  // <- here
 }
 
+// expect: api-misuse.shared-operand
+SCENARIO(read_only_load_of_a_tile, 1, 1) {
+  __shared__ int cell;
+  cell = 1;
+  *unset = __ldg(faulty ? &cell : zeros);  // <- here
+}
+
+// expect: api-misuse.local-operand
+SCENARIO(atomic_on_a_local_counter, 1, 32) {
+  int count = 0;
+  atomicAdd(faulty ? &count : zeros, 1);  // <- here
+}
+
 // expect: api-misuse.shared-alias
 __global__ void two_views(int* out, int start) {
   extern __shared__ int counts[];

@@ -84,6 +84,7 @@ void atomic(Execution& execution, const Instruction& instruction) {
   bool changed = false;
   for (Targets targets(execution, instruction, AccessKind::atomic, bytes); targets.next();) {
     const Region* region = targets.access.region;
+    if (region == nullptr) check_space(execution, instruction, true);
     if (region && region->space == Space::param) continue;
     if (region && execution.block.operations_in_flight > 0)
       check_against_operations(execution, targets.access);

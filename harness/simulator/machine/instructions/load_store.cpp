@@ -48,6 +48,12 @@ void load_signal(Execution& execution, const Instruction& instruction) {
   execution.poll(address, extend(value, instruction.memory.element.bytes, false));
 }
 
+template <Handler plain_load>
+void load_read_only(Execution& execution, const Instruction& instruction) {
+  check_space(execution, instruction, false);
+  plain_load(execution, instruction);
+}
+
 void store(Execution& execution, const Instruction& instruction) {
   const std::size_t elements = instruction.sources.size() - 1;
   std::array<const Register*, most_elements> values;
@@ -84,10 +90,15 @@ Handler store_for(const ptx::Type& type) {
   return type.name == "f64" ? store_floats<true> : store;
 }
 
-Handler load_for(std::size_t elements, bool signals) {
-  if (elements == 1) return signals ? load_signal<load<1>> : load<1>;
-  if (elements == 2) return signals ? load_signal<load<2>> : load<2>;
-  return signals ? load_signal<load<4>> : load<4>;
+template <Handler plain_load>
+Handler load_for(bool signals, bool is_read_only) {
+  return signals ? load_signal<plain_load> : is_read_only ? load_read_only<plain_load> : plain_load;
+}
+
+Handler load_for(std::size_t elements, bool signals, bool is_read_only) {
+  if (elements == 1) return load_for<load<1>>(signals, is_read_only);
+  return elements == 2 ? load_for<load<2>>(signals, is_read_only)
+                       : load_for<load<4>>(signals, is_read_only);
 }
 
 /// A scalar argument or return value of a call is kept in a register.
@@ -120,7 +131,7 @@ bool decode_load_store(Decoder& decoder) {
   const std::vector<Slot> values =
       is_load ? decoder.results(decoder.operand(0)) : decoder.sources(decoder.operand(1), type);
   if (values.size() != (decoder.take("v4") ? 4 : decoder.take("v2") ? 2 : 1)) decoder.refuse();
-  if (is_load) decoder.take("nc");
+  const bool is_read_only = is_load && decoder.take("nc");
   decoder.take_cache_hints();
   const Ordering ordering = decoder.take_ordering();
   const auto is_wide = [&](Slot slot) { return decoder.bits_of(slot) > 32; };
@@ -136,7 +147,8 @@ bool decode_load_store(Decoder& decoder) {
     return true;
   }
   Instruction instruction = decoder.access(
-      is_load ? load_for(values.size(), ordering.signals()) : store_for(type), address, space);
+      is_load ? load_for(values.size(), ordering.signals(), is_read_only) : store_for(type),
+      address, space);
   std::vector<Slot>& operands = is_load ? instruction.results : instruction.sources;
   operands.insert(operands.end(), values.begin(), values.end());
   instruction.role = is_load ? Role::load : Role::store;

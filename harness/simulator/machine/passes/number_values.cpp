@@ -117,7 +117,9 @@ class Numbering {
 
   void fix_place(Instruction& access) const {
     const Instruction* address = definition(access.sources[0], Role::local_address);
-    if (address == nullptr || access.memory.space == Space::shared) return;
+    if (address == nullptr || access.memory.space == Space::shared ||
+        access.memory.space == Space::global)
+      return;
     LocalPlace place = address->as<LocalPlace>();
     place.offset += access.memory.offset;
     const std::size_t elements =

@@ -50,6 +50,7 @@ void load_words(Execution& execution, const Instruction& instruction, const Valu
 
 /// Tells of an address or a stride that a WMMA load or store does not take.
 void check_matrix_place(Execution& execution, const Instruction& instruction) {
+  check_space(execution, instruction, true);
   require_defined(execution, instruction.sources[1], Use::address);
   const auto& transfer = instruction.as<Transfer>();
   const Word &addresses = execution[instruction.sources[0]].low,

@@ -38,7 +38,8 @@ Fill byte_fill(const Place& to, const Box& box, int value) {
         .with("word", word)
         .as_warning()
         .report();
-  return {to, box, byte, 1, value > 0 && value < least_pattern};
+  return {to, box, byte, 1,
+          (value > 0 && value < least_pattern) || (value < -1 && value > INT8_MIN)};
 }
 
 Fill fill_2d(void* to, size_t pitch, int value, size_t width, size_t rows) {
