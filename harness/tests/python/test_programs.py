@@ -14,13 +14,18 @@ MAY_WARN = {
     "atomic_cas_float_max",
     "early_return_before_barrier",
     "last_block_done",
+    "launch_error_handled",
     "same_value_flag",
     "shuffle_ballot_partial_mask",
 }
 
 
 def each_program(folder):
-    paths = sorted((PROGRAMS / folder).glob("*.cu"))
+    """The quick tests have scenarios of the same kinds as the programs in `slow`."""
+    paths = [
+        pytest.param(path, marks=[pytest.mark.slow] if path.parent.name == "slow" else [])
+        for path in sorted((PROGRAMS / folder).rglob("*.cu"))
+    ]
     return pytest.mark.parametrize("path", paths, ids=lambda path: path.stem)
 
 

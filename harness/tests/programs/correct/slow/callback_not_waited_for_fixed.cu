@@ -1,0 +1,21 @@
+// The correct twin of faulty/callback_not_waited_for.cu.
+#include <cuda_runtime.h>
+#include <cstdio>
+
+__global__ void fill(int* cells) { cells[threadIdx.x] = 7; }
+
+void CUDART_CB done(void*) {}
+
+int main() {
+  cudaStream_t stream;
+  cudaStreamCreate(&stream);
+  int *cells, *pinned;
+  cudaMalloc(&cells, 32 * sizeof(int));
+  cudaMallocHost(&pinned, 32 * sizeof(int));
+  fill<<<1, 32, 0, stream>>>(cells);
+  cudaMemcpyAsync(pinned, cells, 32 * sizeof(int), cudaMemcpyDeviceToHost, stream);
+  cudaLaunchHostFunc(stream, done, nullptr);
+  cudaStreamSynchronize(stream);
+  puts(pinned[0] == 7 ? "ok" : "wrong");
+  cudaDeviceSynchronize();
+}

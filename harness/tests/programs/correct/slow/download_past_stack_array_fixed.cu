@@ -1,0 +1,19 @@
+// Gives the copy an array of the right size.
+#include <cuda_runtime.h>
+#include <cstdio>
+
+constexpr int N = 16;
+
+__global__ void number(int* out) { out[threadIdx.x] = threadIdx.x; }
+
+int main() {
+  int* d_out;
+  int head[N];
+  volatile int notes[64] = {};
+  cudaMalloc(&d_out, N * sizeof(int));
+  number<<<1, N>>>(d_out);
+  cudaMemcpy(head, d_out, N * sizeof(int), cudaMemcpyDeviceToHost);
+  bool wrong = head[7] != 7 || notes[63] != 0;
+  puts(wrong ? "wrong" : "ok");
+  return wrong ? 1 : 0;
+}

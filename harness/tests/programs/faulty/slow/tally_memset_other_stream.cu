@@ -1,0 +1,26 @@
+// expect: race.default-stream
+// cudaMemset runs in the default stream, which a non-blocking stream does not wait for.
+#include <cuda_runtime.h>
+#include <cstdio>
+
+constexpr int N = 128;
+
+__global__ void bump(int* tally) {
+  tally[threadIdx.x] += threadIdx.x;  // <- here
+}
+
+int main() {
+  int *d_tally, tally[N];
+  cudaStream_t work;
+  cudaStreamCreateWithFlags(&work, cudaStreamNonBlocking);
+  cudaMalloc(&d_tally, sizeof tally);
+  cudaMemset(d_tally, 0, sizeof tally);  // <- here
+  bump<<<1, N, 0, work>>>(d_tally);      // <- here
+  cudaStreamSynchronize(work);
+  cudaMemcpy(tally, d_tally, sizeof tally, cudaMemcpyDeviceToHost);
+  bool wrong = false;
+  for (int i = 0; i < N; i++) wrong |= tally[i] != i;
+  cudaFree(d_tally);
+  puts(wrong ? "wrong" : "ok");
+  return wrong ? 1 : 0;
+}
