@@ -106,7 +106,8 @@ class Result:
                 folded[key].count += finding.count
         # Even a warning says more of why a program gave up than its exit status does.
         self.findings = sorted(
-            folded.values(), key=lambda finding: (finding.kind == "exit-status", not finding.is_error)
+            folded.values(),
+            key=lambda finding: (finding.kind == "exit-status", not finding.is_error),
         )
         self.outcome = _outcome_of(self.errors)
 
