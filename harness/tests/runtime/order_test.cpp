@@ -107,6 +107,7 @@ TEST_CASE("a host function sees its stream's results, and may not call CUDA") {
       float* pinned = pinned_floats(1);
       cudaMemcpyAsync(pinned, device_floats(1), 4, to_host);
       cudaLaunchHostFunc(nullptr, function, pinned);
+      cudaStreamSynchronize(nullptr);
     });
   };
   CHECK(with_callback([](void* p) { peek(static_cast<float*>(p)); }) == "");
