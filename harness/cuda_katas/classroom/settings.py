@@ -1,5 +1,6 @@
 """Reading a TOML table strictly, so that a slip in a course file cannot change a grade unseen."""
 
+import contextlib
 import difflib
 import math
 import tomllib
@@ -10,6 +11,9 @@ from typing import Any, NoReturn, Self
 from cuda_katas.errors import KataError
 from cuda_katas.files import decode_text
 
+#: What a word processor or a web page makes of quotes and spaces.
+TYPOGRAPHY = str.maketrans("“”„\N{NO-BREAK SPACE}", '""" ')
+
 
 class Table:
     def __init__(self, values: dict[str, Any], file: Path, prefix: str = "") -> None:
@@ -18,10 +22,14 @@ class Table:
     @classmethod
     def read(cls, file: Path) -> Self:
         try:
-            return cls(tomllib.loads(decode_text(file.read_bytes(), errors="strict")), file)
-        except UnicodeDecodeError as error:
-            raise KataError(f"{file} is not UTF-8 text. Save it again as UTF-8.") from error
+            text = decode_text(file.read_bytes(), errors="strict")
+        except UnicodeDecodeError:  # Windows' "ANSI".
+            text = decode_text(file.read_bytes().decode("cp1252", "replace").encode())
+        try:
+            return cls(tomllib.loads(text), file)
         except tomllib.TOMLDecodeError as error:
+            with contextlib.suppress(tomllib.TOMLDecodeError):
+                return cls(tomllib.loads(text.translate(TYPOGRAPHY)), file)
             raise KataError(f"{file} is not valid TOML: {error}.") from error
 
     @property

@@ -183,6 +183,13 @@ override = { 1 = 8 }
 """
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_course_file_as_a_word_processor_saves_it(write, encoding):
+    text = "title\xa0= “GPU”\r\n[student.“Zoë Ng”]\r\nextension_days = 2\r\n"
+    policy = load_policy(write("course.toml", text.encode(encoding)))
+    assert (policy.title, policy.students["Zoë Ng"].extension_days) == ("GPU", 2)
+
+
 def test_course_file_as_notepad_saves_it(write):
     policy = load_policy(write("a.toml", COURSE_FILE))
     assert policy == load_policy(write("b.toml", "\ufeff" + COURSE_FILE.replace("\n", "\r\n\r\n")))
@@ -212,7 +219,6 @@ def test_course_file_as_notepad_saves_it(write):
         ("[student.a]\nsubmitted = 2026-03-14", "needs `due`"),
         ("[speed]\nfull_points_at = 0", "must be above"),
         ("lessons = '3-1'", "runs backwards"),
-        ("title = 'é'".encode("cp1252"), "not UTF-8"),
         ("[student.a]\noverride = { 1 = 85 }", "`student.a.override.1` must be at most 10,"),
         ("[points]\ncorrect = 1\n[student.a]\noverride = { 1 = 7 }", "must be at most 6,"),
     ],
