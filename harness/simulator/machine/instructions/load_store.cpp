@@ -19,8 +19,9 @@ constexpr std::size_t most_elements = 4;
   return find_stack_place(execution, instruction, instruction.memory.element.bytes);
 }
 
+// In a unity build the compiler would otherwise leave the vector loops of its addressing as calls.
 template <std::size_t Elements>
-void load(Execution& execution, const Instruction& instruction) {
+[[gnu::flatten]] void load(Execution& execution, const Instruction& instruction) {
   std::array<Register*, Elements> results;
   for (std::size_t i = 0; i < Elements; ++i) results[i] = &execution.target(instruction.results[i]);
   const ValueType element = instruction.memory.element;
@@ -54,7 +55,7 @@ void load_read_only(Execution& execution, const Instruction& instruction) {
   plain_load(execution, instruction);
 }
 
-void store(Execution& execution, const Instruction& instruction) {
+[[gnu::flatten]] void store(Execution& execution, const Instruction& instruction) {
   const std::size_t elements = instruction.sources.size() - 1;
   std::array<const Register*, most_elements> values;
   for (std::size_t i = 0; i < elements; ++i) values[i] = &execution[instruction.sources[i + 1]];

@@ -42,6 +42,7 @@ int main() {
   const int two = 2, three = 3;
   cudaMemcpyToSymbol(factors, &two, sizeof two);
   cudaMemcpyToSymbol(factors, &three, sizeof three, sizeof two);
+  cudaDeviceSynchronize();  // The stream below does not wait for these.
   cudaHostAlloc(&in, 9 * sizeof(int), cudaHostAllocMapped);
   cudaHostGetDevicePointer(&mapped, in, 0);
   for (int i = 0; i < 8; ++i) in[i] = i;
