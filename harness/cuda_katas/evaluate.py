@@ -4,7 +4,7 @@ import copy
 import json
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
@@ -19,9 +19,11 @@ from cuda_katas.judging.process import MIB, WALL_FACTOR, Limits, Sandbox, unconf
 from cuda_katas.judging.source import Source
 from cuda_katas.lessons import Lesson
 from cuda_katas.paths import PACKAGE, core_count
-from cuda_katas.result import Outcome, Result
+from cuda_katas.result import Outcome, Record, Result
 from cuda_katas.setup import harness, proof
 from cuda_katas.setup.harness import Toolchain
+from cuda_katas.tracing.records import Question
+from cuda_katas.tracing.short_form import add_short_forms
 
 DEFAULT_SEED = 1
 SIMULATOR_SECONDS, GPU_SECONDS = 30, 300
@@ -47,6 +49,8 @@ class Options:
     time_limit: int | None = None  #: Seconds of processor time for each backend.
     instruction_budget: int | None = None
     sandbox: Sandbox = unconfined
+    case: str | None = None  #: Only those with this in their names.
+    question: Question | None = None  #: Trace the first of them that can answer it.
 
 
 def prepare(lessons: Sequence[Lesson], for_gpu: bool = False) -> Toolchain:
@@ -134,16 +138,23 @@ class _Job:
         # The simulator is deterministic, so an unchanged file need not be run again.
         launch = self._launch(SIMULATOR_SECONDS, SIMULATOR_MEMORY_BYTES)
         key = self._result_key(toolchain, units[0], launch)
-        if entry := cache.find(key):
+        if not self.options.question and (entry := cache.find(key)):
             earlier = Result.from_json((entry / "result.json").read_text())
             earlier.seconds = pipeline.result.seconds
             return earlier
 
         self._check(pipeline, Linker(toolchain, self.lesson, sandbox=sandbox), units, launch)
         result = pipeline.finish()
+        if self.options.question:
+            return result
+        add_short_forms(result, self.lesson.number, self._replay)
         if all(finding.is_repeatable for finding in result.findings):
             cache.store(key, {"result.json": result.to_json().encode()})
         return result
+
+    def _replay(self, case: str, question: Question) -> Result:
+        options = replace(self.options, case=case, question=question, keep_going=False)
+        return replace(self, options=options).simulate()
 
     def add_gpu(self, card: gpu.Card, simulated: Result) -> Result:
         """That result with the card's added. Raises KataError if the card is at fault."""
@@ -181,10 +192,16 @@ class _Job:
         config = {"seed": self.seed, "keep_going": options.keep_going, "parts": options.parts}
         config |= {"estimates": options.estimates, "host_seconds": host_seconds(seconds)}
         config |= {"ungraded_benchmarks": options.ungraded_benchmarks, "seconds": seconds}
+        config |= {"case": options.case or "", "marks_output": True}
         budget = options.instruction_budget
+        simulator: Record = {"instruction_budget": budget} if budget else {}
+        if question := options.question:
+            config |= {"traces": True, "element": question.element or ""}
+            simulator["trace"] = question.settings() | {"waits": True}
         return Launch(
             Limits(seconds, WALL_FACTOR * seconds, memory_bytes=memory_bytes),
-            simulator={"instruction_budget": budget} if budget else {},
+            simulator=simulator,
+            keeps_whole_output=bool(options.case),
             environment={"KATA_CHECK_CONFIG": json.dumps(config)},
         )
 

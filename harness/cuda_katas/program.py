@@ -14,6 +14,7 @@ from cuda_katas.judging.source import Source
 from cuda_katas.render.progress_bar import ProgressLine
 from cuda_katas.result import Result
 from cuda_katas.setup import harness
+from cuda_katas.tracing.records import Question
 from cuda_katas.wording import NOTES
 
 DEFAULT_SECONDS = 120
@@ -49,6 +50,7 @@ class Simulation:
     instruction_budget: int | None = None
     time_limit: int = DEFAULT_SECONDS
     threads: int | None = None  #: One on each core, unless given.
+    question: Question | None = None  #: For a trace.
 
 
 def run_program(program: Program, simulation: Simulation = Simulation()) -> Result:
@@ -95,6 +97,7 @@ def _launch(simulation: Simulation, arguments: Sequence[str]) -> Launch:
         "instruction_budget": simulation.instruction_budget,
         "seconds": simulation.time_limit,
         "threads": simulation.threads,
+        "trace": simulation.question.settings() if simulation.question else None,
     }
     # Someone at a terminal may take their time over the input, and can press Ctrl-C.
     seconds = simulation.time_limit

@@ -1,11 +1,12 @@
 """The verdict on one file, as docs/reference/result-json.md describes it."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Self
 
 from cuda_katas import schema
+from cuda_katas.tracing.records import Trace
 
 #: A JSON object on its way to or from a file.
 Record = dict[str, Any]
@@ -77,8 +78,10 @@ class Result:
     pictures: list[schema.Picture] = field(default_factory=list)
     sources: dict[str, str] = field(default_factory=dict)
     output: str = ""
+    output_case: str | None = None  #: The case that printed it.
     notes: list[str] = field(default_factory=list)
     seconds: dict[str, float] = field(default_factory=dict)
+    trace: Trace | None = None  #: Of a run that was traced. It is no part of the record.
 
     @property
     def passed(self) -> bool:
@@ -112,7 +115,9 @@ class Result:
         self.outcome = _outcome_of(self.errors)
 
     def to_record(self) -> Record:
-        return asdict(self)
+        record = asdict(replace(self, trace=None))
+        del record["trace"]
+        return record
 
     def to_json(self) -> str:
         return json.dumps(self.to_record())

@@ -134,6 +134,14 @@ class Note(TypedDict):
     name: str  #: Picks its wording.
 
 
+class NanStore(TypedDict):
+    """The first line that stored a NaN in global memory."""
+
+    kernel: str
+    file: str
+    line: int
+
+
 class ErrorMap(InPart):
     """After a wrong result. A cell stands for cell_rows x cell_cols elements."""
 
@@ -199,6 +207,7 @@ class LineCounts(TypedDict):
     file: str
     line: int
     samples: NotRequired[list[Request]]
+    active_lanes: NotRequired[float]  #: Python adds it: of 32, on average.
 
 
 class ArrayCounts(TypedDict):
@@ -235,6 +244,8 @@ class Kernel(Launch):
     """Its launches in one case added up, as the result keeps them."""
 
     launches: int
+    spill_store_bytes: NotRequired[int]  #: In its code, as ptxas reports them.
+    spill_load_bytes: NotRequired[int]
 
 
 class Estimate(InPart):
@@ -294,6 +305,38 @@ class CourseBenchmark(Benchmark):
     lesson: str
 
 
+# Traces
+
+
+class Traced(TypedDict):
+    """After a run that was traced."""
+
+    answer: str  #: A Trace of tracing/records.py, as JSON.
+    locations: list[Place]  #: Of its launches.
+
+
+class Reads(TypedDict):
+    """What an oracle read of one array, in turn: each element's distance from the first."""
+
+    name: str
+    shape: list[int]
+    strides: list[int]
+    order: list[int]
+
+
+class Needed(TypedDict):
+    """The right value of the element that is traced, and what the oracle made it from."""
+
+    expected: float | None  #: Null if it is not finite, or the element is to be left alone.
+    arrays: list[Reads]
+
+
+class NoSuchCase(TypedDict):
+    """None has the name that was asked for."""
+
+    names: list[str]
+
+
 # Pictures. A number that is not finite is null.
 
 
@@ -335,6 +378,10 @@ EVENTS: dict[type, str] = {
     Stopped: "stopped",
     Finding: "finding",
     Note: "note",
+    NanStore: "nan_store",
+    Traced: "trace",
+    Needed: "needed",
+    NoSuchCase: "no_such_case",
     ErrorMap: "error_map",
     FailingSize: "failing_size",
     Budget: "budget",

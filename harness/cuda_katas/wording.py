@@ -20,6 +20,8 @@ WRAPPED = ("allocation", "free")
 NOTES = {
     "timing": "The times from cudaEventElapsedTime are not a GPU's: on the simulator each launch "
     "or copy counts as 1 ms. `kata profile` estimates a kernel's speed.",
+    "nan": "`{kernel}` stored a NaN{where}. `kata trace`, with the same files and arguments, "
+    "says where it began.",
     "no-lines": "A finding has no line, since its file was compiled without debugging information. "
     "Give the host compiler -g; in CMake, -DCMAKE_CXX_FLAGS=-g.",
 }

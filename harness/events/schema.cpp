@@ -104,6 +104,42 @@ static void to_json(json& out, [[maybe_unused]] const Note& in) {
 }
 void emit(const Note& event) { events::emit("note", encode(event)); }
 
+static void to_json(json& out, [[maybe_unused]] const NanStore& in) {
+  out = json::object();
+  out["kernel"] = encode(in.kernel);
+  out["file"] = encode(in.file);
+  out["line"] = encode(in.line);
+}
+void emit(const NanStore& event) { events::emit("nan_store", encode(event)); }
+
+static void to_json(json& out, [[maybe_unused]] const Traced& in) {
+  out = json::object();
+  out["answer"] = encode(in.answer);
+  out["locations"] = encode(in.locations);
+}
+void emit(const Traced& event) { events::emit("trace", encode(event)); }
+
+static void to_json(json& out, [[maybe_unused]] const Reads& in) {
+  out = json::object();
+  out["name"] = encode(in.name);
+  out["shape"] = encode(in.shape);
+  out["strides"] = encode(in.strides);
+  out["order"] = encode(in.order);
+}
+
+static void to_json(json& out, [[maybe_unused]] const Needed& in) {
+  out = json::object();
+  out["expected"] = encode(in.expected);
+  out["arrays"] = encode(in.arrays);
+}
+void emit(const Needed& event) { events::emit("needed", encode(event)); }
+
+static void to_json(json& out, [[maybe_unused]] const NoSuchCase& in) {
+  out = json::object();
+  out["names"] = encode(in.names);
+}
+void emit(const NoSuchCase& event) { events::emit("no_such_case", encode(event)); }
+
 static void to_json(json& out, [[maybe_unused]] const ErrorMap& in) {
   out = json::object();
   out["array"] = encode(in.array);
@@ -183,6 +219,7 @@ static void to_json(json& out, [[maybe_unused]] const LineCounts& in) {
   out["file"] = encode(in.file);
   out["line"] = encode(in.line);
   if (in.samples) out["samples"] = encode(in.samples);
+  if (in.active_lanes) out["active_lanes"] = encode(in.active_lanes);
 }
 
 static void to_json(json& out, [[maybe_unused]] const ArrayCounts& in) {

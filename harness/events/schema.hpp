@@ -96,6 +96,37 @@ struct Note {
 };
 void emit(const Note& event);
 
+struct NanStore {
+  std::string kernel{};
+  std::string file{};
+  std::int64_t line{};
+};
+void emit(const NanStore& event);
+
+struct Traced {
+  std::string answer{};
+  std::vector<Place> locations{};
+};
+void emit(const Traced& event);
+
+struct Reads {
+  std::string name{};
+  std::vector<std::int64_t> shape{};
+  std::vector<std::int64_t> strides{};
+  std::vector<std::int64_t> order{};
+};
+
+struct Needed {
+  std::optional<double> expected{};
+  std::vector<Reads> arrays{};
+};
+void emit(const Needed& event);
+
+struct NoSuchCase {
+  std::vector<std::string> names{};
+};
+void emit(const NoSuchCase& event);
+
 struct ErrorMap {
   std::string array{};
   std::int64_t rows{};
@@ -168,6 +199,7 @@ struct LineCounts {
   std::string file{};
   std::int64_t line{};
   std::optional<std::vector<Request>> samples{};
+  std::optional<double> active_lanes{};
   std::map<std::string, std::uint64_t> counts{};
 };
 

@@ -1,6 +1,6 @@
 # The interpreter and its observers. Objects, so that tests can link them without the runtime.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
-     card/*.cpp ptx/*.cpp machine/*.cpp observers/*.cpp model/*.cpp)
+     card/*.cpp ptx/*.cpp machine/*.cpp observers/*.cpp model/*.cpp trace/*.cpp)
 file(GLOB facade_sources CONFIGURE_DEPENDS *.cpp)
 add_library(kata_machine OBJECT ${core_sources} ${facade_sources})
 target_link_libraries(kata_machine PUBLIC kata_events kata_highway PRIVATE kata_taskflow)
@@ -24,6 +24,7 @@ compile_as_one(instructions machine/instructions/*.cpp machine/tensor/*.cpp
                             machine/texture/*.cpp)
 compile_as_one(observers observers/*.cpp)
 compile_as_one(races observers/race/*.cpp)
+compile_as_one(trace trace/*.cpp)
 compile_as_one(reading card/*.cpp ptx/*.cpp model/*.cpp *.cpp)
 
 include(CheckCXXSourceRuns)

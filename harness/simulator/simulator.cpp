@@ -15,13 +15,16 @@
 #include "simulator/observers/roster.hpp"
 #include "simulator/ptx/lexer.hpp"
 #include "simulator/repeats.hpp"
+#include "simulator/trace/tracer.hpp"
 #include "simulator/trial.hpp"
 
 namespace kata::sim {
 
 class Module {
  public:
+  std::shared_ptr<const ptx::Module> syntax;
   std::unique_ptr<Program> program;
+  std::unique_ptr<Program> as_written;  ///< Its twin, for a trace.
   std::map<const ptx::Module*, std::unique_ptr<Program>> optimised;
   std::map<std::string, Region*> placed;
   int device = 0;
@@ -33,6 +36,8 @@ namespace {
 
 /// A wrong offset or row length shows within the first few blocks. The deepest call may not.
 constexpr std::uint64_t rehearsal_budget = 500'000, recursive_rehearsal_budget = 20'000'000;
+/// Code as it was written takes up to so many times the instructions that the passes leave.
+constexpr std::uint64_t unsimplified_factor = 16;
 
 [[noreturn]] void refuse_ptx(const ptx::SyntaxError& error) {
   events::stop({.kind = "unsupported",
@@ -136,6 +141,24 @@ struct Simulator::Parts {
                          roster.rehearsing(nullptr));
   }
 
+  std::optional<Halt> run_traced(Module& module, const Launch& launch, RunOptions options,
+                                 Observers observers) {
+    if (!module.as_written) {
+      module.as_written =
+          std::make_unique<Program>(module.syntax, machine.memory, machine.functions, module.device,
+                                    module.placed, module.program.get());
+      module.as_written->keep_as_written();
+    }
+    const Kernel& kernel = *module.as_written->find_kernel(launch.kernel->symbol);
+    options.instruction_budget =
+        std::min(options.instruction_budget, UINT64_MAX / unsimplified_factor) *
+        unsimplified_factor;
+    observers.in_step.push_back(&trace::watch(kernel, launch, machine.memory));
+    std::optional<Halt> halt = machine.run(kernel, launch, options, observers);
+    halt ? void(trace::end()) : trace::end_launch();
+    return halt;
+  }
+
   /// Runs the builds that the pass asks for.
   std::optional<Halt> run(Module& module, const Launch& launch, const LaunchOptions& options,
                           LaunchResult& result) {
@@ -160,9 +183,10 @@ struct Simulator::Parts {
       if (options.pass == Pass::count) return optimised;
     }
     run_options.is_rehearsal = false;
-    std::optional<Halt> halt =
-        machine.run(*module.program->find_kernel(launch.kernel->symbol), launch, run_options,
-                    roster.checking(*launch.kernel, *result.footprint));
+    const Observers observers = roster.checking(*launch.kernel, *result.footprint);
+    if (trace::is_following()) return run_traced(module, launch, run_options, observers);
+    std::optional<Halt> halt = machine.run(*module.program->find_kernel(launch.kernel->symbol),
+                                           launch, run_options, observers);
     // Without its counts a profile is not whole, and only the optimised build knows its stack.
     const bool matters = optimised && (optimised->reason == Halt::Reason::stack_limit ||
                                        (options.pass == Pass::both && optimised->is_too_long()));
@@ -181,11 +205,13 @@ void Simulator::add_optimised_ptx(std::string ptx) {
 
 Module& Simulator::load(std::string ptx, int device,
                         const std::map<std::string, Region*>& placed) try {
-  return parts_->modules.emplace_back(Module{
-      .program = std::make_unique<Program>(parse(std::move(ptx)), memory(),
-                                           parts_->machine.functions, device, placed, nullptr),
-      .placed = placed,
-      .device = device});
+  const std::shared_ptr<const ptx::Module> syntax = parse(std::move(ptx));
+  return parts_->modules.emplace_back(
+      Module{.syntax = syntax,
+             .program = std::make_unique<Program>(syntax, memory(), parts_->machine.functions,
+                                                  device, placed, nullptr),
+             .placed = placed,
+             .device = device});
 } catch (const ptx::SyntaxError& error) {
   refuse_ptx(error);
 }
@@ -208,7 +234,8 @@ LaunchResult Simulator::launch(Module& module, const Launch& launch, const Launc
   parts.rehearsal_log.begin(launch);
   LaunchResult result;
   std::optional<Halt> halt;
-  if (const LaunchResult* earlier = parts.repeats.skip(launch, options)) {
+  const bool is_traced = trace::is_following();
+  if (const LaunchResult* earlier = is_traced ? nullptr : parts.repeats.skip(launch, options)) {
     result = *earlier;
     if (options.pass != Pass::check) emit_kernel_event(result.counts);
   } else {
@@ -217,7 +244,7 @@ LaunchResult Simulator::launch(Module& module, const Launch& launch, const Launc
     result.footprint->find_signals(parts.machine.calls);
     result.printed = parts.roster.take_printed();
     if (const auto fault = parts.roster.take_fatal_fault()) result.status = status_after(*fault);
-    if (!halt) parts.repeats.remember(result);
+    if (!halt && !is_traced) parts.repeats.remember(result);
   }
   std::optional<ParentHistory> history;
   if (options.pass != Pass::count) {
@@ -247,6 +274,7 @@ LaunchResult Simulator::launch(Module& module, const Launch& launch, const Launc
 void Simulator::note_transfer(const OperationPtr& operation, Region& region, const Extent& extent,
                               bool writes) {
   region.version += writes;
+  trace::note_transfer(operation, region, extent, writes);
   parts_->stream_races.add_transfer(operation, region, extent, writes);
   parts_->nested_races.add_transfer(operation, region, extent, writes);
   parts_->log.flush();

@@ -36,9 +36,8 @@ def check(
         Backend, typer.Option(help="auto adds a GPU if there is one; gpu insists on one.")
     ] = Backend.AUTO,
     gpu: common.GpuOption = common.EstimatedGpu.H100,
-    seed: Annotated[
-        int, typer.Option(min=0, max=1 << 62, metavar="N", help="Chooses the random inputs.")
-    ] = DEFAULT_SEED,
+    seed: common.SeedOption = DEFAULT_SEED,
+    case: common.CaseOption = None,
     instruction_limit: common.InstructionLimitOption = None,
     time_limit: Annotated[
         int | None, typer.Option(min=1, metavar="SECONDS", help="Processor time for a run.")
@@ -52,8 +51,12 @@ def check(
     """
     if file and (solution or fast or everything):
         raise KataError("--file goes with one lesson, and not with --solution, --fast or --all.")
+    if case and everything:
+        raise KataError("--case goes with one lesson, and not with --all.")
+    if case and backend is Backend.AUTO:
+        backend = Backend.SIM  # Not every case runs on a card.
     lessons = common.chosen_lessons(lesson, everything)
-    options = Options(time_limit=time_limit, instruction_budget=instruction_limit)
+    options = Options(time_limit=time_limit, instruction_budget=instruction_limit, case=case)
     workspace = None if file or solution or fast else Workspace.find()
     recording = threading.Lock()
 
@@ -66,7 +69,9 @@ def check(
         result.gpu = gpu.value
         if base := mistakes.base_of(path):
             result.notes.append(f"Lines are numbered as in {base.name} once this file changes it.")
-        if workspace:
+        if case:
+            result.notes.append(f'Only the cases with "{case}" ran, so this settles no lesson.')
+        elif workspace:
             with recording:
                 progress.record(workspace, lesson, result, move=not everything)
         return result

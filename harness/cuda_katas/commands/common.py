@@ -16,6 +16,7 @@ from cuda_katas.render.console import console, plain, short_path
 from cuda_katas.result import Record, Result
 from cuda_katas.student import progress
 from cuda_katas.student.workspace import Workspace
+from cuda_katas.tracing.records import Trace
 
 
 class EstimatedGpu(StrEnum):
@@ -60,6 +61,12 @@ HtmlOption = Annotated[
     typer.Option(
         "--html", help="Write the report's page here.", dir_okay=False, callback=require_folder
     ),
+]
+CaseOption = Annotated[
+    str | None, typer.Option(metavar="TEXT", help="Only the cases with this in their names.")
+]
+SeedOption = Annotated[
+    int, typer.Option(min=0, max=1 << 62, metavar="N", help="Chooses the random inputs.")
 ]
 GpuOption = Annotated[EstimatedGpu, typer.Option(help="The card that estimates are for.")]
 InstructionLimitOption = Annotated[
@@ -108,12 +115,20 @@ def write_junit(path: Path | None, results: Sequence[Result]) -> None:
         path.write_bytes(junit_xml({"CUDA Katas": [Case.of(result) for result in results]}))
 
 
-def write_html(path: Path | None, result: Result, title: str, bests: Iterable[Timing] = ()) -> None:
+def write_html(
+    path: Path | None, result: Result, title: str, bests: Iterable[Timing] = (), film: str = ""
+) -> None:
     if path:
         # The templates and the lexer take long to load, and most commands need neither.
         from cuda_katas.pictures.page import render_page
 
-        path.write_text(render_page(result, title, bests), "utf-8", errors="replace")
+        path.write_text(render_page(result, title, bests, film), "utf-8", errors="replace")
+
+
+def write_film(path: Path, result: Result, trace: Trace, title: str) -> None:
+    from cuda_katas.tracing.film import render_film  # Likewise.
+
+    path.write_text(render_film(result, trace, title), "utf-8", errors="replace")
 
 
 def combine(results: Sequence[Result]) -> Record:

@@ -6,11 +6,15 @@ from typing import Annotated
 import typer
 
 from cuda_katas.commands import common
-from cuda_katas.evaluate import evaluate
+from cuda_katas.evaluate import DEFAULT_SEED, evaluate
 from cuda_katas.render.console import console, plain
 from cuda_katas.render.verdict import verdict_line
+from cuda_katas.result import Outcome
 from cuda_katas.student import progress
 from cuda_katas.student.workspace import Workspace
+from cuda_katas.tracing.answers import trace_answer
+from cuda_katas.tracing.records import Question
+from cuda_katas.tracing.short_form import wrong_element
 
 DEFAULT_PAGE = Path("kata-report.html")
 
@@ -27,13 +31,20 @@ def report(
     """
     chosen = common.chosen_lesson(lesson)
     workspace = None if file else Workspace.find()
-    result = evaluate(chosen, file or Workspace.find().existing_answer(chosen))
+    path = file or Workspace.find().existing_answer(chosen)
+    result = evaluate(chosen, path)
     result.gpu = gpu.value
     bests = progress.load(workspace).of(chosen).bests if workspace else []
     if workspace:
         progress.record(workspace, chosen, result)
     page = html or DEFAULT_PAGE
-    common.write_html(page, result, f"{chosen.number}. {chosen.title}", bests)
+    title, film = f"{chosen.number}. {chosen.title}", ""
+    if result.outcome is Outcome.FAILED and any(map(wrong_element, result.errors)):
+        traced, _ = trace_answer(chosen, path, Question(film=True), None, DEFAULT_SEED)
+        if traced.trace and "film" in traced.trace:
+            film = f"{page.stem}-trace.html"
+            common.write_film(page.with_name(film), traced, traced.trace, title)
+    common.write_html(page, result, title, bests, film)
     console().print(verdict_line(result))
     console().print(plain(f"Open {page.absolute().as_uri()}"))
     raise typer.Exit(result.exit_code)

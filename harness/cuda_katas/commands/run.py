@@ -82,15 +82,9 @@ def run(
     built_in: Annotated[Path | None, typer.Option(hidden=True)] = None,
 ) -> None:
     """An executable of `kata nvcc` starts this itself, with its harness's folder as `built_in`."""
-    line, arguments = CommandLine(context.meta["nvcc_flags"]), context.meta["program_arguments"]
     counting = context.info_name == "profile"
     simulation = Simulation(counting, devices, schedule, instruction_limit, time_limit)
-    if not built_in and not _is_built_by_us(files):
-        result = run_program(program_of(files, line, arguments), simulation)
-    elif line.options:
-        raise KataError(f"{files[0]} is already built, so {line.options[0].words[0]} cannot apply.")
-    else:
-        result = run_executable(files[0], arguments, simulation, built_in)
+    result = simulate(context, files, simulation, built_in)
     result.gpu = gpu.value
     common.write_json(json, result.to_record())
     common.write_html(html, result, files[0].name)
@@ -98,6 +92,17 @@ def run(
         raise typer.Exit(_end_as_the_program(result))
     show(console(stderr=True), result)
     raise typer.Exit(result.exit_code)
+
+
+def simulate(
+    context: typer.Context, files: list[Path], simulation: Simulation, built_in: Path | None = None
+) -> Result:
+    line, arguments = CommandLine(context.meta["nvcc_flags"]), context.meta["program_arguments"]
+    if not built_in and not _is_built_by_us(files):
+        return run_program(program_of(files, line, arguments), simulation)
+    if line.options:
+        raise KataError(f"{files[0]} is already built, so {line.options[0].words[0]} cannot apply.")
+    return run_executable(files[0], arguments, simulation, built_in)
 
 
 def _is_built_by_us(files: list[Path]) -> bool:

@@ -6,7 +6,7 @@ import re
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from cuda_katas.files import digest
@@ -37,6 +37,8 @@ class Unit:
     registers: dict[str, int]  #: For each thread, by the kernel's symbol.
     log: str
     is_relocatable: bool = False
+    #: The bytes of spill stores and loads, of the kernels that have any.
+    spills: dict[str, list[int]] = field(default_factory=dict)
 
     @property
     def object(self) -> Path:
@@ -155,6 +157,7 @@ class Compiler:
             "stage": str(stage),
             "headers": headers,
             "registers": registers_in(runs[-1].output),
+            "spills": spills_in(runs[-1].output),
             "log": main.output,
             "is_relocatable": is_relocatable,
         }
@@ -210,3 +213,9 @@ def registration_renames(object_file: Path) -> list[str]:
 def registers_in(ptxas_log: str) -> dict[str, int]:
     pattern = r"Compiling entry function '([^']+)'.*?Used (\d+) registers"
     return {name: int(count) for name, count in re.findall(pattern, ptxas_log, re.DOTALL)}
+
+
+def spills_in(ptxas_log: str) -> dict[str, list[int]]:
+    pattern = r"Compiling entry function '([^']+)'.*?(\d+) bytes spill stores, (\d+) bytes spill"
+    found = re.findall(pattern, ptxas_log, re.DOTALL)
+    return {name: [int(stores), int(loads)] for name, stores, loads in found if int(stores)}

@@ -7,10 +7,13 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from cuda_katas import schema
+from cuda_katas.errors import KataError
 from cuda_katas.judging import failing_size, symbols
 from cuda_katas.judging.kernels import merge_launches
 from cuda_katas.judging.source import OwnFiles
+from cuda_katas.pictures.phrases import kernel_name
 from cuda_katas.result import Finding, Location, Record, Result
+from cuda_katas.tracing.reading import read_trace
 from cuda_katas.wording import MAX_LOCATIONS, NOTES, WordingError, defer_to_causes, fill_in, word
 
 Event = TypeVar("Event")
@@ -70,6 +73,20 @@ class EventLog:
                 getattr(result, KEPT[name]).append(context | event)
             elif name == "note":
                 result.notes.append(NOTES[event["name"]])
+            elif name == "nan_store" and not result.lesson:
+                result.notes.append(self._nan_note(event))
+            elif name == "trace":
+                launched_at = [self.own_frames(place) for place in event["locations"]]
+                result.trace = read_trace(event["answer"], launched_at, self._files)
+                if context:
+                    result.trace["case"] = str(context["case"])
+            elif name == "needed" and result.trace:
+                result.trace["needed"] = event["arrays"]
+                if event["expected"] is not None:
+                    result.trace["expected"] = event["expected"]
+            elif name == "no_such_case":
+                listed = "".join(f"\n  {case}" for case in event["names"])
+                raise KataError(f"no case has that in its name. These are the cases:{listed}")
             elif name == "device":
                 result.device = event
             elif name == "plan":
@@ -100,6 +117,11 @@ class EventLog:
             return [fill_in(finding, {frames[0].role: frames for frames in reversed(stacks)})]
         except WordingError as error:  # A verdict is never lost to its wording.
             return [finding, word("internal", "wording", (), "warning", text=str(error))]
+
+    def _nan_note(self, event: schema.NanStore) -> str:
+        place = self._files.locate(event["file"], event["line"])
+        where = f" at {place.file}:{place.line}" if place else ""
+        return NOTES["nan"].format(kernel=kernel_name(event["kernel"]), where=where)
 
     def own_frames(self, place: schema.Place) -> list[Location]:
         """The frames of one location that lie in the student's files, innermost first."""

@@ -1,9 +1,12 @@
 """Adding up the counts of a kernel's launches."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from typing import cast
 
 from cuda_katas import schema
+from cuda_katas.judging import symbols
+from cuda_katas.judging.compiler import Unit
 from cuda_katas.result import Record
 
 #: The whole numbers in a "kernel" event that describe a launch or a line, and do not add up.
@@ -24,7 +27,28 @@ def merge_launches(launches: Sequence[schema.Launch]) -> list[schema.Kernel]:
         }
         for group in _groups(records, "case", "name")
     ]
-    return cast(list[schema.Kernel], merged)
+    kernels = cast(list[schema.Kernel], merged)
+    for line in (line for kernel in kernels for line in kernel["lines"]):
+        if (lanes := active_lanes(line)) is not None:
+            line["active_lanes"] = round(lanes, 2)
+    return kernels
+
+
+def active_lanes(counts: Mapping[str, object]) -> float | None:
+    """Of a warp's 32, on average over the instructions that are not jumps."""
+    warps = schema.count(counts, "warp_operations")
+    return schema.count(counts, "thread_operations") / warps if warps else None
+
+
+def add_spills(kernels: Sequence[schema.Kernel], units: Sequence[Unit]) -> None:
+    """Overloads share a name, so their registers tell them apart."""
+    for unit in units if kernels else ():
+        for symbol in unit.spills:
+            signature = symbols.demangle(symbol)
+            for kernel in kernels:
+                is_named = re.match(rf"(void )?{re.escape(kernel['name'])}(\(|$)", signature)
+                if is_named and kernel["registers"] == unit.registers[symbol]:
+                    kernel["spill_store_bytes"], kernel["spill_load_bytes"] = unit.spills[symbol]
 
 
 def _groups(records: Iterable[Record], *keys: str) -> list[list[Record]]:

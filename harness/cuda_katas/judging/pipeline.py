@@ -14,15 +14,15 @@ from cuda_katas import schema
 from cuda_katas.judging import diagnostics, machine_faults, proven_warnings
 from cuda_katas.judging.compiler import Compiler, Unit
 from cuda_katas.judging.events import EventLog, Listener, choose_locations
+from cuda_katas.judging.kernels import add_spills
 from cuda_katas.judging.leftovers import scratch_folder
 from cuda_katas.judging.linker import Linker
+from cuda_katas.judging.output import keep_output
 from cuda_katas.judging.process import HUGE_PAGES, MIB, Command, Finished, Limits, run
 from cuda_katas.judging.source import OwnFiles, Source
 from cuda_katas.paths import core_count
 from cuda_katas.result import Finding, Record, Result
 from cuda_katas.wording import word
-
-KEPT_OUTPUT_CHARACTERS = 4000
 
 
 def host_seconds(time_limit: int) -> int:
@@ -38,6 +38,7 @@ class Launch:
     simulator: Record = field(default_factory=dict)  #: Settings for KATA_SIM_CONFIG.
     environment: Mapping[str, str] = field(default_factory=dict)
     arguments: Sequence[str] = ()
+    keeps_whole_output: bool = False  #: Also of a case that passes.
     #: Is given the fields of each "progress" event while the program runs.
     on_progress: Callable[[schema.Progress], None] | None = None
 
@@ -81,9 +82,10 @@ class Pipeline:
                 finished = run(_command(linker, units, launch, folder, token), linker.sandbox)
             report = EventLog(finished.report, token, linker.executable(folder), self.files)
         self.result.backends.append("gpu" if linker.for_gpu else "sim")
-        self.result.output = finished.output[:KEPT_OUTPUT_CHARACTERS]
         report.add_to(self.result)
         self.result.add(self._judge_ending(finished, report))
+        keep_output(self.result, finished.output, launch.keeps_whole_output)
+        add_spills(self.result.kernels, units)
 
     def finish(self) -> Result:
         self.result.sources |= self.files.texts()

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Token
 
+from cuda_katas import schema
+from cuda_katas.pictures.remarks import remarks_on_line
 from cuda_katas.pictures.traffic import Traffic, traffic_by_line
 from cuda_katas.result import Finding, Result
 
@@ -24,6 +26,7 @@ class Line:
     spans: list[tuple[str, str]] = field(default_factory=list)  #: A style and its text.
     traffic: list[Traffic] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
     is_open: bool = False  #: Its pictures show without a click.
 
     @property
@@ -34,11 +37,16 @@ class Line:
 
 def listings(result: Result) -> dict[str, list[Line]]:
     """The lines of each of the student's files. The costliest line of all is open."""
-    files = {name: _coloured(text) for name, text in result.sources.items()}
+    files = {name: coloured(text) for name, text in result.sources.items()}
     lines = {(name, line.number): line for name, listing in files.items() for line in listing}
     for place, traffic in traffic_by_line(result).items():
         if place in lines:
             lines[place].traffic = traffic
+    counts: dict[tuple[str, int], list[schema.LineCounts]] = {}
+    for counted_line in (line for kernel in result.kernels for line in kernel["lines"]):
+        counts.setdefault((counted_line["file"], counted_line["line"]), []).append(counted_line)
+    for place in counts.keys() & lines.keys():
+        lines[place].remarks = list(remarks_on_line(counts[place]))
     for finding in result.findings:
         for place in {(at.file, at.line) for at in finding.locations if at.role != "caller"}:
             if place in lines:
@@ -48,7 +56,7 @@ def listings(result: Result) -> dict[str, list[Line]]:
     return files
 
 
-def _coloured(source: str) -> list[Line]:
+def coloured(source: str) -> list[Line]:
     lines = [Line(1)]
     for token, text in get_lexer_by_name("cuda", stripnl=False).get_tokens(source):
         style = next((style for kind, style in _STYLES if token[: len(kind)] == kind), "")

@@ -8,7 +8,9 @@ from rich.table import Table
 from rich.text import Text
 
 from cuda_katas import schema
+from cuda_katas.judging.kernels import active_lanes
 from cuda_katas.pictures.phrases import budget_title, counted, doubts, kernel_name
+from cuda_katas.pictures.remarks import FEW_LANES
 from cuda_katas.render.console import plain
 from cuda_katas.render.findings import source_line
 from cuda_katas.result import Location
@@ -22,6 +24,7 @@ TRAFFIC = {
     "shared_store_wavefronts": "shared store\nwavefronts",
 }
 ATOMICS = {"global_atomics": "global\natomics", "shared_atomics": "shared\natomics"}
+LOCAL = {"local_bytes": "local\nbytes"}
 WORK = {"flops": "flops", "barriers": "barriers"}
 WIDEST_LINE = 60
 #: Traffic this many times its ideal is pointed out.
@@ -67,20 +70,29 @@ def counts_table(
     kernel: schema.Kernel, sources: Mapping[str, str], with_work: bool
 ) -> Table | None:
     """A row for each line that does something, and a column for each thing that is done."""
-    shown = TRAFFIC | ATOMICS | (WORK if with_work else {})
+    shown = TRAFFIC | ATOMICS | LOCAL | (WORK if with_work else {})
     columns = {name: heading for name, heading in shown.items() if count(kernel, name)}
     if not columns:
         return None
 
-    def cells(counts: schema.Kernel | schema.LineCounts) -> list[Text]:
-        return [_count_cell(counts, name) for name in columns]
+    def has_few_lanes(line: schema.LineCounts) -> bool:
+        return line.get("active_lanes", 32) <= FEW_LANES
 
-    lines = [line for line in kernel["lines"] if any(count(line, name) for name in columns)]
+    lines = [
+        line
+        for line in kernel["lines"]
+        if any(count(line, name) for name in columns) or (with_work and has_few_lanes(line))
+    ]
+    with_lanes = with_work or any(map(has_few_lanes, lines))
+
+    def cells(counts: schema.Kernel | schema.LineCounts) -> list[Text]:
+        return [_count_cell(counts, name) for name in columns] + [_lanes_cell(counts)] * with_lanes
+
     lines.sort(key=lambda line: (line["file"], line["line"]))
     files = {line["file"] for line in lines}
     rows = [[_line_cell(line, sources, len(files) > 1), *cells(line)] for line in lines]
     rows.append([Text("total", "bold"), *cells(kernel)])
-    made = table("", ["", *columns.values()], rows)
+    made = table("", ["", *columns.values()] + ["active\nlanes"] * with_lanes, rows)
     made.collapse_padding = True
     made.columns[0].header = plain(PurePath(*files).name if len(files) == 1 else "line")
     made.columns[0].max_width = WIDEST_LINE
@@ -100,6 +112,12 @@ def _count_cell(counts: schema.Kernel | schema.LineCounts, name: str) -> Text:
     if ideal and cost > WASTEFUL * ideal:
         return Text(f"{cost:,}\n{cost / ideal:.1f}x ideal", "yellow")
     return Text(f"{cost:,}" if cost else "")
+
+
+def _lanes_cell(counts: schema.Kernel | schema.LineCounts) -> Text:
+    if (lanes := active_lanes(counts)) is None:
+        return Text()
+    return Text(f"{lanes:.1f}".removesuffix(".0"), "yellow" if lanes <= FEW_LANES else "")
 
 
 def budgets_table(budgets: Sequence[schema.Budget]) -> Table:

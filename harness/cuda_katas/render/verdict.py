@@ -9,6 +9,7 @@ from rich.text import Text
 from cuda_katas import schema
 from cuda_katas.pictures import in_text
 from cuda_katas.pictures.phrases import duration, figure, kernel_name, part_state, percent, plural
+from cuda_katas.pictures.remarks import remarks_on
 from cuda_katas.render import tables
 from cuda_katas.render.console import plain, short_path
 from cuda_katas.render.findings import render_finding
@@ -17,7 +18,6 @@ from cuda_katas.wording import explanations
 
 SHOWN_FINDINGS = 5
 SHOWN_KERNELS = 2
-SHOWN_OUTPUT_LINES = 12
 BACKEND_NAMES = {"sim": "the simulator", "gpu": "the GPU"}
 VERDICTS = {
     Outcome.PASSED: ("passed", "green"),
@@ -38,7 +38,7 @@ def show(screen: Console, result: Result) -> None:
 
 def sections(result: Result) -> Iterator[RenderableType]:
     if result.output:
-        yield _output(result.output)
+        yield _output(result)
     findings = result.findings + result.compiler_warnings
     helped: set[str] = set()
     for finding in findings[:SHOWN_FINDINGS]:
@@ -87,6 +87,7 @@ def _kernels(result: Result) -> Iterator[RenderableType]:
         yield tables.kernel_heading(kernel, result.gpu)
         if counts := tables.counts_table(kernel, result.sources, with_work=not result.lesson):
             yield counts
+        yield from (plain(remark, "yellow") for remark in remarks_on(kernel, not result.lesson))
         if result.lesson is None:
             yield _estimates([kernel], result.gpu)
     if left_out := len(result.kernels) - len(kernels):
@@ -100,12 +101,15 @@ def parts_line(parts: Sequence[schema.Part]) -> Text:
     return Text("Parts: ") + Text(", ").join(listed)
 
 
-def _output(output: str) -> Text:
-    lines = output.splitlines()
-    shown = lines[:SHOWN_OUTPUT_LINES] + ["..."] * (len(lines) > SHOWN_OUTPUT_LINES)
-    return Text("Your code printed:\n", "bold") + plain(
-        "\n".join(f"  {x}" for x in shown), "not bold"
+def output_heading(result: Result) -> str:
+    return "Your code printed" + (
+        f', in case "{result.output_case}":' if result.output_case else ":"
     )
+
+
+def _output(result: Result) -> Text:
+    lines = "".join(f"\n  {line}" for line in result.output.splitlines())
+    return plain(output_heading(result), "bold") + plain(lines, "not bold")
 
 
 def _estimates(subjects: Sequence[schema.Estimate | schema.Kernel], gpu: str) -> Text:

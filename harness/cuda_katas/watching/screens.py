@@ -13,7 +13,7 @@ from cuda_katas.pictures.speed import comparisons
 from cuda_katas.render import standing, tables
 from cuda_katas.render.console import plain
 from cuda_katas.render.findings import render_finding
-from cuda_katas.render.verdict import parts_line, sections, verdict_line
+from cuda_katas.render.verdict import output_heading, parts_line, sections, verdict_line
 from cuda_katas.result import Result
 from cuda_katas.student.progress import Progress, Standing
 from cuda_katas.student.workspace import Workspace
@@ -83,7 +83,7 @@ def _essentials(
 ) -> Iterator[RenderableType]:
     if printed := result.output.splitlines():
         shown = printed[:SHOWN_OUTPUT_LINES] + ["..."] * (len(printed) > SHOWN_OUTPUT_LINES)
-        yield plain("\n  ".join(["Your code printed:", *shown]))
+        yield plain("\n  ".join([output_heading(result), *shown]))
     if findings := result.findings + result.compiler_warnings:
         first = render_finding(findings[0], result.sources)
         if others := len(findings) - 1:

@@ -1,9 +1,8 @@
 #include "simulator/observers/nan_stores.hpp"
 
-#include <nlohmann/json.hpp>
 #include <utility>
 
-#include "events/channel.hpp"
+#include "events/schema.hpp"
 
 namespace kata::sim {
 
@@ -15,7 +14,7 @@ void NanStores::begin_launch(const Launch& launch, const CodeMap& code) {
 void NanStores::on_nan_store(const Step& step) {
   if (std::exchange(has_noted_, true)) return;
   const events::SourceLine place = own_line(code_->frames(step.site));
-  events::emit("nan_store", {{"kernel", kernel_}, {"file", place.file}, {"line", place.line}});
+  emit(schema::NanStore{kernel_, place.file, place.line});
 }
 
 }  // namespace kata::sim

@@ -11,6 +11,7 @@
 
 #include "simulator/runtime/builds.hpp"
 #include "simulator/runtime/capacity.hpp"
+#include "simulator/trace/tracer.hpp"
 
 namespace kata::sim::runtime {
 namespace {
@@ -39,6 +40,7 @@ Settings parse_settings(const nlohmann::json& config) {
     if (key == "seconds") parsed.seconds = value.get<double>();
     if (key == "threads") parsed.threads = value;
     if (key == "devices") parsed.devices = value;
+    if (key == "trace") trace::ask(value);
     if (key == "registers")
       for (const auto& [symbol, count] : value.items()) parsed.registers[symbol] = count;
     if (key == "optimised_ptx")

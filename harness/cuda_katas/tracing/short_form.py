@@ -1,0 +1,39 @@
+"""Adds to a `wrong-result` who wrote the element, and from what."""
+
+from collections.abc import Callable
+
+from cuda_katas.result import Finding, Result
+from cuda_katas.tracing import story
+from cuda_katas.tracing.records import Question
+
+#: Each takes a run of its own. They are those of the earliest cases, which are the smallest.
+MOST_REPLAYS = 3
+
+
+def wrong_element(finding: Finding) -> str | None:
+    facts = finding.facts
+    is_named = finding.kind == "wrong-result" and "name" in facts and "element" in facts
+    return f"{facts['name']}{facts['element']}" if is_named else None
+
+
+def add_short_forms(result: Result, number: int, replay: Callable[[str, Question], Result]) -> None:
+    """A race or a bad access is the better lead, and a replay need not go the same way after it."""
+    upset = {
+        it.facts.get("case")
+        for it in result.errors
+        if it.kind not in ("wrong-result", "over-budget")
+    }
+    wrong = [
+        finding
+        for finding in result.errors
+        if wrong_element(finding)
+        and finding.facts.get("case") not in {*upset, None}
+        and not finding.facts.get("hidden")
+        and finding.variant != "not-repeatable"
+    ]
+    for finding in wrong[:MOST_REPLAYS]:
+        again = replay(str(finding.facts["case"]), Question(element=wrong_element(finding)))
+        is_same = any(wrong_element(it) == wrong_element(finding) for it in again.errors)
+        if is_same and again.trace and "element" in again.trace:
+            finding.details += story.short_form(again.trace, again.sources)
+            finding.help += f" `kata trace {number}` shows every line that made it."
