@@ -18,9 +18,11 @@ add_library(
   detail/direction.cpp
   detail/host_watch.cpp
   detail/rounding.cpp
+  detail/selection.cpp
   detail/session.cpp
   detail/speed.cpp
   detail/steps.cpp
+  detail/tracing.cpp
   detail/transcript.cpp
   detail/trial.cpp)
 add_library(kata_check_main OBJECT main.cpp detail/test_cases.cpp)

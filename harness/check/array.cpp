@@ -59,7 +59,10 @@ double Buffer::got(int row, int col) const { return storage_->got(row, col); }
 
 void Buffer::set(int row, int col, double value) { storage_->set(row, col, value); }
 
-double Buffer::given(int row, int col) const { return storage_->given(row, col); }
+double Buffer::given(int row, int col) const {
+  if (contents_->reads != nullptr) contents_->reads->emplace_back(row, col);
+  return storage_->given(row, col);
+}
 
 void* Buffer::pointer() const { return storage_->pointer(); }
 

@@ -11,6 +11,8 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "check/element.hpp"
 #include "check/shape.hpp"
@@ -89,11 +91,14 @@ class Buffer {
 
   detail::Storage& storage() const { return *storage_; }
 
+  using Places = std::vector<std::pair<int, int>>;  ///< Rows and columns.
+
   /// What an input was given, densely, starting at element `rotation` and wrapping round.
   struct Contents {
     Shape shape;
     const void* values = nullptr;  ///< Null if it is too large to keep.
     std::size_t rotation = 0;
+    mutable Places* reads = nullptr;  ///< For a trace: each call of Array::at is noted there.
 
     std::size_t index(int row, int col) const {
       const std::size_t i = static_cast<std::size_t>(row) * shape.cols + col + rotation;
@@ -139,7 +144,7 @@ class Array : public Buffer {
 
   /// What an input held before the last run, exactly.
   double at(int row, int col = 0) const {
-    if (contents().values == nullptr) return given(row, col);
+    if (contents().values == nullptr || contents().reads != nullptr) return given(row, col);
     return static_cast<const T*>(contents().values)[contents().index(row, col)];
   }
   double at(int i, int j, int k, std::integral auto... rest) const {

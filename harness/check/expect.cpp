@@ -11,6 +11,7 @@
 #include "check/detail/session.hpp"
 #include "check/detail/steps.hpp"
 #include "check/detail/storage.hpp"
+#include "check/detail/tracing.hpp"
 #include "check/detail/trial.hpp"
 #include "events/channel.hpp"
 
@@ -103,6 +104,7 @@ Sampled affordable(Sampled asked, std::size_t elements) {
 }
 
 void expect(const Storage& out, const Oracle& oracle, Sampled asked) {
+  detail::announce_needs(out, oracle);
   const Sampled sampled = affordable(asked, out.shape().size());
   if (const auto index = find_wrong_element(out, oracle, sampled))
     explain(out, oracle, sampled, *index);

@@ -6,9 +6,11 @@
 
 #include "check/detail/announce.hpp"
 #include "check/detail/backend.hpp"
+#include "check/detail/selection.hpp"
 #include "check/detail/session.hpp"
 #include "check/detail/steps.hpp"
 #include "check/detail/test_cases.hpp"
+#include "check/detail/tracing.hpp"
 #include "check/protocol.hpp"
 #include "events/channel.hpp"
 
@@ -98,6 +100,8 @@ const Config given_config = read_config();
 
 bool run_check(const Config& config) {
   session().keep_going = config.keep_going;
+  session().marks_output = config.marks_output;
+  if (config.traces) enable_tracing(config.element);
   session().seconds = config.seconds;
   session().host_seconds = config.host_seconds;
   std::vector<PlannedCase> cases = list_test_cases();
@@ -111,6 +115,7 @@ bool run_check(const Config& config) {
 
   announce::plan(backend::is_simulator(), parts, cases);
   std::erase_if(cases, [&](const PlannedCase& test) { return !is_wanted(test, config); });
+  select_cases(config.only, cases);
   if (config.keep_going) std::for_each(cases.begin(), cases.end(), announce::planned_case);
   backend::start();
   std::vector<PlannedCase> left_out;
@@ -118,6 +123,7 @@ bool run_check(const Config& config) {
     if (config.parts.empty() || contains(config.parts, name))
       run_part(name, cases, config, left_out);
   if (config.keep_going) run_left_out(left_out, config);
+  end_selection();
   return events::error_count() == 0;
 }
 

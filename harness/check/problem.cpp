@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "check/detail/selection.hpp"
 #include "check/detail/session.hpp"
 
 namespace kata::detail {
@@ -13,7 +14,12 @@ Task perform(const Contract& contract, const SizeList& sizes, const Solve& solve
   task.work = contract.work(sizes);
   std::optional<Task>& current = session().test.task;
   current = std::move(task);
-  solve(sizes);
+  try {
+    solve(sizes);
+  } catch (const Skipped&) {
+    current.reset();
+    return {};
+  }
   if (!current || !current->has_run || !session().test.run.verified)
     throw std::logic_error("a kata::Problem must call kata::run, and then expect something");
   task = std::move(*current);

@@ -1,5 +1,6 @@
 #include "check/protocol.hpp"
 
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <nlohmann/json.hpp>
@@ -47,6 +48,10 @@ Config read_config() {
   config.keep_going = fields.value("keep_going", config.keep_going);
   config.seconds = fields.value("seconds", config.seconds);
   config.host_seconds = fields.value("host_seconds", config.host_seconds);
+  config.only = fields.value("case", config.only);
+  config.marks_output = fields.value("marks_output", config.marks_output);
+  config.traces = fields.value("traces", config.traces);
+  config.element = fields.value("element", config.element);
   config.parts = fields.value("parts", config.parts);
   return config;
 }
@@ -98,10 +103,13 @@ void begin_case(const std::string& name) {
   std::string stage = session().test.stage;
   if (stage.empty() || stage == "simulator" || stage == "gpu") stage = "case";
   if (stage == "ungraded benchmark") stage = "benchmark";
-  emit(schema::Call{.name = session().test.hidden ? "hidden" : name,
-                    .part = session().part.name,
-                    .hidden = session().test.hidden,
-                    .stage = stage});
+  const std::string shown = session().test.hidden ? "hidden" : name;
+  if (session().marks_output) {
+    std::printf("\x1e%s\x1f", shown.c_str());
+    std::fflush(stdout);
+  }
+  emit(schema::Call{
+      .name = shown, .part = session().part.name, .hidden = session().test.hidden, .stage = stage});
 }
 
 void error_map(const std::string& array, const ErrorMap& map) {

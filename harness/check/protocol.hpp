@@ -32,6 +32,10 @@ struct Config {
   /// For scoring: go on after a simulator finding, measure the budget of a wrong output too, and
   /// last of all run the cases that a failure left out.
   bool keep_going = false;
+  std::string only;           ///< "case": only the runs with this in their names.
+  bool marks_output = false;  ///< Before each run, print its name between `\x1e` and `\x1f`.
+  bool traces = false;        ///< Let the simulator trace a run.
+  std::string element;        ///< That the trace is about, if any: "c[3][5]".
   int seconds =
       0;  ///< The limit on processor time, within which large cases must keep. 0 for none.
   /// How long the answer's own host code may run in one call of an ordinary, and so small, case.

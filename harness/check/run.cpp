@@ -2,6 +2,7 @@
 
 #include "check/benchmark.hpp"
 #include "check/detail/backend.hpp"
+#include "check/detail/selection.hpp"
 #include "check/detail/session.hpp"
 #include "check/detail/steps.hpp"
 
@@ -15,6 +16,8 @@ void run(const std::string& label, const Call& call, const Baseline& baseline) {
     detail::run_once(label, call, Build::unoptimised);
     return;
   }
+  const bool only_checks = task->mode == Mode::check || task->mode == Mode::check_optimised;
+  if (only_checks && !detail::is_selected(task->label)) throw detail::Skipped{};
   task->has_run = true;
   const std::string whole_label = label.empty() ? task->label : task->label + ", " + label;
   if (task->mode == Mode::measure) {

@@ -35,6 +35,10 @@ void begin_trial(sim::Trial& trial, const sim::Sabotage& sabotage) {
 
 void end_trial() { sim::end_trial(); }
 
+void begin_trace(const std::vector<sim::TracedArray>& arrays) { sim::begin_trace(arrays); }
+
+bool end_trace() { return sim::end_trace(); }
+
 void inject_failure(int nth) { sim::inject_failure(nth); }
 
 std::string end_injection() { return sim::end_injection(); }

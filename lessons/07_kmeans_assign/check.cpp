@@ -30,10 +30,8 @@ struct Round {
   /// The student's label for point i if that is as good as any, and otherwise the nearest centre.
   double acceptable_label(int i) const {
     std::vector<double> squared(k);
-    for (int d = 0; d < dims; ++d) {
-      const double coordinate = points.at(d, i);
-      for (int c = 0; c < k; ++c) squared[c] += std::pow(coordinate - centres.at(c, d), 2);
-    }
+    for (int c = 0; c < k; ++c)
+      for (int d = 0; d < dims; ++d) squared[c] += std::pow(points.at(d, i) - centres.at(c, d), 2);
     // The expanded form, measured from anywhere among the centres, handles terms of up to four
     // times the farthest squared distance. Two such sums are compared, of dims + 4 roundings each.
     const auto [least, most] = std::ranges::minmax_element(squared);

@@ -9,6 +9,7 @@
 #include "check/detail/speed.hpp"
 #include "simulator/control.hpp"
 #include "simulator/model/extrapolate.hpp"
+#include "simulator/trace/control.hpp"
 #include "simulator/trial.hpp"
 
 namespace kata::detail::backend {
@@ -25,6 +26,8 @@ void mark_uninitialized(const void* pointer, std::size_t bytes);
 void repeat(const void* allocation, std::string_view tile, bool is_set);
 void begin_trial(sim::Trial& trial, const sim::Sabotage& sabotage);
 void end_trial();
+void begin_trace(const std::vector<sim::TracedArray>& arrays);
+bool end_trace();
 void inject_failure(int nth);
 std::string end_injection();
 void set_counting(bool counting);

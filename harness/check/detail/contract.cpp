@@ -7,6 +7,7 @@
 #include "check/detail/announce.hpp"
 #include "check/detail/backend.hpp"
 #include "check/detail/direction.hpp"
+#include "check/detail/selection.hpp"
 #include "check/detail/session.hpp"
 #include "check/detail/steps.hpp"
 #include "check/detail/trial.hpp"
@@ -191,6 +192,10 @@ void check_source_of_result(const Contract& contract, const Solve& solve, const 
 
 void check_contract(const Contract& contract, const Solve& solve) {
   check_seeded_sizes(contract, solve);
+  if (!is_wholly_selected()) {
+    if (const auto sizes = selected_sizes(contract)) contract.check(*sizes, solve);
+    return;
+  }
   // A missed budget is reported at once, and the large cases wait until it is met.
   if (session().part.over_budget && !session().keep_going) stop();
   if (!backend::is_simulator()) return;

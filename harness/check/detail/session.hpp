@@ -67,7 +67,7 @@ struct PartState {
 };
 
 struct Session {
-  bool keep_going = false;
+  bool keep_going = false, marks_output = false;
   int seconds = 0, host_seconds = 0;
   bool device_lost = false;  ///< A GPU fault has made every later CUDA call fail.
   std::vector<Storage*> arrays;

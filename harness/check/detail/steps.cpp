@@ -7,8 +7,10 @@
 #include "check/detail/announce.hpp"
 #include "check/detail/backend.hpp"
 #include "check/detail/host_watch.hpp"
+#include "check/detail/selection.hpp"
 #include "check/detail/session.hpp"
 #include "check/detail/storage.hpp"
+#include "check/detail/tracing.hpp"
 #include "check/detail/trial.hpp"
 
 namespace kata::detail {
@@ -77,6 +79,7 @@ void begin_run(const std::string& label) {
     const auto [rows, cols] = array->shape();
     if (cols > 1) (rows == cols ? test.run.has_square : test.run.has_oblong) = true;
   }
+  note_run(label);
   announce::begin_case(label.empty() ? test.name : test.name + ", " + label);
 }
 
@@ -148,8 +151,10 @@ sim::Activity run_once(const std::string& label, const Call& call, Build build) 
   backend::set_counting(build == Build::optimised);
   backend::take_activity();
   start_counting_work();
+  begin_tracing(label);
   call_student(call);
   wait_for_student();
+  end_tracing();
   stop_counting_work();
   sim::Activity activity = backend::take_activity();
   refuse_borrowed_work(activity);

@@ -96,6 +96,8 @@ void mark_uninitialized(const void*, std::size_t) {}
 void repeat(const void*, std::string_view, bool) {}
 void begin_trial(sim::Trial&, const sim::Sabotage&) {}
 void end_trial() {}
+void begin_trace(const std::vector<sim::TracedArray>&) {}
+bool end_trace() { return false; }
 void inject_failure(int) {}
 std::string end_injection() { return ""; }
 void set_counting(bool) {}

@@ -4,7 +4,7 @@ import re
 
 from cuda_katas.result import Result
 
-#: A check prints this before each case, with its name. See harness/check/detail/selection.cpp.
+#: A check prints this before each case, with its name. See harness/check/protocol.hpp.
 MARK = re.compile("\x1e([^\x1e\x1f]*)\x1f")
 SAMPLE_LINES = 12
 MOST_CHARACTERS = 200_000

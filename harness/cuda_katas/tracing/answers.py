@@ -29,6 +29,9 @@ def trace_answer(
         wrong = next((it for it in faults if wrong_element(it)), None)
         if fault := wrong or next(iter(faults), None):
             options = replace(options, case=str(fault.facts["case"]))
+        if is_open and fault and "cause" in fault.facts and options.case != case:
+            # Run alone, a large case has other inputs.
+            return trace_answer(lesson, path, question, options.case, seed, time_limit)
         if is_open and wrong:
             question = replace(question, element=wrong_element(wrong))
         elif is_open:

@@ -29,6 +29,7 @@ def add_short_forms(result: Result, number: int, replay: Callable[[str, Question
         if wrong_element(finding)
         and finding.facts.get("case") not in {*upset, None}
         and not finding.facts.get("hidden")
+        and "cause" not in finding.facts  # Only a large size shows it, and that is the lead.
         and finding.variant != "not-repeatable"
     ]
     for finding in wrong[:MOST_REPLAYS]:

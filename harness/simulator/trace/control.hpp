@@ -16,7 +16,7 @@ struct TracedArray {
   bool is_input = false;
 };
 
-/// Follows the launches from here on, if a trace was asked for and has not been given yet.
+/// Follows the launches from here on, if a trace was asked for.
 void begin_trace(const std::vector<TracedArray>& arrays);
 /// Returns whether this run had what was asked for.
 bool end_trace();

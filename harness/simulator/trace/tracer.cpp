@@ -218,9 +218,9 @@ class Tracer {
 
 /// Never destroyed, since the answer may be given as the process ends.
 struct State {
-  std::optional<Question> question;  ///< Until it is answered.
+  std::optional<Question> question;
   std::unique_ptr<Tracer> tracer;
-  bool is_answered = false;
+  bool is_answered = false;  ///< By the latest run.
 };
 
 State& state() {
@@ -247,7 +247,7 @@ bool is_following() { return state().tracer != nullptr; }
 
 void begin(const std::vector<std::pair<TracedArray, const Region*>>& arrays) {
   State& now = state();
-  if (!now.question || now.is_answered) return;
+  if (!now.question) return;
   now.tracer = std::make_unique<Tracer>(*now.question);
   now.tracer->declare(arrays);
 }

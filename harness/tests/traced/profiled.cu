@@ -21,7 +21,7 @@ __global__ void indexed(float* out, int n) {
 __global__ void __launch_bounds__(1024, 2) crowded(float* out, int n) {
   float held[48];
 #pragma unroll
-  for (int i = 0; i < 48; ++i) held[i] = out[i];
+  for (int i = 0; i < 48; ++i) held[i] = out[i + threadIdx.x];
   for (int round = 0; round < n; ++round) {
 #pragma unroll
     for (int i = 0; i < 48; ++i) held[i] = held[i] * held[(i + 1) % 48] + 1;
