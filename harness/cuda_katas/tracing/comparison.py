@@ -84,8 +84,7 @@ def compare(element: Element, needed: Sequence[Reads], code: Code) -> Iterator[s
             yield f"the right answer uses {array}" + f", and yours uses none of `{name}`" * sees_all
             continue
         yours = inputs[name]
-        lines = [code.name(place) for place in sorted(yours["lines"], key=lambda it: it["line"])]
-        where = f" (read on {listed(lines, 3)})" if lines else ""
+        where = _where_read(yours, element, code)
         used = Array.of(yours).describe(yours["went_in"] or yours["steered"])
         if yours["is_declared"] and not yours["is_input"]:
             yield f"it is made from {used}{where}, which nothing had set"
@@ -96,6 +95,22 @@ def compare(element: Element, needed: Sequence[Reads], code: Code) -> Iterator[s
             yield f"  the right answer uses {Array.of(yours).describe(wanted[name]['order'])}"
         else:
             yield from _differences(yours, wanted[name]["order"], where)
+
+
+def _where_read(yours: Inputs, element: Element, code: Code) -> str:
+    """From global memory; and then its copies, where an index can go wrong as well."""
+    direct = [code.name(place) for place in sorted(yours["lines"], key=lambda it: it["line"])]
+    copies = [
+        code.name(line)
+        for line in sorted(element.get("lines", []), key=lambda it: it["line"])
+        if any(
+            load.get("origin", "").startswith(yours["name"] + "[")
+            for step in line["steps"]
+            for load in step.get("loads", [])
+        )
+    ]
+    later = f", and its copy on {listed(copies, 3)}" if copies and copies != direct else ""
+    return f" (read on {listed(direct, 3)}{later})" if direct else ""
 
 
 def _differences(yours: Inputs, order: list[int], where: str) -> Iterator[str]:
