@@ -1,7 +1,7 @@
 """What `kata trace` costs: its time on the lessons' wrong results, and its memory on long runs.
 
 Usage: python3 harness/benchmarks/trace_cost.py [WARP_INSTRUCTIONS]. It prints the figures of
-docs/reference/trace-json.md, and exits with 1 if a trace is too slow or its memory grows.
+docs/reference/traces.md, and exits with 1 if a trace is too slow or its memory grows.
 """
 
 import resource

@@ -1,4 +1,4 @@
-"""A trace, as docs/reference/trace-json.md describes it. harness/simulator/trace/ makes it."""
+"""A trace, as docs/reference/traces.md describes it. harness/simulator/trace/ makes it."""
 
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, NotRequired, TypedDict

@@ -1,10 +1,11 @@
 """Adds to a `wrong-result` who wrote the element, and from what."""
 
+import math
 from collections.abc import Callable
 
 from cuda_katas.result import Finding, Result
 from cuda_katas.tracing import story
-from cuda_katas.tracing.records import Question
+from cuda_katas.tracing.records import Question, Trace
 
 #: Each takes a run of its own. They are those of the earliest cases, which are the smallest.
 MOST_REPLAYS = 3
@@ -14,6 +15,14 @@ def wrong_element(finding: Finding) -> str | None:
     facts = finding.facts
     is_named = finding.kind == "wrong-result" and "name" in facts and "element" in facts
     return f"{facts['name']}{facts['element']}" if is_named else None
+
+
+def _is_about(trace: Trace, finding: Finding) -> bool:
+    """An array on the host is known to a trace only by a parameter that happens to have its name."""
+    if "element" not in trace:
+        return False
+    value, got = trace["element"]["value"], finding.facts.get("got")
+    return isinstance(value, str) or got is None or math.isclose(value, float(got), rel_tol=1e-6)
 
 
 def add_short_forms(result: Result, number: int, replay: Callable[[str, Question], Result]) -> None:
@@ -34,7 +43,6 @@ def add_short_forms(result: Result, number: int, replay: Callable[[str, Question
     ]
     for finding in wrong[:MOST_REPLAYS]:
         again = replay(str(finding.facts["case"]), Question(element=wrong_element(finding)))
-        is_same = any(wrong_element(it) == wrong_element(finding) for it in again.errors)
-        if is_same and again.trace and "element" in again.trace:
+        if again.trace and _is_about(again.trace, finding):
             finding.details += story.short_form(again.trace, again.sources)
             finding.help += f" `kata trace {number}` shows every line that made it."

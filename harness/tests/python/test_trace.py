@@ -195,8 +195,8 @@ def test_a_wrong_result_says_who_wrote_it_and_which_inputs_differ(kata, tmp_path
 
     traced = kata("trace", "1", "--file", mistake).result
     assert (traced["case"], traced["element"]["name"]) == (finding["facts"]["case"], "c[0][0]")
-    assert traced["element"]["value"] == pytest.approx(finding["facts"]["got"])
-    assert traced["expected"] == pytest.approx(finding["facts"]["expected"])
+    assert traced["element"]["value"] == pytest.approx(float(finding["facts"]["got"]))
+    assert traced["expected"] == pytest.approx(float(finding["facts"]["expected"]))
 
     kata("report", "1", "--file", mistake, judged=False)
     assert 'href="kata-report-trace.html"' in (tmp_path / "kata-report.html").read_text()
