@@ -13,9 +13,11 @@ const auto check_dot = [](int n, kata::Values values = {}) {
   };
   kata::run([&] { dot(a.data(), b.data(), result.data(), n); }, {"cublasSdot", cublas});
 
-  kata::Sum<float> sum;
-  for (int i = 0; i < n; ++i) sum.add(a.at(i) * b.at(i));
-  kata::expect_close(result, [&] { return sum; });
+  kata::expect_close(result, [&] {
+    kata::Sum<float> sum;
+    for (int i = 0; i < n; ++i) sum.add(a.at(i) * b.at(i));
+    return sum;
+  });
 };
 const auto work = [](int n) { return kata::Work{.flops = 2.0 * n, .bytes = 8.0 * n}; };
 const kata::Problem dots{{{"n", 1, 1 << 30}}, check_dot, work};

@@ -24,13 +24,14 @@ Terms cancelling(int n, double large) {
 }
 
 void expect_accurate(const Terms& x, const kata::Array<float>& result) {
-  long double sum = 0;  // Wider than the answers that it judges.
+  const auto exact_sum = [&] {
+    long double sum = 0;  // Wider than the answers that it judges.
+    for (int i = 0; i < x.rows(); ++i) sum += x.at(i);
+    return static_cast<double>(sum);
+  };
   double magnitude = 0;
-  for (int i = 0; i < x.rows(); ++i) {
-    sum += x.at(i);
-    magnitude += std::abs(x.at(i));
-  }
-  const double exact = sum, limit = 0x1p-23 * std::abs(exact) + 0x1p-40 * magnitude;
+  for (int i = 0; i < x.rows(); ++i) magnitude += std::abs(x.at(i));
+  const double exact = exact_sum(), limit = 0x1p-23 * std::abs(exact) + 0x1p-40 * magnitude;
 
   // Elsewhere an error far over the limit is called a bug. Here it may be plain rounding.
   const double error = std::abs(result.got(0) - exact);
@@ -40,7 +41,7 @@ void expect_accurate(const Terms& x, const kata::Array<float>& result) {
               << ", got " << result.got(0) << std::setprecision(2) << ", with a limit of " << limit;
     kata::expect_that(false, complaint.str());
   }
-  kata::expect_close(result, [&] { return kata::Expected{exact, limit}; });
+  kata::expect_close(result, [&] { return kata::Expected{exact_sum(), limit}; });
 }
 
 /// The large terms of `cancelling`. With the second, the sum lies near the last digits of a double,

@@ -18,7 +18,7 @@ def wrong_element(finding: Finding) -> str | None:
 
 
 def _is_about(trace: Trace, finding: Finding) -> bool:
-    """An array on the host is known to a trace only by a parameter that happens to have its name."""
+    """A trace knows an array on the host only by a parameter that happens to have its name."""
     if "element" not in trace:
         return False
     value, got = trace["element"]["value"], finding.facts.get("got")

@@ -1,6 +1,7 @@
 """A trace in words: the short form that goes with a finding, and the whole."""
 
 from collections.abc import Iterator, Mapping
+from operator import itemgetter
 
 from cuda_katas.pictures.phrases import plural
 from cuda_katas.tracing import steps
@@ -40,9 +41,8 @@ def short_form(trace: Trace, sources: Mapping[str, str]) -> Iterator[str]:
 def whole(trace: Trace, sources: Mapping[str, str]) -> Iterator[tuple[str, list[str]]]:
     """Headings, each with its lines."""
     code, element = Code(sources), trace.get("element")
-    involved = {
-        step["launch"] for line in (element or {}).get("lines", []) for step in line["steps"]
-    }
+    lines = sorted(element.get("lines", []) if element else [], key=itemgetter("file", "line"))
+    involved = {step["launch"] for line in lines for step in line["steps"]}
     involved |= {trace["thread"]["launch"]} if "thread" in trace else set()
     launches = [
         steps.describe_launch(launch, code)
@@ -60,7 +60,7 @@ def whole(trace: Trace, sources: Mapping[str, str]) -> Iterator[tuple[str, list[
         is_unset = not element["write_count"] and not element["calls"] and should
         heading = f"{element['name']} is {'unset' if is_unset else show(element['value'])}{should}"
         yield heading, list(short_form(trace, sources))
-        if lines := sorted(element.get("lines", []), key=lambda it: (it["file"], it["line"])):
+        if lines:
             name = element.get("neighbour", element["name"])
             listing = [text for line in lines for text in _involved(line, trace, code)]
             yield f"The lines that made {name} (* marks its values; the rest choose)", listing
@@ -113,7 +113,7 @@ def _writer(trace: Trace, code: Code) -> Iterator[str]:
             f", {_step(earlier, steps.mentioned(earlier, code))}" if "line" in earlier else ""
         )
     if set_by := element["calls"]:
-        yield f"part of it was set by {steps.listed(list(dict.fromkeys(set_by)))}"
+        yield f"it also uses what {steps.listed(list(dict.fromkeys(set_by)))} left in memory"
 
 
 def _birth(birth: Birth, trace: Trace, code: Code) -> Iterator[str]:

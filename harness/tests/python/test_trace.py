@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
+from test_manual import assert_quotes, blocks
 
+from cuda_katas.paths import COURSE
 from cuda_katas.program import Program, Simulation, run_program
 from cuda_katas.tracing import story
 from cuda_katas.tracing.comparison import Array, compare
@@ -219,6 +221,19 @@ def test_a_check_shows_what_its_failing_case_printed_and_can_run_one_case(kata):
     unknown = kata("check", "1", "--file", mistake, "--case", "enormous")
     assert unknown.status == 2
     assert "small matrices" in unknown.stderr
+
+
+def test_the_page_on_debugging_quotes_what_its_commands_print(kata):
+    answer, said = STAGES.with_name("stops_early.cu"), ""
+    for language, lines in blocks(COURSE / "docs" / "students" / "debugging.md"):
+        if language == "cuda":
+            assert all(line_of(it[2:].strip(), answer) == int(it[:2]) for it in lines if ";" in it)
+        elif language == "sh":
+            done = kata(*lines[0].split()[1:], "--file", answer)
+            assert done.status < 2
+            said = done.stdout
+        else:
+            assert_quotes(lines, said)
 
 
 def test_the_profile_has_active_lanes_local_memory_spills_and_idle_lines(kata):

@@ -27,7 +27,6 @@ void simplify(Function& function, Body& body) {
     if (round == promotion_rounds || !promote_locals(body, function)) break;
   }
   tidy_jumps(body);
-  allow_bitwise_setting(body);
 }
 
 /// Gives each of the launch's values a constant, which the launch fills in.
@@ -91,6 +90,7 @@ void prepare(Function& function) {
   Body body = Decoder(function).decode_body();
   if (function.source->is_kernel && function.program->syntax().is_debug) mark_bail_outs(body);
   if (may_simplify(function)) simplify(function, body);
+  if (function.program->syntax().is_debug) allow_bitwise_setting(body);
   function.body = std::move(body);
   function.is_being_decoded = false;
 }
