@@ -13,12 +13,11 @@ MOST_CHARACTERS = 200_000
 def keep_output(result: Result, printed: str, is_wanted_whole: bool) -> None:
     """The failing case's, whole. If none failed, the start of the first that printed anything."""
     before, *rest = MARK.split(printed)
-    by_case: dict[str | None, str] = dict(zip(rest[::2], rest[1::2], strict=True))
-    by_case[None] = before
+    by_case = dict(zip(rest[::2], rest[1::2], strict=True))
     faults = (it for it in result.errors if it.kind not in ("over-budget", "resource-limit"))
     failing = next((str(it.facts["case"]) for it in faults if "case" in it.facts), None)
     case = failing or next((name for name, text in by_case.items() if text), None)
-    if not (text := by_case.get(case)):
+    if not (text := before + by_case.get(case, "")):
         return
     lines = text[:MOST_CHARACTERS].splitlines(keepends=True)
     kept = "".join(lines if failing or is_wanted_whole else lines[:SAMPLE_LINES])
