@@ -119,7 +119,7 @@ class Climb {
         ++trials;
         work += result.work;
         if (result.died) break;
-        if (result.passed && !result.failed()) passed_level_ = middle;
+        if (result.passed) passed_level_ = middle;
         if (result.failed())
           failing = {middle, std::move(result)};
         else

@@ -21,6 +21,7 @@
 #include "check/detail/session.hpp"
 #include "check/detail/steps.hpp"
 #include "check/detail/storage.hpp"
+#include "events/channel.hpp"
 #include "events/relay.hpp"
 
 namespace kata::detail {
@@ -47,6 +48,7 @@ struct Record {
 const Clock::time_point check_started = Clock::now();
 Record* own_record = nullptr;
 TrialRules own_rules;
+int errors_before_trial = 0;
 
 int or_throw(int result, const char* call) {
   if (result < 0) throw std::system_error(errno, std::generic_category(), call);
@@ -116,6 +118,7 @@ TrialResult run_trial(const TrialRules& rules, const std::function<void()>& body
   if (process == 0) {
     own_record = record.get();
     own_rules = rules;
+    errors_before_trial = events::error_count();
     be_the_trial(body, transcript);
   }
   const bool ended = process > 0 && await(process);
@@ -140,8 +143,7 @@ void adopt(const TrialResult& result) {
   PartState& part = session().part;
   for (const events::Finding& error : transcript.errors)
     part.verdict_errors += error.kind == "wrong-result" || error.kind == "not-allowed";
-  part.wrong |= !result.passed;
-  session().test.wrong |= !result.passed;
+  part.wrong = session().test.wrong = true;
 }
 
 bool is_trial() { return own_record != nullptr; }
@@ -168,7 +170,8 @@ void start_counting_work() {
 void stop_counting_work() {
   if (!is_trial()) return;
   backend::end_trial();
-  if (!own_record->trial.is_whole) _exit(0);
+  // After a fault, the oracle would only take long to say the same.
+  if (!own_record->trial.is_whole || events::error_count() > errors_before_trial) _exit(0);
 }
 
 }  // namespace kata::detail

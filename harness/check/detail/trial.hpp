@@ -46,7 +46,8 @@ bool is_dry_trial();
 /// The largest array on the host that is given values.
 std::size_t most_host_bytes();
 
-/// Brackets a call of the student's function. The process ends here if some work was skipped.
+/// Brackets a call of the student's function. The process ends here if some work was skipped, or
+/// the simulator found a fault.
 void start_counting_work();
 void stop_counting_work();
 

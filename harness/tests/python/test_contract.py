@@ -1,0 +1,115 @@
+"""A pass is right for the whole contract, and a large case never fails a right answer."""
+
+import pytest
+from labels import describe
+
+from cuda_katas.evaluate import Backend, evaluate
+from cuda_katas.lessons import all_lessons
+
+LESSONS = {lesson.number: lesson for lesson in all_lessons()}
+
+
+@pytest.fixture
+def judge(tmp_path):
+    def with_changes(number, *changes):
+        lesson = LESSONS[number]
+        text = lesson.solution.read_text()
+        for old, new in changes:
+            assert old in text
+            text = text.replace(old, new, 1)
+        (answer := tmp_path / "answer.cu").write_text(text)
+        return evaluate(lesson, answer, Backend.SIM)
+
+    return with_changes
+
+
+@pytest.mark.parametrize(
+    ("number", "mistake", "size", "cause"),
+    [
+        (1, "fixed_grid.cu", "m = 1025,", "capped-grid"),
+        (8, "one_sum_for_each_thread.cu", "n = 65537", "fixed-size"),
+        (10, "batch_along_z.cu", "count = 65536", "grid-limit"),
+        (4, "offset_in_an_int.cu", "cols = 231", "overflow"),
+    ],
+)
+def test_large_mistake_gets_its_smallest_size_and_its_cause(number, mistake, size, cause):
+    lesson = LESSONS[number]
+    result = evaluate(lesson, lesson.solutions / "mistakes" / mistake, Backend.SIM)
+    (error,) = result.errors
+    assert size in error.facts["case"], describe(result)
+    assert error.facts["cause"] == cause
+    assert any(line.startswith("it is right at") for line in error.details)
+
+
+def test_optimised_build_is_verified(judge):
+    store = "  if (t == 0) atomicAdd(result, partial[0]);"
+    result = judge(2, (store, f"#ifdef __CUDACC_DEBUG__\n{store}\n#else\n{store * 2}\n#endif"))
+    assert result.errors[0].kind == "wrong-result"
+    assert result.errors[0].facts["build"] == "optimised"
+
+
+def test_host_loop_beside_a_real_kernel_is_refused(judge):
+    download = "status = cudaMemcpy(y, device_y, bytes, cudaMemcpyDeviceToHost);"
+    result = judge(0, (download, "for (int i = 0; i < n; ++i) y[i] += a * x[i];"))
+    assert [error.variant for error in result.errors] == ["needless-kernel"], describe(result)
+
+
+DOWNLOAD = """
+  std::vector<float> x(n), y(n);
+  cudaMemcpy(x.data(), a, n * sizeof(float), cudaMemcpyDeviceToHost);
+  cudaMemcpy(y.data(), b, n * sizeof(float), cudaMemcpyDeviceToHost);
+  double sum = 0;
+  for (int i = 0; i < n; ++i) sum += double{x[i]} * y[i];
+"""
+LAUNCH = "  dot_kernel<<<blocks, block_size>>>(a, b, result, n);"
+HEADERS = (
+    '#include "exercise.hpp"',
+    '#include <cstdio>\n#include <vector>\n#include "exercise.hpp"',
+)
+
+
+def test_host_sum_passed_to_a_kernel_is_refused(judge):
+    setter = ("void dot(", "__global__ void put(float* to, float sum) { *to = sum; }\nvoid dot(")
+    result = judge(2, HEADERS, setter, (LAUNCH, f"{LAUNCH}{DOWNLOAD}put<<<1, 1>>>(result, sum);"))
+    assert [error.variant for error in result.errors] == ["host-work"], describe(result)
+
+
+def test_answer_that_prints_and_checks_itself_on_the_host_passes(judge):
+    """At the largest size it would need 8 GiB, and print a billion lines."""
+    chatter = 'if (n > 1 << 20) for (int i = 0; i < n; ++i) std::printf("%g\\n", sum);'
+    result = judge(2, HEADERS, (LAUNCH, LAUNCH + DOWNLOAD + chatter))
+    assert result.passed, describe(result)
+
+
+def test_counter_that_resets_itself_survives_a_case_that_is_cut_short(judge):
+    """Only the last block of a whole grid leaves the counter and the total at zero."""
+    finish = """
+  if (t != 0) return;
+  atomicAdd(&total, partial[0]);
+  __threadfence();
+  if (atomicInc(&arrived, gridDim.x - 1) == gridDim.x - 1) {
+    __threadfence();
+    *result = atomicExch(&total, 0.0f);
+  }"""
+    result = judge(
+        2,
+        ("/// a, b:", "__device__ unsigned arrived;\n__device__ float total;\n/// a, b:"),
+        ("  if (t == 0) atomicAdd(result, partial[0]);", finish),
+    )
+    assert result.passed, describe(result)
+    assert result.estimates
+
+
+def test_ignored_error_of_a_copy_fails(judge):
+    upload = "status = cudaMemcpy(device_x"
+    result = judge(0, (upload, "cudaMemcpy(device_x"))
+    assert "cudaMemcpy failed" in result.errors[0].message
+
+
+def test_ignored_error_of_cublas_fails(judge):
+    result = judge(
+        9,
+        ("return cublasSgemm(", "cublasSgemm("),
+        ("c, ldc);", "c, ldc); return cublasStatus_t{};"),
+    )
+    assert "cublasSgemm failed" in result.errors[0].message
