@@ -26,6 +26,9 @@ std::uint64_t margin_at(std::uint64_t offset) {
                     widest);
 }
 
+/// An index can overflow only in an allocation of 2 GiB or more, and then lands within this margin.
+std::uint64_t margin_for(std::size_t size) { return size >> 31 != 0 ? 2 * size : 0; }
+
 std::uint64_t distance(const Region& region, std::uint64_t address) {
   if (address < region.address) return region.address - address;
   const std::uint64_t offset = address - region.address;
@@ -51,9 +54,12 @@ Region& AddressSpace::allocate(std::size_t size, Region::Kind kind) {
   // A kernel's own malloc comes in thousands, and would use up the reservation.
   const std::uint64_t gap =
       kind == Region::Kind::heap ? host_margin : margin_at(next_ - first_address(base_));
-  if (size > reservation || next_ + size + 3 * gap > base_ + reservation) throw std::bad_alloc();
+  const std::uint64_t more = margin_for(size) / least_margin * least_margin;
+  if (size > reservation || next_ + size + 3 * gap + 2 * more > base_ + reservation)
+    throw std::bad_alloc();
+  next_ += more;
   Region& region = add(next_, static_cast<std::byte*>(allocate_zeros(size)), size, kind);
-  next_ += (size / gap + 3) * gap;
+  next_ += (size / gap + 3) * gap + more;
   return region;
 }
 
@@ -96,8 +102,8 @@ Region* AddressSpace::find(std::uint64_t address) const {
   if (nearest == nullptr) return nullptr;
   if (nearest->is_host_visible())
     return distance(*nearest, address) <= host_margin ? nearest : nullptr;
-  const bool is_near =
-      distance(*nearest, address) <= margin_at(nearest->address - first_address(base_)) * 3 / 2;
+  const std::uint64_t margin = margin_at(nearest->address - first_address(base_));
+  const bool is_near = distance(*nearest, address) <= margin * 3 / 2 + margin_for(nearest->size);
   return is_device_address(address) && is_near ? nearest : nullptr;
 }
 
