@@ -2,7 +2,7 @@ find_package(Threads REQUIRED)
 
 # What both backends share. It calls the CUDA runtime and cuBLAS, real or simulated. Only the loops
 # over elements are worth the optimiser's time.
-add_library(kata_check_loops OBJECT array.cpp expect.cpp gemv.cpp matmul.cpp shape.cpp
+add_library(kata_check_loops OBJECT array.cpp attention.cpp expect.cpp gemv.cpp matmul.cpp shape.cpp
                                     detail/elements.cpp detail/storage.cpp detail/tiled_storage.cpp)
 target_compile_options(kata_check_loops PRIVATE -O2 -fno-semantic-interposition)
 add_library(
