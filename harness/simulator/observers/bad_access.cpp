@@ -14,6 +14,15 @@ bool suggests_overflow(const Fault& fault) {
          misses_by(fault, fault.address < fault.region->address ? 1 << 16 : 1 << 30);
 }
 
+/// An index that overflows may land near any old allocation, which is then no clue to its cause.
+Fault without_coincidence(Fault fault) {
+  if (fault.kind == Fault::Kind::freed && misses_by(fault, 1 << 16)) {
+    fault.kind = Fault::Kind::wild_pointer;
+    fault.region = nullptr;
+  }
+  return fault;
+}
+
 bool is_fatal(const Fault& fault) {
   using enum Fault::Kind;
   constexpr std::uint64_t page_bytes = 2 << 20;  // A GPU maps its memory in such pages.
@@ -70,7 +79,8 @@ std::pair<std::string_view, std::string_view> classify(const Fault& fault) {
 
 }  // namespace
 
-void BadAccessDetector::on_fault(const Fault& fault) {
+void BadAccessDetector::on_fault(const Fault& seen) {
+  const Fault fault = without_coincidence(seen);
   if (!fatal_ && is_fatal(fault)) fatal_ = fault.kind;
   if (fault.kind == Fault::Kind::matrix_stride) bad_stride_ = fault.step.site;
   if (fault.kind == Fault::Kind::misaligned && bad_stride_ == fault.step.site) return;
