@@ -13,11 +13,12 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 KATA = [sys.executable, HERE.parents[1] / "kata"]
 MOST_SECONDS = 2
+WARP_INSTRUCTIONS = 32_000_000  #: A billion of its threads'.
 #: Of memory, when the run is ten times as long.
 MOST_GROWTH = 1.2
 #: Each lesson's solution, with one piece of text put in another's place.
 BUGS = {
-    "01_naive_matmul": ("i < k", "i + 1 < k"),
+    "01_naive_matmul": ("i < k;", "i + 1 < k;"),
     "03_tiled_matmul": ("sum +=", "sum -="),
     "07_kmeans_assign": ("< least", "> -least"),
 }
@@ -56,7 +57,9 @@ def memory_is_bounded(instructions: int) -> bool:
             )
             seconds, kib = map(float, done.stdout.split()[:2])
             peaks.append(kib)
-            print(f"{choice[0]}, {count:,} instructions: {seconds:.1f} s, {kib / 1024:.0f} MiB")
+            print(
+                f"{choice[0]}, {count:,} warp instructions: {seconds:.1f} s, {kib / 1024:.0f} MiB"
+            )
         bounded &= peaks[1] <= MOST_GROWTH * peaks[0]
     return bounded
 
@@ -64,7 +67,7 @@ def memory_is_bounded(instructions: int) -> bool:
 def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         quick = lessons_are_quick(Path(scratch))
-    bounded = memory_is_bounded(int(sys.argv[1]) if sys.argv[1:] else 10**9)
+    bounded = memory_is_bounded(int(sys.argv[1]) if sys.argv[1:] else WARP_INSTRUCTIONS)
     return int(not (quick and bounded))
 
 

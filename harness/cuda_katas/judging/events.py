@@ -50,7 +50,8 @@ class EventLog:
 
     def add_to(self, result: Result) -> None:
         context: dict[str, schema.Fact] = {}
-        findings, launches, stage, before_case = [], [], "", 0
+        findings: list[Finding] = []
+        launches, stage, before_case = [], "", 0
         cases: dict[int, schema.Case] = {}
         for name, event in self._events:
             if name == "case":

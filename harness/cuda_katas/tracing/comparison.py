@@ -90,7 +90,9 @@ def compare(element: Element, needed: Sequence[Reads], code: Code) -> Iterator[s
             yield f"it is made from {used}{where}, which nothing had set"
         elif name not in wanted:
             yield f"it {'is made from' if yours['went_in'] else 'depends on'} {used}{where}"
-        elif not sees_all or element["is_inflated"]:
+        elif set(yours["went_in"]) != set(wanted[name]["order"]) and (
+            not sees_all or element["is_inflated"]
+        ):
             yield f"yours uses {used}{where}"
             yield f"  the right answer uses {Array.of(yours).describe(wanted[name]['order'])}"
         else:
