@@ -17,7 +17,9 @@ from cuda_katas.student.workspace import lay_out_answers
 
 #: By the panel of the help that lists them.
 COMMANDS = {
-    "Taking the course": "init watch check trace hint explain list report solution reset submit generate",
+    "Taking the course": (
+        "init watch check trace hint explain list report solution reset submit generate"
+    ),
     "Other tools": (
         "run profile nvcc bench grade export autograde docs figures new-lesson doctor test "
         "fetch-headers"
