@@ -23,7 +23,7 @@ int main() {
   resample<<<(TO + 255) / 256, 256>>>(d_in, d_out, FROM, TO);
   cudaMemcpy(out.data(), d_out, TO * sizeof(float), cudaMemcpyDeviceToHost);
   bool wrong = false;
-  for (long long i = 0; i < TO; i++) wrong |= out[i] != i * FROM / TO;
+  for (long long i = 0; i < TO; i++) wrong |= static_cast<int>(out[i]) != i * FROM / TO;
   puts(wrong ? "wrong" : "ok");
   return wrong ? 1 : 0;
 }
