@@ -116,6 +116,10 @@ Figure Usage::largest_grid() const {
   return largest;
 }
 
+Figure Usage::copies(CopyKind kind) const {
+  return add_up(activity.copies, [=](const sim::CopyRecord& copy) { return copy.kind == kind; });
+}
+
 Figure Usage::copied_bytes(CopyKind kind) const {
   return add_up(activity.copies,
                 [=](const sim::CopyRecord& copy) { return copy.kind == kind ? copy.bytes : 0; });
@@ -126,6 +130,16 @@ Figure Usage::busiest_thread_load_bytes() const {
   return add_up(activity.launches, [](const LaunchRecord& launch) {
     return launch.counts.busiest_thread_global_load_bytes;
   });
+}
+
+Figure Usage::bulk_load_bytes(double least_bytes) const {
+  constexpr double sector_bytes = 32;
+  Figure loaded{0, worst_line(activity, &Counts::global_load_bytes)};
+  for (const LaunchRecord& launch : activity.launches)
+    for (const sim::ArrayCounts& array : launch.counts.arrays)
+      if (sector_bytes * array.counts.distinct_load_sectors >= least_bytes)
+        loaded.value += array.counts.global_load_bytes;
+  return loaded;
 }
 
 sim::Activity detail::count_once(const std::string& label, const Call& call) {
@@ -169,6 +183,22 @@ void expect_within(const Budget& budget) {
   const events::Location& worst = budget.measured.worst;
   if (!worst.device.empty() || !worst.host.empty()) finding.locations = {worst};
   detail::report_verdict(finding);
+}
+
+void expect_work_shared(const Usage& used, double bytes) {
+  expect_within({
+      .what = "bytes loaded by the busiest thread",
+      .measured = used.busiest_thread_load_bytes(),
+      .at_most = bytes / 16,
+      .help = "One thread is doing much of the work while the others wait. Share it out.",
+  });
+  expect_within({
+      .what = "blocks in the largest launch",
+      .measured = used.largest_grid(),
+      .at_least = 2,
+      .help = "A block runs on one multiprocessor, and a GPU has dozens. Launch more blocks.",
+      .attempt = 0,
+  });
 }
 
 void expect_kernel_flops(const Usage& used, double at_least) {

@@ -42,8 +42,12 @@ struct Usage {
   Figure blocks() const;
   Figure warps() const;
   Figure largest_grid() const;  ///< In blocks.
+  Figure copies(CopyKind kind) const;
   Figure copied_bytes(CopyKind kind) const;
   Figure busiest_thread_load_bytes() const;
+  /// Bytes loaded, but only from arrays of which the launch reads at least `least_bytes`. That
+  /// leaves out counters and flags, whose loads depend on the grid and on how long threads wait.
+  Figure bulk_load_bytes(double least_bytes) const;
 };
 
 /// kata::run, and then a run of the optimised build, whose traffic is counted and whose output
@@ -66,6 +70,10 @@ struct Budget {
 
 /// Reports the budget, met or not. A miss is an `over-budget` finding; the case goes on.
 void expect_within(const Budget& budget);
+
+/// Two budgets, for a problem that needs about `bytes` loaded: more than one block, and no thread
+/// that loads more than a sixteenth of them.
+void expect_work_shared(const Usage& used, double bytes);
 
 /// `not-allowed` unless kernels did this many flops, for then the host did the rest. Ask for the
 /// least that any honest method needs.

@@ -19,6 +19,11 @@ struct LabelledPoint {
   int label = 0;
 };
 
+struct Bar {
+  std::string label;
+  double value = 0;
+};
+
 /// A grey image, thinned to at most 128 pixels a side.
 void show_image(const std::string& title, Shape shape, const ValueAt& pixel);
 
@@ -28,5 +33,8 @@ void show_arrows(const std::string& title, const std::vector<Arrow>& arrows);
 /// Points coloured by label. `marks` are drawn larger: the clusters' centres, say.
 void show_points(const std::string& title, const std::vector<LabelledPoint>& points,
                  const std::vector<LabelledPoint>& marks = {});
+
+/// Counts to compare, on one scale that starts at zero.
+void show_bars(const std::string& title, const std::vector<Bar>& bars);
 
 }  // namespace kata

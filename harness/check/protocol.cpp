@@ -78,6 +78,12 @@ void show_points(const std::string& title, const std::vector<LabelledPoint>& poi
   emit(schema::Points{.title = title, .points = describe(points), .marks = describe(marks)});
 }
 
+void show_bars(const std::string& title, const std::vector<Bar>& bars) {
+  schema::Bars picture{.title = title};
+  for (const Bar& bar : bars) picture.bars.emplace_back(bar.label, bar.value);
+  emit(picture);
+}
+
 namespace detail::announce {
 
 void plan(bool simulator, const std::vector<std::string>& parts,

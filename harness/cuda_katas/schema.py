@@ -361,7 +361,13 @@ class Points(InPart):
     marks: list[tuple[float, float, int]]
 
 
-Picture = Image | Arrows | Points
+class Bars(InPart):
+    title: str
+    type: Literal["bars"]
+    bars: list[tuple[str, float]]  #: A label and a count.
+
+
+Picture = Image | Arrows | Points | Bars
 
 #: These have a further key for each count that simulator/counts.hpp names: see `count`.
 COUNTED = (Launch, LineCounts, ArrayCounts)
@@ -393,4 +399,5 @@ EVENTS: dict[type, str] = {
     Image: "picture",
     Arrows: "picture",
     Points: "picture",
+    Bars: "picture",
 }

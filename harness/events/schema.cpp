@@ -320,4 +320,12 @@ static void to_json(json& out, [[maybe_unused]] const Points& in) {
 }
 void emit(const Points& event) { events::emit("picture", encode(event)); }
 
+static void to_json(json& out, [[maybe_unused]] const Bars& in) {
+  out = json::object();
+  out["title"] = encode(in.title);
+  out["type"] = encode(in.type);
+  out["bars"] = encode(in.bars);
+}
+void emit(const Bars& event) { events::emit("picture", encode(event)); }
+
 }  // namespace kata::schema

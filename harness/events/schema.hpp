@@ -295,4 +295,11 @@ struct Points {
 };
 void emit(const Points& event);
 
+struct Bars {
+  std::string title{};
+  std::string type = "bars";
+  std::vector<std::tuple<std::string, double>> bars{};
+};
+void emit(const Bars& event);
+
 }  // namespace kata::schema

@@ -113,6 +113,7 @@ def result():
             {"type": "image", "title": "Blur", "rows": 2, "cols": 2, "pixels": [0, 1, None, 0.5]},
             {"type": "arrows", "title": "Pull", "arrows": [[0, 0, 1, 1], [1, 0, None, 0]]},
             {"type": "points", "title": "Means", "points": [[0, 0, 0], [1, 1, 1]], "marks": []},
+            {"type": "bars", "title": "Lanes", "bars": [["at work", 0], ["idle", 32]]},
         ],
     )
 
