@@ -11,7 +11,7 @@ from pathlib import Path
 from cuda_katas import gpu
 from cuda_katas.errors import KataError
 from cuda_katas.files import digest, files_under, stamp
-from cuda_katas.judging import cache, rules
+from cuda_katas.judging import cache, rules, target
 from cuda_katas.judging.compiler import Compiler, Unit
 from cuda_katas.judging.linker import Linker
 from cuda_katas.judging.pipeline import Launch, Pipeline, host_seconds
@@ -68,13 +68,13 @@ def prepare(lessons: Sequence[Lesson], for_gpu: bool = False) -> Toolchain:
 def compile_for_timing(answers: Sequence[tuple[Lesson, Path]], card: gpu.Card) -> None:
     """Fill the cache on every core, since the timed runs must go one at a time."""
     toolchain = prepare([lesson for lesson, _ in answers], for_gpu=True)
-    sources = [
-        source
+    jobs = [
+        (Compiler(toolchain, card.target(toolchain.nvcc, lesson.needs_hopper)), source)
         for lesson, path in answers
         for source in (Source.of_answer(path, lesson.folder), *_baseline(lesson))
     ]
     with ThreadPoolExecutor(core_count()) as pool:
-        list(pool.map(Compiler(toolchain, card.target(toolchain.nvcc)).compile, sources))
+        list(pool.map(lambda job: job[0].compile(job[1]), jobs))
 
 
 def _baseline(lesson: Lesson) -> list[Source]:
@@ -131,6 +131,8 @@ class _Job:
     def simulate(self) -> Result:
         toolchain, sandbox = prepare([self.lesson]), self.options.sandbox
         pipeline = Pipeline(self.blank_result())
+        if self.lesson.needs_hopper:
+            toolchain = target.for_hopper(toolchain)
         units = pipeline.compile(Compiler(toolchain, sandbox=sandbox), [self.source])
         if not units:
             return pipeline.finish()
@@ -159,17 +161,18 @@ class _Job:
     def add_gpu(self, card: gpu.Card, simulated: Result) -> Result:
         """That result with the card's added. Raises KataError if the card is at fault."""
         toolchain = prepare([self.lesson], for_gpu=True)
-        if obstacle := card.obstacle(toolchain.cuda_version):
+        if obstacle := card.obstacle(toolchain.cuda_version, self.lesson.needs_hopper):
             raise KataError(f"{obstacle}.")
-        target, sandbox = card.target(toolchain.nvcc), self.options.sandbox
+        architecture = card.target(toolchain.nvcc, self.lesson.needs_hopper)
+        sandbox = self.options.sandbox
         pipeline = Pipeline(copy.deepcopy(simulated))
-        compiler = Compiler(toolchain, target, sandbox=sandbox)
+        compiler = Compiler(toolchain, architecture, sandbox=sandbox)
         if units := pipeline.compile(compiler, [self.source, *_baseline(self.lesson)]):
             linker = Linker(toolchain, self.lesson, for_gpu=True, sandbox=sandbox)
             self._check(pipeline, linker, units, self._launch(GPU_SECONDS))
         # A card's word against an answer counts only if the card can run a kernel that is right.
         objects = len(pipeline.result.errors) > len(simulated.errors)
-        if objects and (fault := proof.fault_on_card(toolchain, target)):
+        if objects and (fault := proof.fault_on_card(toolchain, architecture)):
             raise KataError(f"on the {card.name}, with CUDA {toolchain.cuda_version}, {fault}")
         return pipeline.finish()
 

@@ -9,7 +9,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-OLDEST_CAPABILITY = (7, 5)
+OLDEST_CAPABILITY, HOPPER_CAPABILITY = (7, 5), (9, 0)
 QUERY = Path(__file__).with_name("gpu_query.py")
 #: A driver takes some seconds to wake a machine's cards.
 QUERY_SECONDS = 60.0
@@ -25,16 +25,25 @@ class Card:
     def architecture(self) -> str:
         return "sm_{}{}".format(*self.capability)
 
-    def target(self, nvcc: str) -> str:
+    def target(self, nvcc: str, needs_hopper: bool = False) -> str:
         """For nvcc's -arch. A card that is newer than nvcc gets PTX, which its driver compiles."""
+        if needs_hopper and self.capability == HOPPER_CAPABILITY:
+            return f"{self.architecture}a"
         number = 10 * self.capability[0] + self.capability[1]
         newest = max((known for known in _architectures(nvcc) if known <= number), default=number)
         return self.architecture if newest == number else f"compute_{newest}"
 
-    def obstacle(self, cuda_version: str) -> str | None:
+    def obstacle(self, cuda_version: str, needs_hopper: bool = False) -> str | None:
         """Why code from this toolkit cannot run on the card, if it cannot."""
         if self.capability < OLDEST_CAPABILITY:
             return f"the {self.name} is older than the T4 (sm_75), the oldest card supported"
+        if needs_hopper and self.capability != HOPPER_CAPABILITY:
+            return (
+                "this lesson's instructions need compute capability 9.0, as an H100 has, and the "
+                "{} has {}.{}, so only the simulator can judge it".format(
+                    self.name, *self.capability
+                )
+            )
         if self.driver_cuda_major < int(cuda_version.partition(".")[0]):
             return (
                 f"the driver supports CUDA {self.driver_cuda_major} and the toolkit is "

@@ -33,6 +33,8 @@ class Lesson:
     needs: list[int] = field(default_factory=list)
     #: The size of each benchmark that has a bar, by its name, for the page of figures.
     benchmarks: dict[str, str] = field(default_factory=dict)
+    #: Its answers are compiled for compute capability 9.0, and only such a card can run them.
+    needs_hopper: bool = False
     #: Of a private lesson: whether `kata docs --student` hands out its check.
     publish_check: bool = False
     #: The cases that its check has besides those of check.cpp: see `for_grading`.

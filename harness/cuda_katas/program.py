@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from cuda_katas.judging import target
 from cuda_katas.judging.compiler import RELOCATABLE, Compiler
 from cuda_katas.judging.excuses import excuse
 from cuda_katas.judging.linker import AlreadyLinked, Linker
@@ -40,6 +41,7 @@ class Program:
     ptxas_flags: Sequence[str] = ()
     link_flags: Sequence[str] = ()  #: For the host compiler.
     all_cuda: bool = False  #: Whatever the files' names end in.
+    for_hopper: bool = False  #: Even if no file shows that it needs compute capability 9.0.
 
 
 @dataclass(frozen=True)
@@ -58,9 +60,18 @@ def run_program(program: Program, simulation: Simulation = Simulation()) -> Resu
     sources = [Source.of_program(file, program.includes, program.defines) for file in program.files]
     sources = [replace(source, is_cuda=source.is_cuda or program.all_cuda) for source in sources]
     toolchain = harness.build({"kata_sim": []})
+    if program.for_hopper or any(target.uses_hopper(it.path, it.includes) for it in sources):
+        toolchain = target.for_hopper(toolchain)
     pipeline = Pipeline(Result(source=str(sources[0].path)))
     flags = [*program.nvcc_flags, *toolchain.program_flags]
-    compiler = Compiler(toolchain, None, flags, ptxas_flags=program.ptxas_flags, may_relocate=True)
+    compiler = Compiler(
+        toolchain,
+        None,
+        flags,
+        ptxas_flags=program.ptxas_flags,
+        may_relocate=True,
+        may_raise_target=True,
+    )
     units = pipeline.compile(compiler, sources)
     if len({unit.is_relocatable for unit in units if unit.source.is_cuda}) > 1:
         # One file needs device code from elsewhere, so the others must offer theirs.

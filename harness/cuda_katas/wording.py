@@ -38,6 +38,8 @@ class Template:
     optional: Sequence[str] = ()
     #: Takes the message's place after an error of this kind in the same case.
     after: Mapping[str, str] = field(default_factory=dict)
+    #: All its places are as those of WRAPPED: an inline instruction mostly has a function round it.
+    wrapped: bool = False
 
 
 class WordingError(Exception):
@@ -46,14 +48,14 @@ class WordingError(Exception):
 
 @functools.cache
 def templates() -> dict[tuple[str, str], Template]:
-    """A table `[kind]` may say what is `optional` for all of that file's variants of the kind."""
+    """A table `[kind]` may set `optional` and `wrapped` for all of that file's variants of it."""
     found = {}
     for path in sorted((PACKAGE / "messages").glob("*.toml")):
         for kind, variants in tomllib.loads(path.read_text("utf-8")).items():
-            shared = variants.pop("optional", [])
+            shared, wrapped = variants.pop("optional", []), variants.pop("wrapped", False)
             for variant, table in variants.items():
                 optional = shared + table.pop("optional", [])
-                found[kind, variant] = Template(**table, optional=optional)
+                found[kind, variant] = Template(**table, optional=optional, wrapped=wrapped)
     return found
 
 
@@ -78,16 +80,17 @@ def word(
 
 def fill_in(finding: Finding, roles: Mapping[str, Sequence[Location]]) -> Finding:
     """Set the message, details and help. `roles` has each role's lines, innermost first."""
-    values: dict[str, Fact] = {"count": finding.count, **finding.facts}
-    home = finding.locations[0].file if finding.locations else None
-    for role, (place, *callers) in roles.items():
-        called = f" (from {describe_line(callers[0], home)})" if callers and role in WRAPPED else ""
-        values[f"{role}_line"] = describe_line(place, home) + called
-    values.setdefault("array", _describe_array(values))
-
     finding.message = name = f"{finding.kind}: {finding.variant}"
     if (template := templates().get((finding.kind, finding.variant))) is None:
         raise WordingError(f"`{name}` has no wording")
+    values: dict[str, Fact] = {"count": finding.count, **finding.facts}
+    home = finding.locations[0].file if finding.locations else None
+    for role, (place, *callers) in roles.items():
+        is_wrapped = callers and (template.wrapped or role in WRAPPED)
+        called = f" (from {describe_line(callers[0], home)})" if is_wrapped else ""
+        values[f"{role}_line"] = describe_line(place, home) + called
+    values.setdefault("array", _describe_array(values))
+
     missing: set[str] = set()
 
     def fill(text: str) -> str:

@@ -22,6 +22,8 @@ compile_as_one(grid machine/grid/*.cpp)
 compile_as_one(passes machine/passes/*.cpp)
 compile_as_one(instructions machine/instructions/*.cpp machine/tensor/*.cpp
                             machine/texture/*.cpp)
+compile_as_one(hopper machine/hopper/*.cpp)
+compile_as_one(hopper_observers observers/hopper/*.cpp)
 compile_as_one(observers observers/*.cpp)
 compile_as_one(races observers/race/*.cpp)
 compile_as_one(trace trace/*.cpp)

@@ -29,10 +29,16 @@ struct Counts {
   std::uint64_t constant_load_bytes = 0, local_bytes = 0;
   std::uint64_t local_load_bytes = 0;  ///< Also counted in `local_bytes`.
   std::uint64_t async_copy_bytes = 0;  ///< Also counted as global loads and shared stores.
-  /// Shared bytes loaded while the block has a `cp.async` that it has not yet waited for.
+  /// Shared bytes loaded while the block has an asynchronous copy that it has not yet waited for.
   std::uint64_t overlapped_shared_load_bytes = 0;
   std::uint64_t global_atomics = 0, shared_atomics = 0;
-  std::uint64_t flops = 0;  ///< Of any precision; an FMA is two.
+  std::uint64_t flops = 0;            ///< Of any precision; an FMA is two.
+  std::uint64_t tensor_flops = 0;     ///< Those of them that are done on tensor cores.
+  std::uint64_t warpgroup_flops = 0;  ///< Those of these that are done by `wgmma`,
+  /// and started while the block has a stage in flight: see KernelCounts.
+  std::uint64_t overlapped_warpgroup_flops = 0;
+  /// By bulk and tensor copies. Also counted as global loads and stores; a multicast counts once.
+  std::uint64_t bulk_load_bytes = 0, bulk_store_bytes = 0;
   std::uint64_t barriers = 0, shuffles = 0;
   std::uint64_t warp_instructions = 0, thread_instructions = 0;
   /// The same without jumps, which count only the lanes that take them. Their ratio is how many
@@ -96,6 +102,8 @@ struct KernelCounts {
   /// The most atomics that queue on any one global address. ptxas joins a whole request's integer
   /// atomics on one address into one.
   std::uint64_t busiest_address_float_atomics = 0, busiest_address_integer_atomics = 0;
+  /// The most `mbarrier`s of one block that had bulk copies for which no thread had yet waited.
+  std::uint64_t stages_in_flight = 0;
   Counts total;
   std::vector<LineCounts> lines;
   std::vector<ArrayCounts> arrays;

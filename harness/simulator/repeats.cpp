@@ -20,8 +20,8 @@ std::string key_of(const Launch& launch, const LaunchOptions& options) {
      ...);  // NOLINT(bugprone-sizeof-expression)
   };
   add(launch.kernel, launch.grid, launch.block, launch.dynamic_shared_bytes, launch.cooperative,
-      launch.device, launch.peer_devices, launch.stack_bytes, options.pass, options.run.schedule,
-      options.run.instruction_budget);
+      launch.cluster, launch.has_clusters, launch.device, launch.peer_devices, launch.stack_bytes,
+      options.pass, options.run.schedule, options.run.instruction_budget);
   for (const std::vector<std::byte>& argument : launch.arguments)
     key.append(reinterpret_cast<const char*>(argument.data()), argument.size());
   return key;

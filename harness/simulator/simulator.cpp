@@ -256,18 +256,23 @@ LaunchResult Simulator::launch(Module& module, const Launch& launch, const Launc
   parts.log.flush();
   // What the unoptimised build finds, it places more exactly.
   events::error_count() == 0 ? parts.rehearsal_log.flush() : parts.rehearsal_log.discard();
+  const bool has_hung = halt && (halt->reason == Halt::Reason::deadlock ||
+                                 halt->reason == Halt::Reason::endless_loop);
+  const auto at_barrier = parts.roster.stalled_barriers().take_explanation(has_hung);
   if (!halt) return result;
 
-  const events::Finding finding = describe_halt(*halt, parts.log, options.run);
+  const events::Finding finding =
+      at_barrier ? *at_barrier : describe_halt(*halt, parts.log, options.run);
   if (halt->reason == Halt::Reason::endless_loop && !result.footprint->polled().empty()) {
     result.stall = finding;
     return result;
   }
-  if (halt->reason != Halt::Reason::assertion && halt->reason != Halt::Reason::trap)
-    events::stop(finding);
-  events::emit(finding);
-  result.status = halt->reason == Halt::Reason::trap ? LaunchResult::Status::trapped
-                                                     : LaunchResult::Status::assertion_failed;
+  const bool is_assertion = halt->reason == Halt::Reason::assertion;
+  const bool is_refused = halt->reason == Halt::Reason::refused;
+  if (!is_assertion && !is_refused && halt->reason != Halt::Reason::trap) events::stop(finding);
+  if (!is_refused || events::error_count() == 0) events::emit(finding);
+  result.status =
+      is_assertion ? LaunchResult::Status::assertion_failed : LaunchResult::Status::trapped;
   return result;
 }
 

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 from cuda_katas.errors import KataError
+from cuda_katas.judging.target import HOPPER
 
 
 class Role(Enum):
@@ -138,6 +139,12 @@ class CommandLine:
     @property
     def is_relocatable(self) -> bool:
         return bool(self.named("dc")) or self.last("rdc") == "true"
+
+    @property
+    def asks_for_hopper(self) -> bool:
+        """Only code that needs that very card names its own target, and no other."""
+        cards = self.named("arch", "gencode")
+        return bool(cards) and all(f"_{HOPPER}" in option.value for option in cards)
 
     @property
     def ptxas_flags(self) -> list[str]:

@@ -10,8 +10,8 @@ from cuda_katas.driver.bridge import bridge_object
 from cuda_katas.driver.command_line import CommandLine, Role, words_of
 from cuda_katas.driver.steps import StepError, run_quietly, run_step
 from cuda_katas.errors import KataError
+from cuda_katas.judging import target
 from cuda_katas.judging.compiler import registers_in, registration_renames
-from cuda_katas.judging.diagnostics import BEYOND_US
 from cuda_katas.setup.harness import Toolchain
 from cuda_katas.wording import word
 
@@ -20,6 +20,9 @@ def compile_object(
     toolchain: Toolchain, line: CommandLine, source: str, output: Path, scratch: Path
 ) -> None:
     """The user's nvcc flags reach nvcc as they were written, in the user's own folder."""
+    includes = [Path(name) for option in line.named("I", "isystem") for name in option.values]
+    if line.asks_for_hopper or target.uses_hopper(Path(source), includes):
+        toolchain = target.for_hopper(toolchain)
     nvcc = [*nvcc_for(toolchain, line), *words_of(line.of(Role.COMPILE, Role.HOST, Role.UNKNOWN))]
     nvcc += [] if "clang" in (line.last("ccbin") or "") else toolchain.program_flags  # GCC's.
     nvcc += ["-rdc=true"] if line.named("dc") else []
@@ -31,7 +34,11 @@ def compile_object(
             side = (
                 pool.submit(_optimise, toolchain, line, [*nvcc, source], ptx) if is_cuda else None
             )
-            _report(run_quietly([*main, "-o", str(output)]))
+            compiled = run_quietly([*main, "-o", str(output)])
+        runs = [compiled, side.result()] if side else [compiled]
+        if target.may_need_hopper(toolchain, "".join(it.stdout for it in runs if it.returncode)):
+            return compile_object(target.for_hopper(toolchain), line, source, output, scratch)
+        _report(compiled)
         if side:
             done = side.result()
             if (
@@ -67,7 +74,7 @@ def _optimise(
 
 def _report(done: CompletedProcess[str]) -> None:
     print(done.stdout, end="", file=sys.stderr)
-    if done.returncode and BEYOND_US["architecture"].search(done.stdout):
+    if done.returncode and target.TOO_OLD.search(done.stdout):
         raise KataError(f"{word('unsupported', 'architecture').message}.")
     if done.returncode:
         raise StepError(done.returncode)

@@ -37,6 +37,7 @@ def program_of(files: Sequence[Path], line: CommandLine, arguments: Sequence[str
         ptxas_flags=line.ptxas_flags,
         link_flags=host + [flag for option in line.of(Role.LINK) for flag in _link_flags(option)],
         all_cuda=line.last("x") == "cu",
+        for_hopper=line.asks_for_hopper,
     )
 
 

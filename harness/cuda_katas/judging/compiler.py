@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from cuda_katas.files import digest
-from cuda_katas.judging import cache, symbols
+from cuda_katas.judging import cache, symbols, target
 from cuda_katas.judging.leftovers import scratch_folder
 from cuda_katas.judging.process import HUGE_PAGES, Command, Finished, Sandbox, run, unconfined
 from cuda_katas.judging.source import Source
@@ -75,12 +75,14 @@ class Compiler:
     ptxas_flags: Sequence[str] = ()
     #: A file that needs relocatable device code gets it without asking.
     may_relocate: bool = False
+    #: Likewise compute capability 9.0.
+    may_raise_target: bool = False
 
     def compile(self, source: Source) -> Unit | Rejected:
         layout = (source.staged_name, len(source.quote_folders), len(source.includes))
         toolkit = (self.toolchain.toolkit, self.toolchain.cuda_version)
         tools = (toolkit, self._object_flags(), self._side_flags(source))
-        flags = (self._nvcc(), self._ptxas(), self.may_relocate)
+        flags = (self._nvcc(), self._ptxas(), self.may_relocate, self.may_raise_target)
         key = digest(source.content, source.defines, layout, tools, flags)
         if self.sandbox is not unconfined:  # What another compile could read, this one may not.
             key = digest(key, self.sandbox)
@@ -93,8 +95,13 @@ class Compiler:
     def _compile_afresh(self, source: Source, key: str) -> Unit | Rejected:
         with scratch_folder() as scratch:
             outcome = self._compile_in(scratch.resolve(), source, key)
-        if isinstance(outcome, Rejected) and (flag := self._missing_flag(outcome)):
+        if isinstance(outcome, Unit):
+            return outcome
+        if flag := self._missing_flag(outcome):
             return replace(self, extra_flags=[*self.extra_flags, flag])._compile_afresh(source, key)
+        if self.may_raise_target and target.may_need_hopper(self.toolchain, outcome.run.output):
+            raised = replace(self, toolchain=target.for_hopper(self.toolchain))
+            return raised._compile_afresh(source, key)
         return outcome
 
     def _missing_flag(self, rejected: Rejected) -> str | None:
@@ -116,7 +123,7 @@ class Compiler:
 
     def _object_flags(self) -> list[str]:
         if self.architecture:
-            return [*self.toolchain.gpu_flags, f"-arch={self.architecture}"]
+            return [*self.toolchain.gpu_flags, target.architecture_flag(self.architecture)]
         return self.toolchain.debug_flags
 
     def _side_flags(self, source: Source) -> list[str]:
@@ -141,7 +148,9 @@ class Compiler:
             main = tool(*self._nvcc(), *self._object_flags(), *staged, *outputs)
         runs = [main, side.result()] if side else [main]
         ptx = (stage / PTX).read_bytes() if (stage / PTX).exists() else b""
-        if failed := next((it for it in runs if it.status != 0 or self._must_relocate(it)), None):
+        # ptxas names lines of PTX, and only the side build's is kept to look them up in.
+        suspects = runs[::-1] if "ptxas " in main.output else runs
+        if failed := next((it for it in suspects if it.status or self._must_relocate(it)), None):
             return Rejected(source, str(stage), failed, ptx.decode(errors="replace"))
         if is_relocatable := source.is_cuda and RELOCATABLE in self.extra_flags:
             renamed = tool("objcopy", *registration_renames(stage / OBJECT), OBJECT)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from cuda_katas.judging import symbols
 from cuda_katas.judging.compiler import Rejected, Unit
 from cuda_katas.judging.source import OwnFiles
+from cuda_katas.judging.target import TOO_OLD
 from cuda_katas.result import Finding, Location
 from cuda_katas.wording import MAX_LOCATIONS, word
 
@@ -29,10 +30,7 @@ BEYOND_US = {
     "dynamic-parallelism": re.compile(
         r"requires separate compilation mode|only allowed on the compute_35 architecture"
     ),
-    "architecture": re.compile(
-        r"not supported (for this GPU architecture|on \.target)|requires \.target sm_"
-        r"|\b(this_cluster|cluster_group|__cluster\w+)\b|_is_not_supported_before_SM_"
-    ),
+    "architecture": TOO_OLD,
 }
 
 

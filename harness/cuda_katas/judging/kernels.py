@@ -10,7 +10,7 @@ from cuda_katas.judging.compiler import Unit
 from cuda_katas.result import Record
 
 #: The whole numbers in a "kernel" event that describe a launch or a line, and do not add up.
-NOT_ADDITIVE = ("line", "registers", "shared_bytes", "busiest_")
+NOT_ADDITIVE = ("line", "registers", "shared_bytes", "busiest_", "stages_in_flight")
 
 
 def merge_launches(launches: Sequence[schema.Launch]) -> list[schema.Kernel]:

@@ -17,11 +17,17 @@ TargetCard h100_at(int capability) {
           .access_window_bytes = 134'217'728};
 }
 
+TargetCard& chosen_target() {
+  static TargetCard chosen = h100_at(default_capability);
+  return chosen;
+}
+
 }  // namespace
 
-const TargetCard& target() {
-  static const TargetCard chosen = h100_at(default_capability);
-  return chosen;
+const TargetCard& target() { return chosen_target(); }
+
+void raise_target(int capability) {
+  if (capability > target().capability) chosen_target().capability = capability;
 }
 
 }  // namespace kata::sim

@@ -34,6 +34,7 @@ struct TargetCard {
   std::size_t texture_pitch_alignment = 32;
   ArrayLimits arrays;
   int highest_priority = -5;
+  std::uint32_t cluster_blocks = 8, cluster_blocks_opt_in = 16;
 
   std::size_t memory_bytes = 0;
   int memory_clock_khz = 0, memory_bus_bits = 0;
@@ -44,7 +45,10 @@ struct TargetCard {
   }
 };
 
-/// The one that this process simulates. It is no constant, so that there can be a choice.
+/// The one that this process simulates.
 const TargetCard& target();
+/// The card is as new as the newest code that the program holds.
+void raise_target(int capability);
+[[nodiscard]] inline bool has_clusters() { return target().capability >= 90; }
 
 }  // namespace kata::sim

@@ -7,6 +7,7 @@
 #include <bit>
 
 #include "simulator/machine/address_layout.hpp"
+#include "simulator/machine/hopper/shared_addresses.hpp"
 #include "simulator/machine/lifetimes.hpp"
 
 namespace kata::sim {
@@ -106,6 +107,8 @@ bool Targets::match_region(std::uint64_t address) {
   if (access.writes() && region->space == Space::constant) return fault(read_only, region, lane);
   if (!execution_.run.may_reach(*region)) fault(other_device, region, lane);
 
+  // Its block may be waiting for this.
+  execution_.changed_global_memory |= access.writes() && is_remote(execution_, *region);
   is_contested_ = region->space == Space::global && execution_.is_contested(*region);
   gather_lanes(region->address, region->size);
   const bool is_aligned = access.alignment >= alignment_ && region->address % alignment_ == 0;

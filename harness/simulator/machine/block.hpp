@@ -5,6 +5,8 @@
 #include <array>
 #include <cstdint>
 #include <list>
+#include <map>
+#include <memory>
 #include <vector>
 
 #include "simulator/machine/async_operation.hpp"
@@ -29,6 +31,14 @@ struct Path {
   std::uint8_t barrier = 0;
 };
 
+/// A warp's part in the `wgmma`s of its warpgroup.
+struct WarpProducts {
+  std::uint32_t committed = 0;  ///< Groups.
+  bool has_fenced = false;
+  /// The origins that mark sums as not yet there, each with the first group that bears it.
+  std::map<ByteState, std::uint32_t> in_flight;
+};
+
 struct Warp {
   std::uint32_t index = 0;
   LaneMask present = 0, live = 0;
@@ -47,7 +57,9 @@ struct Warp {
   std::array<std::uint64_t, 8> polls{};
 
   std::list<AsyncOperation> in_flight;
-  Word committed_groups{};  ///< Of `cp.async`, by each lane.
+  Word committed_groups{};          ///< Of `cp.async`, by each lane.
+  LaneMask at_cluster_barrier = 0;  ///< They have arrived, and the phase has yet to end.
+  WarpProducts products;
 };
 
 /// Arrivals at a barrier for a stated number of threads.
@@ -56,6 +68,8 @@ struct CountedBarrier {
 };
 
 constexpr std::size_t barriers_per_block = 16;
+
+struct Cluster;
 
 struct Block {
   std::uint64_t index = 0;
@@ -66,6 +80,8 @@ struct Block {
   std::list<ByteStates> shared_states;
   std::array<CountedBarrier, barriers_per_block> barriers{};
   std::uint32_t operations_in_flight = 0;
+  std::shared_ptr<Cluster> cluster;  ///< Of this block alone, unless the launch has clusters.
+  std::uint32_t rank = 0;            ///< In the cluster.
 };
 
 }  // namespace kata::sim

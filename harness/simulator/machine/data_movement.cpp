@@ -74,6 +74,10 @@ bool is_whole_words(std::uint64_t offset, ValueType element) {
   return offset % Stack::word_bytes == 0 && element.bytes >= Stack::word_bytes;
 }
 
+bool is_one_word(LaneMask lanes, ValueType element) {
+  return lanes == all_lanes && element.bytes == Stack::word_bytes && !element.is_wide;
+}
+
 }  // namespace
 
 bool is_defined(const Access& access) {
@@ -91,7 +95,8 @@ bool load_stack_words(Execution& execution, std::size_t offset, LaneMask lanes, 
   Stack& stack = execution.warp->stack;
   if (!is_whole_words(offset, element)) return false;
   const std::size_t last = offset + element.bytes - Stack::word_bytes;
-  if (((stack.undefined(offset) | stack.undefined(last)) & lanes) != 0) return false;
+  if (((stack.undefined(offset) | stack.undefined(last)) & lanes) != 0)
+    return is_one_word(lanes, element) && stack.load_marked(offset, result);
   execution.write(result.low, stack.word(offset), lanes);
   if (element.bytes == 8) execution.write(result.high, stack.word(last), lanes);
   extend_upwards(result, lanes, element);
@@ -102,7 +107,9 @@ bool load_stack_words(Execution& execution, std::size_t offset, LaneMask lanes, 
 bool store_stack_words(Execution& execution, std::size_t offset, LaneMask lanes, ValueType element,
                        const Register& value) {
   Stack& stack = execution.warp->stack;
-  if (!is_whole_words(offset, element) || (value.undefined & lanes) != 0) return false;
+  if (!is_whole_words(offset, element)) return false;
+  if ((value.undefined & lanes) != 0)
+    return is_one_word(lanes, element) && stack.store_marked(offset, value);
   for (std::size_t half = 0; half < element.bytes; half += Stack::word_bytes) {
     execution.write(stack.word(offset + half), half == 0 ? value.low : value.high, lanes);
     stack.undefined(offset + half) &= ~lanes;
@@ -259,8 +266,9 @@ void Targets::store(std::span<const Register* const> values, ValueType element) 
       const Taint taint = extend(taint_of(execution_, *values[i], lane), element.bytes, false);
       if (taint.bytes == 0) continue;
       // A block may carry garbage through shared cells whose results it never uses.
-      if (region != nullptr && region->space != Space::shared &&
-          execution_.machine.origins[taint.origin].computed) {
+      const Origin& origin = execution_.machine.origins[taint.origin];
+      if (region != nullptr && ((origin.computed && region->space != Space::shared) ||
+                                origin.kind == Origin::Kind::product_in_flight)) {
         report_use(execution_, taint.origin, lane, Use::store);
         continue;
       }

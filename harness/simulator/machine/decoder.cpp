@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "simulator/machine/address_layout.hpp"
+#include "simulator/machine/hopper/shared_addresses.hpp"
 #include "simulator/machine/instructions/families.hpp"
 #include "simulator/machine/passes/passes.hpp"
 #include "simulator/machine/program.hpp"
@@ -15,10 +16,12 @@ using Home = ptx::Variable::Home;
 using Kind = ptx::Operand::Kind;
 
 constexpr bool (*families[])(Decoder&) = {
-    decode_move,           decode_load_store,     decode_fence,   decode_branch,
-    decode_call,           decode_barrier,        decode_atomic,  decode_collective,
-    decode_async_copy,     decode_memory_barrier, decode_stack,   decode_tensor,
-    decode_texture_lookup, decode_texture_query,  decode_surface, decode_compute};
+    decode_bulk_copy,  decode_cluster,        decode_warpgroup,      decode_tensor_map_edit,
+    decode_packed,     decode_move,           decode_load_store,     decode_fence,
+    decode_branch,     decode_call,           decode_barrier,        decode_atomic,
+    decode_collective, decode_async_copy,     decode_memory_barrier, decode_stack,
+    decode_tensor,     decode_texture_lookup, decode_texture_query,  decode_surface,
+    decode_compute};
 
 bool has_items(const ptx::Operand& operand) {
   return operand.kind == Kind::group || operand.kind == Kind::pair;
@@ -109,7 +112,7 @@ std::optional<std::size_t> Decoder::take_one_of(std::initializer_list<std::strin
 }
 
 Space Decoder::take_space() {
-  if (take_one_of({"shared", "shared::cta"})) return Space::shared;
+  if (take_one_of({"shared", "shared::cta", "shared::cluster"})) return Space::shared;
   if (take("global")) return Space::global;
   if (take("local")) return Space::local;
   if (take("const")) return Space::constant;
@@ -121,7 +124,7 @@ Ordering Decoder::take_ordering() {
   enum : std::uint8_t { cta, sys, gpu };
   const std::size_t semantics =
       take_one_of({"release", "acq_rel", "acquire", "relaxed", "volatile", "weak"}).value_or(weak);
-  const std::size_t scope = take_one_of({"cta", "sys", "gpu"}).value_or(gpu);
+  const std::size_t scope = take_one_of({"cta", "sys", "gpu", "cluster"}).value_or(gpu);
   return {.is_volatile = semantics == is_volatile,
           .strong = semantics <= relaxed,
           .releases = semantics <= acq_rel,
@@ -177,7 +180,7 @@ Slot Decoder::evaluate(std::string_view name) {
   if (variable && variable->home == Home::shared) {
     const std::uint32_t array = program.shared_array(*variable);
     function_.shared_arrays.insert(array);
-    return constant(layout::shared_address(program.window_of(array)));
+    return shared_address_of(*this, program.window_of(array));
   }
   if (variable && variable->home != Home::global && variable->home != Home::constant) {
     const Passed& placed = place(*variable);
@@ -189,6 +192,7 @@ Slot Decoder::evaluate(std::string_view name) {
     return constant(parameter->second);
   if (const auto address = program.address_of(name)) return constant(*address);
   if (name == "WARP_SZ") return constant(warp_size);
+  if (name == "%reserved_smem_offset_1") return shared_address_of(*this, layout::reserved_window);
   if (const auto read = make_special_read(name)) return emit_helper(*read);
   throw Unsupported("`" + std::string(name) + "` in the instruction `" + opcode().text() + "`");
 }

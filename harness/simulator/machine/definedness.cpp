@@ -119,6 +119,10 @@ Taint taint_of(Execution& execution, const Register& source, int lane) {
 
 Taint computed_from(Execution& execution, Taint taint) {
   if (taint.bytes == 0) return {};
+  if (execution.machine.origins[taint.origin].kind == Origin::Kind::product_in_flight) {
+    report_use(execution, taint.origin, first_lane(execution.lanes), Use::store);
+    return {};
+  }
   const Point point = execution.point();
   return {0xff, execution.machine.origins.computed(execution.known_origins, taint.origin,
                                                    point.instruction(), point.site())};

@@ -5,6 +5,7 @@
 
 #include "simulator/machine/address_layout.hpp"
 #include "simulator/machine/definedness.hpp"
+#include "simulator/machine/hopper/shared_addresses.hpp"
 #include "simulator/machine/synchronization.hpp"
 
 namespace kata::sim {
@@ -278,6 +279,7 @@ void Execution::enter(Frame* entered, LaneMask which) {
 }
 
 void Execution::poll(std::uint64_t address, std::uint64_t value) {
+  ++polls;
   const Site site = point().site();
   const std::uint64_t seen = (address * 0x9e3779b97f4a7c15 + value) * 0xbf58476d1ce4e5b9 + site;
   std::uint64_t& before = warp->polls[site % warp->polls.size()];
@@ -289,6 +291,8 @@ Region* Execution::find_region(std::uint64_t address) {
   const std::uint64_t tag = layout::tag_of(address);
   if (tag == layout::param_tag) return &run.parameters;
   if (tag != layout::shared_tag) return machine.memory.find(address);
+  if (has_real_shared_addresses(run.kernel.info.capability))
+    return find_shared_array(block, address);
   for (Region& array : block.shared)
     if (array.address >> layout::window_shift == address >> layout::window_shift) return &array;
   return nullptr;
@@ -297,7 +301,7 @@ Region* Execution::find_region(std::uint64_t address) {
 const Window* Execution::open_window(Window& window, std::uint64_t address) {
   Region* region = layout::tag_of(address) == layout::local_tag ? nullptr : find_region(address);
   if (region == nullptr || region->freed || region->space == Space::param ||
-      !region->contains(address, 1) || !run.may_reach(*region))
+      !region->contains(address, 1) || !run.may_reach(*region) || is_remote(*this, *region))
     return nullptr;
   window = {region->address, region->size, region,
             region->space == Space::global && is_contested(*region)};

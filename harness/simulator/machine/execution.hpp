@@ -137,6 +137,8 @@ class Execution {
   CallTree::Cache known_frames;
   bool has_floor = false;  ///< No other block runs now, and all their writes are in memory.
   bool changed_global_memory = false;
+  /// Since the round began: all polls, and those that were at an `mbarrier` or a cluster's barrier.
+  std::uint64_t polls = 0, barrier_polls = 0;
   std::array<Values, 2> scratch;  ///< For a handler's own use.
   std::uint64_t executed = 0;     ///< Warp instructions.
 

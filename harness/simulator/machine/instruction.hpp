@@ -78,6 +78,8 @@ struct Effects {
   /// Its results come from its sources, the warp and the launch, and never from memory.
   bool self_contained : 1 = false;
   bool calls_runtime : 1 = false;
+  /// It belongs to compute capability 9.0's copy engine, warpgroups or clusters, or waits for them.
+  bool asynchronous : 1 = false;
   Distance orders = Distance::none;
 };
 

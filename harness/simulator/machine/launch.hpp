@@ -33,6 +33,7 @@ struct Conduct {
   bool has_vector_access = false;  ///< Outside the thread's own memory.
   bool has_read_only_load = false;
   bool aliases_dynamic_shared = false;  ///< It names more than one `extern __shared__` array.
+  bool is_asynchronous = false;         ///< As Effects::asynchronous.
 };
 
 /// What the host can know of a kernel without running it.
@@ -45,6 +46,10 @@ struct KernelInfo {
   std::uint32_t max_threads = 0;  ///< From `__launch_bounds__`; zero without.
   bool from_toolkit = false;      ///< CUB's or Thrust's own.
   Conduct conduct;
+  int capability = 0;          ///< That it was compiled for, as TargetCard::capability.
+  Dim3 cluster{};              ///< From `__cluster_dims__`; zeros without.
+  bool needs_cluster = false;  ///< So a launch must give its size, if the kernel does not.
+  std::uint32_t max_cluster_blocks = 0;  ///< From `__launch_bounds__`; zero without.
 };
 
 class DeviceRuntime;
@@ -61,6 +66,8 @@ struct Launch {
   std::size_t stack_bytes = 1024, heap_bytes = 8 << 20;  ///< The device's limits.
   OperationPtr operation;
   DeviceRuntime* device_runtime = nullptr;
+  Dim3 cluster{1, 1, 1};      ///< In blocks.
+  bool has_clusters = false;  ///< It asked for them, even if of one block.
 };
 
 }  // namespace kata::sim

@@ -27,6 +27,7 @@ struct Halt : std::runtime_error {
     stack_overflow,
     stack_limit,
     bad_call,
+    refused,  ///< The card would stop at this instruction, and an AsyncEvent has said why.
     deadlock,
     endless_loop,
     budget,

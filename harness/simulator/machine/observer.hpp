@@ -15,6 +15,7 @@ namespace kata::sim {
 
 class Execution;
 struct TextureFault;
+struct AsyncEvent;
 
 /// An access that the hardware would not allow, or that misses the array it was meant for.
 struct Fault {
@@ -50,7 +51,15 @@ struct Fault {
 
 /// Where an undefined value came from.
 struct Origin {
-  enum class Kind : std::uint8_t { unknown, toolkit, variable, memory, shuffle, copy_in_flight };
+  enum class Kind : std::uint8_t {
+    unknown,
+    toolkit,
+    variable,
+    memory,
+    shuffle,
+    copy_in_flight,
+    product_in_flight
+  };
   Kind kind = Kind::unknown;
   bool computed = false;  ///< It is no longer a plain copy.
   Site site = 0;          ///< The load, the shuffle, or a variable's first use.
@@ -108,6 +117,8 @@ class Observer {
   /// A thread enqueues the piece of work with this Nesting::index.
   virtual void on_enqueue(const Step& /*step*/, std::size_t /*index*/) {}
 
+  /// Of machine/hopper/events.hpp. Only observers that are `in_step` hear these.
+  virtual void on_async(const AsyncEvent& /*event*/) {}
   virtual void on_fault(const Fault& /*fault*/) {}
   virtual void on_texture_fault(const TextureFault& /*fault*/) {}
   virtual void on_undefined_use(const Step& /*step*/, Use /*use*/, const Origin& /*origin*/) {}

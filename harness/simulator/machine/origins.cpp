@@ -28,6 +28,7 @@ ByteState Origins::add(Cache& cache, Origin::Kind kind, const Instruction& instr
   std::uint64_t owner = region ? region->address : 0;
   // One instruction of the toolkit reads the local variables of all its callers.
   if (region && region->space == Space::local) owner = instruction.in_toolkit ? site : 0;
+  if (kind == Origin::Kind::product_in_flight) owner = offset;  // It tells groups apart.
   return ids_.find_or_make({0, kind, identity_of(instruction), owner}, cache, [&] {
     return number({kind, false, site, region ? *region : Region{}, offset}, unknown);
   });

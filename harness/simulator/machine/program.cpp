@@ -6,6 +6,7 @@
 
 #include "simulator/machine/address_layout.hpp"
 #include "simulator/machine/conduct.hpp"
+#include "simulator/machine/hopper/shared_addresses.hpp"
 #include "simulator/machine/names.hpp"
 #include "simulator/machine/passes/passes.hpp"
 #include "simulator/ptx/lexer.hpp"
@@ -262,6 +263,7 @@ const Kernel* Program::find_kernel(std::string_view symbol) {
     SharedArray array = shared_[index];
     if (array.window == layout::dynamic_window) {
       if (dynamic.name.empty()) dynamic = array;
+      dynamic.alignment = std::max(dynamic.alignment, array.alignment);
       continue;
     }
     array.offset = align_up(packed, array.alignment);
@@ -272,6 +274,8 @@ const Kernel* Program::find_kernel(std::string_view symbol) {
                                   layout::reserved_shared_bytes, 16,
                                   static_cast<std::uint32_t>(align_up(packed, 16))});
   dynamic.offset = align_up(packed, 16) + layout::reserved_shared_bytes;
+  if (has_real_shared_addresses(syntax_->capability))
+    dynamic.offset = align_up(dynamic.offset, dynamic.alignment);
   kernel.shared_arrays.push_back(dynamic);
 
   KernelInfo& info = kernel.info;
@@ -288,6 +292,10 @@ const Kernel* Program::find_kernel(std::string_view symbol) {
         return shared_[array.second].window == layout::dynamic_window;
       }) > 1;
   info.max_threads = source.max_threads;
+  info.capability = syntax_->capability;
+  info.cluster = source.cluster;
+  info.needs_cluster = source.needs_cluster;
+  info.max_cluster_blocks = source.max_cluster_blocks;
   const auto is_own = [&](const ptx::Statement& statement) {
     std::uint32_t outermost = statement.position;
     while (syntax_->positions[outermost].inlined_at != 0)

@@ -38,6 +38,42 @@ std::uint32_t Stack::states_of(int lane, std::size_t word) const {
   return states_[word][lane];
 }
 
+bool Stack::load_marked(std::size_t offset, Register& result) const {
+  const std::size_t word = offset / word_bytes;
+  if ((marks_[word].undefined & marks_[word].described) != all_lanes) return false;
+  std::uint32_t uneven = 0;
+  for (const std::uint32_t state : states_[word])
+    uneven |= (state ^ std::rotl(state, 8)) | (ByteState(state) == byte_never_written);
+  if (uneven != 0) return false;
+  result.low = words_[word].lanes;
+  result.undefined = result.described = all_lanes;
+  result.undefined_bytes.fill(0xf);
+  std::ranges::copy(states_[word], result.origin.begin());
+  return true;
+}
+
+bool Stack::store_marked(std::size_t offset, const Register& value) {
+  std::uint8_t in_all = 0xf;
+  for (const std::uint8_t bytes : value.undefined_bytes) in_all &= bytes;
+  if ((value.undefined & value.described) != all_lanes || in_all != 0xf) return false;
+  const std::size_t word = offset / word_bytes;
+  states_.resize(std::max(states_.size(), word + 1));
+  words_[word].lanes = value.low;
+  marks_[word] = {all_lanes, all_lanes};
+  for (int lane = 0; lane < warp_size; ++lane)
+    states_[word][lane] = 0x01010101U * value.origin[lane];
+  return true;
+}
+
+void Stack::define(const std::bitset<256>& origins) {
+  for (std::size_t word = 0; word < states_.size(); ++word) {
+    for (const int lane : Lanes(marks_[word].undefined & marks_[word].described)) {
+      const std::uint32_t state = states_[word][lane];
+      if (origins[state & 0xff] || origins[state >> 24]) marks_[word].undefined &= ~lane_bit(lane);
+    }
+  }
+}
+
 void Stack::read(int lane, std::size_t offset, std::size_t bytes, std::byte* data,
                  ByteState* states) const {
   for (const std::size_t end = offset + bytes; offset < end;) {

@@ -3,6 +3,7 @@
 /// address in every lane moves as a register does.
 #pragma once
 
+#include <bitset>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -10,6 +11,7 @@
 
 #include "simulator/machine/byte_states.hpp"
 #include "simulator/machine/lanes.hpp"
+#include "simulator/machine/register.hpp"
 
 namespace kata::sim {
 
@@ -32,6 +34,13 @@ class Stack {
   [[nodiscard]] LaneMask& undefined(std::size_t offset) {
     return marks_[offset / word_bytes].undefined;
   }
+
+  // For a whole warp. These return false, having done nothing, unless the word is wholly undefined
+  // in every lane, and has an origin there.
+  bool load_marked(std::size_t offset, Register& result) const;
+  bool store_marked(std::size_t offset, const Register& value);
+  /// Makes the words defined that have one of these origins.
+  void define(const std::bitset<256>& origins);
 
   // Any bytes of one lane.
   void read(int lane, std::size_t offset, std::size_t bytes, std::byte* data,

@@ -12,6 +12,7 @@ namespace {
 
 constexpr double schedulers = 4;      // Each issues one warp instruction a clock.
 constexpr double special_lanes = 16;  // For reciprocals, roots, exponentials and sines.
+constexpr double warpgroup_flops_per_clock = 4096;  // Of an H100's tensor cores, on 16-bit types.
 
 // Measured on an H100, and assumed of the other cards.
 constexpr double dram_efficiency = 0.91;
@@ -45,9 +46,11 @@ double l1_clocks(const Card& card, const Counts& counts) {
 }
 
 double arithmetic_clocks(const Card& card, const Counts& counts) {
-  return warp_size * std::max({double(counts.fp32_instructions) / card.fp32_lanes,
-                               double(counts.fp64_instructions) / card.fp64_lanes,
-                               double(counts.special_instructions) / special_lanes});
+  return warp_size *
+         std::max({double(counts.fp32_instructions) / card.fp32_lanes,
+                   double(counts.fp64_instructions) / card.fp64_lanes,
+                   double(counts.special_instructions) / special_lanes,
+                   double(counts.warpgroup_flops) / warpgroup_flops_per_clock / warp_size});
 }
 
 /// While one warp waits for memory the others run, so waits cost less the more warps there are.

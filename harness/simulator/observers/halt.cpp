@@ -15,6 +15,8 @@ events::Finding classify(Halt::Reason reason) {
       return {"out-of-bounds", "stack"};
     case Halt::Reason::bad_call:
       return {"out-of-bounds", "call"};
+    case Halt::Reason::refused:
+      return {"api-misuse", "refused"};
     case Halt::Reason::deadlock:
       return {"hang", "deadlock"};
     case Halt::Reason::endless_loop:

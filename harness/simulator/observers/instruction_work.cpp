@@ -1,4 +1,5 @@
 #include "simulator/observers/instruction_work.hpp"
+#include "simulator/machine/hopper/events.hpp"
 
 #include <cstdio>
 
@@ -13,10 +14,12 @@ bool is_transcendental(const Opcode& opcode) {
 
 /// A matrix instruction names its shape, as in `m16n16k16`.
 std::uint64_t matrix_flops_per_warp(const Opcode& opcode) {
-  if (opcode.base() != "mma" && !(opcode.base() == "wmma" && opcode.has("mma"))) return 0;
+  if (opcode.base() != "mma" && !opcode.has("mma") && !opcode.has("mma_async")) return 0;
+  const std::uint64_t warps = opcode.base() == "wgmma" ? warpgroup_warps : 1;
   for (const std::string& modifier : opcode.modifiers()) {
     unsigned m = 0, n = 0, k = 0;
-    if (std::sscanf(modifier.c_str(), "m%un%uk%u", &m, &n, &k) == 3) return 2ULL * m * n * k;
+    if (std::sscanf(modifier.c_str(), "m%un%uk%u", &m, &n, &k) == 3)
+      return 2ULL * m * n * k / warps;
   }
   return 0;
 }
@@ -59,7 +62,9 @@ Counts instruction_work(const Opcode& opcode, std::uint64_t warps, std::uint64_t
   counts.warp_instructions = warps;
   counts.thread_instructions = threads;
   counts.issued_instructions = warps * issue_slots(opcode);
-  counts.flops = threads * flops_per_thread(opcode) + warps * matrix_flops_per_warp(opcode);
+  counts.tensor_flops = threads / warp_size * matrix_flops_per_warp(opcode);
+  if (opcode.base() == "wgmma") counts.warpgroup_flops = counts.tensor_flops;
+  counts.flops = threads * flops_per_thread(opcode) + counts.tensor_flops;
 
   if (opcode.is_any({"bar", "barrier"}) && !opcode.has("warp")) counts.barriers = warps;
   if (opcode.base() == "shfl") counts.shuffles = warps;

@@ -49,6 +49,7 @@ void emit_kernel_event(const KernelCounts& kernel) {
                        .registers = kernel.registers,
                        .cards = describe_estimates(kernel),
                        .counts = named(kernel.total, true)};
+  event.counts["stages_in_flight"] = kernel.stages_in_flight;
   for (const LineCounts& line : kernel.lines) event.lines.push_back(describe(line));
   for (const ArrayCounts& array : kernel.arrays)
     event.arrays.push_back({.name = array.name, .counts = named(array.counts)});

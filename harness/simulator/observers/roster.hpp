@@ -7,6 +7,9 @@
 #include "simulator/observers/bad_texture.hpp"
 #include "simulator/observers/divergence.hpp"
 #include "simulator/observers/footprint.hpp"
+#include "simulator/observers/hopper/async_misuse.hpp"
+#include "simulator/observers/hopper/async_races.hpp"
+#include "simulator/observers/hopper/stalled_barriers.hpp"
 #include "simulator/observers/nan_stores.hpp"
 #include "simulator/observers/printer.hpp"
 #include "simulator/observers/race/global_races.hpp"
@@ -30,7 +33,10 @@ class Roster {
         race_reporter_(log),
         read_only_loads_(log),
         shared_aliases_(log),
-        misalignments_(rehearsal_log) {}
+        misalignments_(rehearsal_log),
+        async_misuse_(log),
+        async_races_(log),
+        stalled_barriers_(log) {}
 
   /// For the unoptimised build, to find bugs.
   Observers checking(const KernelInfo& kernel, Footprint& footprint) {
@@ -44,6 +50,8 @@ class Roster {
                           own.push_back(std::make_unique<FootprintRecorder>(footprint));
                           return own;
                         }};
+    if (conduct.is_asynchronous)
+      observers.in_step = {&async_misuse_, &async_races_, &stalled_barriers_};
     if (kernel.from_toolkit) return observers;
     if (conduct.has_read_only_load) observers.in_order.push_back(&read_only_loads_);
     if (conduct.aliases_dynamic_shared) observers.in_step.push_back(&shared_aliases_);
@@ -72,6 +80,7 @@ class Roster {
   ParentHistory take_parent_history() { return parent_races_.take_history(); }
   std::optional<Fault::Kind> take_fatal_fault() { return bad_accesses_.take_fatal(); }
   bool take_printed() { return printer_.take_printed(); }
+  StalledBarriers& stalled_barriers() { return stalled_barriers_; }
 
  private:
   BadAccessDetector bad_accesses_;
@@ -84,6 +93,9 @@ class Roster {
   ReadOnlyLoads read_only_loads_;
   SharedAliases shared_aliases_;
   MisalignmentDetector misalignments_;
+  AsyncMisuseDetector async_misuse_;
+  AsyncRaces async_races_;
+  StalledBarriers stalled_barriers_;
   Printer printer_;
   NanStores nan_stores_;
   Undo undo_;

@@ -9,6 +9,7 @@ namespace kata::sim {
 
 void TrafficCounter::begin_launch(const Launch& launch, const CodeMap& code) {
   code_ = &code;
+  launch_ = &launch;
   kernel_.name = launch.kernel->name;
   kernel_.grid = launch.grid;
   kernel_.block = launch.block;
@@ -22,8 +23,11 @@ void TrafficCounter::on_instruction(const Step& step) {
   if (tally.warps++ == 0) {
     const ptx::Opcode& opcode = *code_->info(step.site).opcode;
     tally.flops_per_thread = flops_per_thread(opcode);
-    tally.is_async_copy = opcode.base() == "cp";
+    tally.is_bulk_copy = opcode.has("bulk");
+    tally.is_async_copy = opcode.base() == "cp" && !tally.is_bulk_copy;
+    tally.is_product = opcode.has("mma_async");
   }
+  if (tally.is_product) tally.overlapped_products += stages_.any_in(step.block);
   if (tally.is_async_copy) copies_.follow(step, code_->info(step.site));
   tally.threads += std::popcount(step.lanes);
   if (tally.flops_per_thread != 0) thread_flops_.add(step, tally.flops_per_thread);
@@ -39,6 +43,8 @@ void TrafficCounter::on_access(const Access& access) {
     count_shared(access, *site);
   else if (access.region->space == Space::constant)
     site->counts.constant_load_bytes += bytes_of(access);
+  else if (sites_[access.step.site].is_bulk_copy)
+    count_bulk(access, *site);
   else
     count_global(access, *site);
 }
@@ -46,7 +52,8 @@ void TrafficCounter::on_access(const Access& access) {
 void TrafficCounter::count_shared(const Access& access, SiteTraffic& site) {
   shared_.count(access, instructions_, *code_, site);
   if (access.phase == Phase::started) copies_.start_copy(access.step);
-  if (access.kind == AccessKind::load && copies_.any_in(access.step.block))
+  if (access.kind == AccessKind::load &&
+      (copies_.any_in(access.step.block) || stages_.any_in(access.step.block)))
     site.counts.overlapped_shared_load_bytes += bytes_of(access);
 }
 
@@ -59,9 +66,26 @@ void TrafficCounter::count_global(const Access& access, SiteTraffic& site) {
   if (access.kind == AccessKind::load) thread_load_bytes_.add(access.step, access.size);
 }
 
+void TrafficCounter::count_bulk(const Access& access, SiteTraffic& site) {
+  if (access.phase != Phase::started) return;  // It reads its tensor map.
+  busy_blocks_.insert(access.step.block);
+  (access.writes() ? site.counts.bulk_store_bytes : site.counts.bulk_load_bytes) += access.size;
+  // It costs what a warp's request for the same bytes would.
+  Access request = access;
+  request.size = request.stride = access.alignment;
+  request.step.lanes = lane_bit(access.size / access.alignment) - 1;
+  global_.count(request, instructions_, site);
+}
+
+void TrafficCounter::on_async(const AsyncEvent& event) {
+  if (const auto* use = std::get_if<BarrierUse>(&event.what))
+    stages_.follow(*launch_, event.step, *use);
+}
+
 void TrafficCounter::end_block(std::uint64_t block) {
   shared_.flush();
   copies_.end_block(block);
+  stages_.end_block(block);
   kernel_.idle_blocks += busy_blocks_.erase(block) == 0;
   thread_load_bytes_.end_block(block);
   thread_flops_.end_block(block);
@@ -86,6 +110,7 @@ void TrafficCounter::end_launch() {
     kernel_.lines.push_back(std::move(line));
   }
   global_.finish(kernel_);
+  kernel_.stages_in_flight = stages_.most();
   kernel_.busiest_thread_global_load_bytes = thread_load_bytes_.most();
   kernel_.busiest_thread_flops = thread_flops_.most();
 }
@@ -112,6 +137,9 @@ void TrafficCounter::share_waits() {
 Counts TrafficCounter::counts_at(Site site) const {
   const SiteTally& tally = sites_[site];
   Counts counts = instruction_work(*code_->info(site).opcode, tally.warps, tally.threads);
+  if (tally.is_product)
+    counts.overlapped_warpgroup_flops =
+        counts.warpgroup_flops / tally.warps * tally.overlapped_products;
   if (const SiteTraffic* traffic = tally.traffic.get()) {
     counts += traffic->counts;
     if (traffic->pieces) counts.issued_instructions *= traffic->pieces->size();

@@ -12,6 +12,7 @@
 #include "simulator/observers/busiest_thread.hpp"
 #include "simulator/observers/copies_in_flight.hpp"
 #include "simulator/observers/global_traffic.hpp"
+#include "simulator/observers/hopper/stages_in_flight.hpp"
 #include "simulator/observers/shared_traffic.hpp"
 #include "simulator/observers/site_traffic.hpp"
 
@@ -28,6 +29,7 @@ class TrafficCounter : public Observer {
   void end_block(std::uint64_t block) override;
   void on_instruction(const Step& step) override;
   void on_access(const Access& access) override;
+  void on_async(const AsyncEvent& event) override;
 
   /// Call it after end_launch().
   KernelCounts take_counts() { return std::move(kernel_); }
@@ -36,23 +38,27 @@ class TrafficCounter : public Observer {
   struct SiteTally {
     std::uint64_t warps = 0, threads = 0;
     std::uint64_t flops_per_thread = 0;
-    bool is_async_copy = false;
+    std::uint64_t overlapped_products = 0;
+    bool is_async_copy = false, is_bulk_copy = false, is_product = false;
     std::unique_ptr<SiteTraffic> traffic;  ///< Null until it accesses memory.
   };
 
   SiteTally& tally_at(Site site);
   void count_shared(const Access& access, SiteTraffic& site);
   void count_global(const Access& access, SiteTraffic& site);
+  void count_bulk(const Access& access, SiteTraffic& site);
   void share_waits();
   [[nodiscard]] Counts counts_at(Site site) const;
 
   const CodeMap* code_ = nullptr;
+  const Launch* launch_ = nullptr;
   KernelCounts kernel_;
   std::uint64_t instructions_ = 0;  ///< So far; it tells one execution of a site from the next.
   std::vector<SiteTally> sites_;
   GlobalTraffic global_;
   SharedTraffic shared_;
   CopiesInFlight copies_;
+  StagesInFlight stages_;
   std::unordered_set<std::uint64_t> busy_blocks_;  ///< Running, and have touched global memory.
   BusiestThread thread_load_bytes_, thread_flops_;
 };

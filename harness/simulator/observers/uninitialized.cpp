@@ -36,6 +36,13 @@ bool UninitializedDetector::is_library_scratch(const Origin& origin, Site use) c
 }
 
 void UninitializedDetector::on_undefined_use(const Step& step, Use use, const Origin& origin) {
+  if (origin.kind == Origin::Kind::product_in_flight) {
+    if (events::Finding* finding = log_.add("race", "sums-in-flight", step.site)) {
+      log_.witness(*finding, "use", step);
+      finding->locations.push_back(log_.locate("product", origin.site));
+    }
+    return;
+  }
   const auto [known, is_new] = is_scratch_.try_emplace({&origin, step.site});
   if (is_new) known->second = is_library_scratch(origin, step.site);
   if (known->second) return;

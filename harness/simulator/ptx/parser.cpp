@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <bit>
+#include <charconv>
 #include <cstdlib>
 
 #include "simulator/ptx/lexer.hpp"
@@ -35,6 +36,13 @@ std::optional<Linkage> find_linkage(std::string_view directive) {
 /// Of two with one name the stronger stays, and else the first.
 int strength(Linkage linkage) {
   return linkage == Linkage::external ? 0 : linkage == Linkage::weak ? 1 : 2;
+}
+
+/// Zero unless the text begins as "sm_90a" does.
+int capability_named(std::string_view text) {
+  int capability = 0;
+  if (text.starts_with("sm_")) std::from_chars(&text[2] + 1, text.data() + text.size(), capability);
+  return capability;
 }
 
 class Parser {
@@ -80,8 +88,11 @@ class Parser {
     } else if (directive == ".address_size") {
       lexer_.take(Kind::number);
     } else if (directive == ".target") {
-      do module_.is_debug |= lexer_.take() == "debug";
-      while (lexer_.accept(","));
+      do {
+        const std::string_view word = lexer_.take();
+        module_.is_debug |= word == "debug";
+        module_.capability = std::max(module_.capability, capability_named(word));
+      } while (lexer_.accept(","));
     } else if (directive == ".file") {
       const std::uint32_t index = parse_file_number();
       module_.files[index] = lexer_.take_string();
@@ -192,6 +203,15 @@ class Parser {
     return parameters;
   }
 
+  std::array<std::uint32_t, 3> parse_sides() {
+    std::array<std::uint32_t, 3> sides{1, 1, 1};
+    for (std::uint32_t& side : sides) {
+      side = lexer_.take_integer();
+      if (!lexer_.accept(",")) break;
+    }
+    return sides;
+  }
+
   void parse_function(bool is_kernel, Linkage linkage) {
     Function function;
     function.is_kernel = is_kernel;
@@ -203,10 +223,12 @@ class Parser {
     while (!lexer_.at("{") && !lexer_.at(";")) {
       const std::string_view directive = lexer_.take();
       if (directive == ".pragma") lexer_.skip_past(";");
+      function.needs_cluster |= directive == ".explicitcluster";
+      if (directive == ".maxclusterrank") function.max_cluster_blocks = lexer_.take_integer();
+      if (directive == ".reqnctapercluster") function.cluster = parse_sides();
       if (directive != ".maxntid" && directive != ".reqntid") continue;
-      function.max_threads = 1;
-      do function.max_threads *= lexer_.take_integer();
-      while (lexer_.accept(","));
+      const auto [x, y, z] = parse_sides();
+      function.max_threads = x * y * z;
     }
     function.has_body = lexer_.take() == "{";
     if (function.has_body) parse_body(function);
@@ -374,6 +396,12 @@ std::uint64_t literal_bits(const Operand& literal, const Type& type) {
                            : static_cast<double>(static_cast<std::int64_t>(literal.value));
   return type.bits == 32 ? std::bit_cast<std::uint32_t>(static_cast<float>(value))
                          : std::bit_cast<std::uint64_t>(value);
+}
+
+int capability_of(std::string_view text) {
+  constexpr std::string_view directive = "\n.target ";
+  const std::size_t found = text.find(directive);
+  return found == text.npos ? 0 : capability_named(text.substr(found + directive.size()));
 }
 
 Module parse(std::string text) {

@@ -2,6 +2,7 @@
 /// A PTX module as it is written. Names are views into its text.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -82,6 +83,9 @@ struct Function {
   bool is_kernel = false, has_body = false;
   Linkage linkage = Linkage::internal;
   std::uint32_t max_threads = 0;
+  std::array<std::uint32_t, 3> cluster{};
+  bool needs_cluster = false;
+  std::uint32_t max_cluster_blocks = 0;
   std::vector<Variable> parameters, returns;
   std::vector<Scope> scopes;
   std::vector<Statement> statements;
@@ -96,6 +100,7 @@ struct Unit {
 struct Module {
   std::unique_ptr<const std::string> text;
   bool is_debug = false;  ///< Built with -G.
+  int capability = 0;     ///< The highest of its units' targets: 90 for `sm_90a`.
   std::vector<Variable> variables;
   std::unordered_map<std::string_view, Function> functions;
   std::unordered_map<std::string, Opcode> opcodes;
@@ -106,5 +111,8 @@ struct Module {
 
 /// Throws SyntaxError.
 Module parse(std::string text);
+
+/// As Module::capability, of the first unit and without parsing it. Zero if it names no target.
+int capability_of(std::string_view text);
 
 }  // namespace kata::sim::ptx

@@ -60,6 +60,12 @@ std::string_view embedded_ptx(const void* wrapper) {
   return {};
 }
 
+std::string take_in_ptx(const void* wrapper) {
+  const std::string_view text = embedded_ptx(wrapper);
+  raise_target(ptx::capability_of(text));
+  return std::string(text);
+}
+
 std::string linked_ptx(const std::vector<std::string>& units) try {
   if (std::ranges::any_of(units, &std::string::empty))
     unsupported("device code that holds no uncompressed PTX");
@@ -112,15 +118,20 @@ cudaFuncAttributes Kernel::attributes() const {
   found.localSizeBytes = info().local_bytes;
   found.maxThreadsPerBlock = max_threads();
   found.numRegs = registers();
-  found.ptxVersion = found.binaryVersion = target().capability;
+  found.ptxVersion = found.binaryVersion = info().capability;
+  const Dim3& cluster = volume(info().cluster) > 0 ? info().cluster : required_cluster;
+  found.requiredClusterWidth = cluster[0];
+  found.requiredClusterHeight = cluster[1];
+  found.requiredClusterDepth = cluster[2];
+  found.clusterDimMustBeSet = info().needs_cluster || needs_cluster;
+  found.nonPortableClusterSizeAllowed = allows_large_clusters;
   found.maxDynamicSharedSizeBytes = max_dynamic_shared();
   found.preferredShmemCarveout = shared_carveout;
   return found;
 }
 
 Binary& add_binary(const void* fatbin_wrapper) {
-  return global<Program>().binaries.emplace_back(
-      Binary{{std::string(embedded_ptx(fatbin_wrapper))}});
+  return global<Program>().binaries.emplace_back(Binary{{take_in_ptx(fatbin_wrapper)}});
 }
 
 Binary& add_relocatable(const void* fatbin_wrapper) {
@@ -130,7 +141,7 @@ Binary& add_relocatable(const void* fatbin_wrapper) {
   if (binary == nullptr) binary = &global<Program>().binaries.emplace_back();
   if (std::ranges::any_of(binary->modules, std::identity()))
     unsupported("a use of linked device code before main, while files are still to be registered");
-  binary->units.emplace_back(embedded_ptx(fatbin_wrapper));
+  binary->units.push_back(take_in_ptx(fatbin_wrapper));
   return *binary;
 }
 

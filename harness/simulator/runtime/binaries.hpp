@@ -31,6 +31,8 @@ struct Kernel {
   /// What cudaFuncSetAttribute has set on each device.
   std::array<std::optional<std::size_t>, max_devices> dynamic_shared_limit{};
   int shared_carveout = -1;
+  Dim3 required_cluster{};
+  bool needs_cluster = false, allows_large_clusters = false;
 
   /// These hold for the current device.
   [[nodiscard]] const KernelInfo& info() const;

@@ -26,7 +26,8 @@ void check_window(const cudaAccessPolicyWindow& window) {
 }
 
 void check_is_hint(cudaLaunchAttributeID id) {
-  if (id == cudaLaunchAttributeClusterDimension) unsupported("thread block clusters");
+  if (id == cudaLaunchAttributeClusterDimension)
+    unsupported("a cluster size as an attribute of a graph's node");
   check_argument(is_hint(id), "attr", id);
 }
 

@@ -12,6 +12,7 @@ Work kernel_node_work(const void* stub, const LaunchShape& shape, void** argumen
   call->parameters = {const_cast<void*>(stub), shape.grid, shape.block,
                       static_cast<unsigned>(shape.dynamic_shared_bytes), call->pointers.data()};
   call->cooperative = shape.cooperative;
+  call->cluster = shape.cluster;
   work.parameters = call;
   return work;
 }

@@ -12,6 +12,7 @@ namespace kata::sim::runtime {
 struct KernelCall {
   cudaKernelNodeParams parameters{};  ///< They point at `pointers`, and those at `arguments`.
   bool cooperative = false;
+  Dim3 cluster{};
   std::vector<std::vector<std::byte>> arguments;
   std::vector<void*> pointers;
 };

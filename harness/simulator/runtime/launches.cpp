@@ -4,10 +4,12 @@
 #include <utility>
 
 #include "simulator/card/target.hpp"
+#include "simulator/machine/hopper/shared_addresses.hpp"
 #include "simulator/model/occupancy.hpp"
 #include "simulator/runtime/activity.hpp"
 #include "simulator/runtime/allowance.hpp"
 #include "simulator/runtime/clocks.hpp"
+#include "simulator/runtime/clusters.hpp"
 #include "simulator/runtime/devices.hpp"
 #include "simulator/runtime/grid_runtime.hpp"
 #include "simulator/runtime/host_pages.hpp"
@@ -65,7 +67,8 @@ void check_shape(const Kernel& kernel, const LaunchShape& shape) {
         .with("registers", kernel.registers())
         .refuse(cudaErrorLaunchOutOfResources);
   }
-  if (info.static_shared_bytes > target().shared_per_block) {
+  // The target `sm_90a` lifts this limit, and ptxas holds a kernel to the card's own.
+  if (info.static_shared_bytes > target().shared_per_block && info.capability < 90) {
     invalid("static-shared", info.static_shared_bytes, target().shared_per_block)
         .refuse(cudaErrorInvalidValue);
   }
@@ -154,6 +157,11 @@ Work kernel_work(const Kernel& kernel, const LaunchShape& shape, void** argument
   launch.dynamic_shared_bytes = shape.dynamic_shared_bytes;
   launch.registers = kernel.registers();
   launch.cooperative = shape.cooperative;
+  if (const std::optional<Dim3> cluster = cluster_of(kernel, shape)) {
+    launch.has_clusters = true;
+    // Code for an older card cannot tell that it runs in clusters.
+    if (has_real_shared_addresses(launch.kernel->capability)) launch.cluster = *cluster;
+  }
   launch.device = this_thread().device;
   for (const std::size_t size : launch.kernel->parameter_sizes) {
     const std::byte* value = &required(static_cast<const std::byte*>(required(arguments++)));

@@ -11,6 +11,7 @@ struct LaunchShape {
   dim3 grid, block;
   std::size_t dynamic_shared_bytes = 0;
   bool cooperative = false;
+  Dim3 cluster{};  ///< Zeros unless the launch asks for one.
 };
 
 /// Copies the arguments. A shape that the card would refuse is reported.

@@ -128,7 +128,7 @@ int main() {
             ("compile-error", "nvcc", [2]),
         ),
         (
-            '__global__ void k() {\n  asm("barrier.cluster.arrive;");\n}',
+            '__global__ void k() {\n  asm("tcgen05.fence::before_thread_sync;");\n}',
             2,
             ("unsupported", "architecture", [3]),
         ),

@@ -6,6 +6,8 @@
 #include <string_view>
 
 #include "simulator/machine/address_layout.hpp"
+#include "simulator/machine/hopper/cluster.hpp"
+#include "simulator/machine/hopper/shared_addresses.hpp"
 #include "simulator/machine/synchronization.hpp"
 
 namespace kata::sim {
@@ -34,7 +36,11 @@ bool is_ready(const Path& path) { return path.wait == Wait::none || path.wait ==
 
 }  // namespace
 
-BlockRunner::BlockRunner(Run& run) : execution(run), warp_order_(run.thread_coordinates.size()) {
+BlockRunner::BlockRunner(Run& run, std::shared_ptr<Cluster> cluster)
+    : execution(run), warp_order_(run.thread_coordinates.size()) {
+  execution.block.rank = cluster->blocks.size();
+  cluster->blocks.push_back(&execution.block);
+  execution.block.cluster = std::move(cluster);
   build();
 }
 
@@ -57,7 +63,7 @@ void BlockRunner::build() {
         .name = array.name,
         .space = Space::shared,
         .kind = is_dynamic ? Region::Kind::dynamic_shared : Region::Kind::variable,
-        .address = layout::shared_base + layout::shared_address(array.window),
+        .address = place_shared_array(run, array, block.rank),
         .size = size,
         .data = &block.shared_data[array.offset],
         .states = &block.shared_states.emplace_back(size),
@@ -94,7 +100,7 @@ void BlockRunner::start(std::uint64_t index) {
   for (const Region& array : block.shared) {
     // Cooperative groups clear their barriers there a bit at a time, whatever the other bits hold.
     const bool is_scratch =
-        array.address == layout::shared_base + layout::shared_address(layout::reserved_window);
+        run.kernel.shared_arrays[&array - block.shared.data()].window == layout::reserved_window;
     array.states->fill(0, array.size, is_scratch ? byte_defined : byte_never_written);
   }
   is_running_ = true;
@@ -111,6 +117,8 @@ void BlockRunner::start(std::uint64_t index) {
     warp.paths.assign(1, {{run.entry, 1}, warp.present});
     warp.polls = {};
     warp.in_flight.clear();
+    warp.at_cluster_barrier = 0;
+    warp.products = {};
     execution.warp = &warp;
     execution.enter(run.entry, warp.present);
   }

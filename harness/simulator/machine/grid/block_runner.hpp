@@ -21,13 +21,16 @@ class BlockRunner {
     bool spun = false;
   };
 
-  explicit BlockRunner(Run& run);
+  /// It runs the blocks of the next rank in the cluster.
+  BlockRunner(Run& run, std::shared_ptr<Cluster> cluster);
 
   /// About what it needs for one of the launch's blocks.
   static std::size_t bytes_for(const Run& run);
 
   [[nodiscard]] bool is_busy() const { return is_running_ || next_ < queue_.size(); }
   void enqueue(std::uint64_t block);
+  /// At once, so that the other blocks of its cluster find it there.
+  void start(std::uint64_t index);
   /// Runs until it has no block left, has used up the instructions or its journal, or must wait.
   void run_slice(std::uint64_t instructions);
   [[nodiscard]] bool wants_floor() const;
@@ -50,7 +53,6 @@ class BlockRunner {
 
  private:
   void build();
-  void start(std::uint64_t index);
   /// Gives each warp a turn. Returns false if the slice ended first.
   bool run_pass(std::uint64_t until);
   /// Opens a barrier or ends the block, if it is time. Returns whether the slice can go on.

@@ -5,6 +5,7 @@
 
 #include "simulator/card/target.hpp"
 #include "simulator/machine/grid/workers.hpp"
+#include "simulator/machine/hopper/cluster.hpp"
 
 namespace kata::sim {
 namespace {
@@ -19,6 +20,9 @@ constexpr std::uint64_t longest_round = 8'000'000, shortest_slice = 4'000, longe
                         filled_slice = 30'000;
 /// With less work in a round, waking the other cores takes longer than doing it.
 constexpr std::uint64_t worth_sharing = 30'000;
+/// Rounds in which threads only wait at barriers that nothing changes, until they are deadlocked.
+/// Such a wait may count its tries, or give up after a time: this is some 0.2 s on its clock.
+constexpr int longest_wait = 4'000;
 
 /// As many as the card holds at once; a kernel that needs more there hangs there too.
 std::uint64_t most_resident_blocks(const Run& run) {
@@ -29,14 +33,17 @@ std::uint64_t most_resident_blocks(const Run& run) {
                   multiprocessors * card.residency.warps / run.thread_coordinates.size());
 }
 
+/// The blocks of a cluster reach into each other, so they too take turns on one core.
+bool is_serial(const Run& run) {
+  return !run.observers.in_step.empty() || volume(run.launch.cluster) > 1;
+}
+
 std::size_t affordable(const Run& run, std::size_t runners) {
   return std::clamp<std::size_t>(runners_bytes / BlockRunner::bytes_for(run), 2, runners);
 }
 
 /// Whether the launch's blocks interleave and start out of order.
-bool overlaps_talk(const Run& run) {
-  return run.kernel.info.conduct.talks && run.observers.in_step.empty();
-}
+bool overlaps_talk(const Run& run) { return run.kernel.info.conduct.talks && !is_serial(run); }
 
 }  // namespace
 
@@ -59,7 +66,29 @@ std::uint64_t Rounds::blocks_for_a_slice() const {
   return std::max<std::uint64_t>(1, std::min(by_work, by_events));
 }
 
+void Rounds::hand_out_clusters() {
+  const Launch& launch = run_.launch;
+  const std::size_t size = volume(launch.cluster);
+  for (std::size_t first = 0; first < width_ && has_more_blocks_; first += size) {
+    if (first == runners_.size())
+      for (const auto cluster = std::make_shared<Cluster>(); cluster->blocks.size() < size;)
+        runners_.push_back(std::make_unique<BlockRunner>(run_, cluster));
+    const std::span team(&runners_[first], size);
+    if (std::ranges::any_of(team, &BlockRunner::is_busy)) continue;
+    std::optional<std::uint64_t> leader = next_block_();
+    while (leader && leader_of(launch, *leader) != *leader) leader = next_block_();
+    has_more_blocks_ = leader.has_value();
+    for (std::uint32_t rank = 0; leader && rank < size; ++rank)
+      team[rank]->start(block_of_rank(launch, *leader, rank));
+  }
+  busy_.clear();
+  for (const auto& runner : runners_)
+    if (runner->is_busy()) busy_.push_back(runner.get());
+  if (run_.options.schedule != 0) std::ranges::shuffle(busy_, random_);
+}
+
 void Rounds::hand_out_blocks() {
+  if (volume(run_.launch.cluster) > 1) return hand_out_clusters();
   const std::uint64_t each = blocks_for_a_slice();
   busy_.clear();
   for (std::size_t index = 0; index < width_; ++index) {
@@ -68,7 +97,8 @@ void Rounds::hand_out_blocks() {
       const std::optional<std::uint64_t> block = next_block_();
       has_more_blocks_ = block.has_value();
       if (!block) break;
-      if (index == runners_.size()) runners_.push_back(std::make_unique<BlockRunner>(run_));
+      if (index == runners_.size())
+        runners_.push_back(std::make_unique<BlockRunner>(run_, std::make_shared<Cluster>()));
       runners_[index]->enqueue(*block);
     }
     if (index >= runners_.size()) break;
@@ -86,15 +116,15 @@ void Rounds::catch_up() {
 }
 
 void Rounds::run_slices() {
-  const bool is_serial = !run_.observers.in_step.empty();
-  const bool has_floor = (is_serial || busy_.size() == 1) && talk_ == Talk::allowed;
+  const bool has_floor = volume(run_.launch.cluster) > 1 ||
+                         ((is_serial(run_) || busy_.size() == 1) && talk_ == Talk::allowed);
   // The first round only finds out how long a block is.
   const std::uint64_t slice =
       rounds_ == 0 ? filled_slice
                    : std::clamp(longest_round / busy_.size(), shortest_slice, longest_slice);
   const bool is_shared =
-      !is_serial && (last_round_work_ >= worth_sharing ||
-                     (rounds_ == 1 && last_round_work_ * busy_.size() >= worth_sharing));
+      !is_serial(run_) && (last_round_work_ >= worth_sharing ||
+                           (rounds_ == 1 && last_round_work_ * busy_.size() >= worth_sharing));
   // A block that has the floor changes things that the observers read.
   if (has_floor) catch_up();
   std::exception_ptr failure;
@@ -152,11 +182,14 @@ bool Rounds::widen() {
 
 void Rounds::take_stock() {
   bool advanced = false, spun = false, changed = false;
+  std::uint64_t polls = 0, barrier_polls = 0;
   for (BlockRunner* runner : busy_) {
     const BlockRunner::Activity activity = std::exchange(runner->activity, {});
     finished_ += activity.finished;
     advanced |= activity.advanced;
     spun |= activity.spun;
+    polls += std::exchange(runner->execution.polls, 0);
+    barrier_polls += std::exchange(runner->execution.barrier_polls, 0);
     changed |= std::exchange(runner->execution.changed_global_memory, false);
   }
   const std::uint64_t before = std::exchange(executed_, 0);
@@ -168,6 +201,14 @@ void Rounds::take_stock() {
       throw Halt(Halt::Reason::endless_loop, threads());
   } else if (changed) {
     for (BlockRunner* runner : busy_) runner->forget_states();
+  }
+  // No block that has yet to start can help those that wait at their own barriers.
+  const bool only_waits = !advanced && !changed && barrier_polls > 0 && barrier_polls == polls;
+  waiting_rounds_ = only_waits ? waiting_rounds_ + 1 : 0;
+  if (only_waits) {
+    if (waiting_rounds_ < longest_wait && !std::ranges::all_of(busy_, &BlockRunner::is_stuck))
+      return;
+    throw Halt(Halt::Reason::deadlock, threads());
   }
   // Blocks that spin may be waiting for one that has not started.
   idle_rounds_ = advanced || changed ? 0 : idle_rounds_ + spun;
@@ -185,7 +226,7 @@ bool Rounds::run_round() {
     if (runner->halt) throw Halt(*runner->halt);
   give_floor();
   take_stock();
-  if (rounds_++ == 0 && !overlaps_talk(run_) && run_.observers.in_step.empty())
+  if (rounds_++ == 0 && !overlaps_talk(run_) && !is_serial(run_))
     width_ = affordable(run_, talk_ == Talk::allowed ? usual_runners : sampling_runners);
   return true;
 }

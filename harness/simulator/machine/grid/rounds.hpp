@@ -47,6 +47,7 @@ class Rounds {
  private:
   [[nodiscard]] std::uint64_t blocks_for_a_slice() const;
   void hand_out_blocks();
+  void hand_out_clusters();
   void run_slices();
   void commit();
   void give_floor();
@@ -63,7 +64,7 @@ class Rounds {
   std::mt19937_64 random_;
   std::uint64_t executed_ = 0, finished_ = 0, events_ = 0, rounds_ = 0;
   std::uint64_t last_round_work_ = 0;
-  int idle_rounds_ = 0;
+  int idle_rounds_ = 0, waiting_rounds_ = 0;
   bool has_more_blocks_ = true, has_cut_a_block_ = false;
 };
 

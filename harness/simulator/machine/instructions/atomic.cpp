@@ -102,26 +102,29 @@ void atomic(Execution& execution, const Instruction& instruction) {
   copy_register(execution, execution.target(instruction.results[0]), old);
 }
 
-Update take_update(Decoder& decoder, const ptx::Type& type) {
+}  // namespace
+
+Update update_named(std::string_view name, const ptx::Type& type) {
   using enum Update::Kind;
-  if (decoder.take("exch")) return {exchange};
-  if (decoder.take("cas")) return {swap_if_equal};
-  if (decoder.take("inc")) return {increment};
-  if (decoder.take("dec")) return {decrement};
-  decoder.take("noftz");
-  for (const std::string name : {"add", "min", "max", "and", "or", "xor"}) {
-    if (!decoder.take(name)) continue;
-    const Update::Kind kind = name != "add"                            ? other
-                              : type.kind != ptx::Type::Kind::floating ? add
-                              : type.name == "f32"                     ? add_float
-                              : type.name == "f64"                     ? add_double
-                                                                       : other;
-    return {kind, make_compute(ptx::Opcode(name + '.' + std::string(type.name)), 1, 2).arithmetic};
-  }
-  decoder.refuse();
+  if (name == "exch") return {exchange};
+  if (name == "cas") return {swap_if_equal};
+  if (name == "inc") return {increment};
+  if (name == "dec") return {decrement};
+  const Update::Kind kind = name != "add"                            ? other
+                            : type.kind != ptx::Type::Kind::floating ? add
+                            : type.name == "f32"                     ? add_float
+                            : type.name == "f64"                     ? add_double
+                                                                     : other;
+  const ptx::Opcode opcode(std::string(name) + '.' + std::string(type.name));
+  return {kind, make_compute(opcode, 1, 2).arithmetic};
 }
 
-}  // namespace
+Update take_update(Decoder& decoder, const ptx::Type& type) {
+  decoder.take("noftz");
+  for (const char* name : {"exch", "cas", "inc", "dec", "add", "min", "max", "and", "or", "xor"})
+    if (decoder.take(name)) return update_named(name, type);
+  decoder.refuse();
+}
 
 bool decode_atomic(Decoder& decoder) {
   if (!decoder.opcode().is_any({"atom", "red"})) return false;
@@ -139,10 +142,19 @@ bool decode_atomic(Decoder& decoder) {
   ordering.compare_and_swap = update.kind == Update::Kind::swap_if_equal;
   instruction.effects = {.writes_at_address = true,
                          .orders = ordering.releases ? reach_of(ordering) : Distance::none};
-  for (std::size_t i = 1; i <= (ordering.compare_and_swap ? 2 : 1); ++i)
-    instruction.sources.push_back(decoder.source(decoder.operand(address + i), type));
-  if (address == 1) instruction.results = {decoder.result(decoder.operand(0))};
-  decoder.emit(std::move(instruction));
+  // Each element of a vector is an atomic of its own.
+  const std::vector<Slot> operands = decoder.sources(decoder.operand(address + 1), type);
+  const auto results = address == 1 ? decoder.results(decoder.operand(0)) : std::vector<Slot>();
+  if (operands.size() > 1 && !decoder.take("v" + std::to_string(operands.size()))) decoder.refuse();
+  for (std::size_t element = 0; element < operands.size(); ++element) {
+    Instruction single = instruction;
+    single.memory.offset += std::int64_t(element) * type.bytes();
+    single.sources.push_back(operands[element]);
+    if (ordering.compare_and_swap)
+      single.sources.push_back(decoder.source(decoder.operand(address + 2), type));
+    if (element < results.size()) single.results = {results[element]};
+    decoder.emit(std::move(single));
+  }
   return true;
 }
 

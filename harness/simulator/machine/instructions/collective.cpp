@@ -22,6 +22,7 @@ enum Kind : std::uint8_t {
   match_any,
   match_all,
   reduction,
+  election,
   warp_barrier,
 };
 
@@ -76,6 +77,7 @@ Outcome poll_members(Execution& execution, const Instruction& instruction, const
   const LaneMask members = (meeting.masks[lane] | lane_bit(lane)) & meeting.present;
   const Values& values = meeting.values;
   const auto& [kind, bytes, combination] = instruction.as<Collective>();
+  if (kind == election) return {std::uint64_t(first_lane(members)), lane == first_lane(members)};
   Outcome outcome;
   if (const LaneMask undefined = meeting.values.undefined & members)
     outcome.taint =
@@ -129,7 +131,7 @@ void deliver(Execution& execution, const Instruction& instruction, const Meeting
     }
     if (kind <= shuffle_index)
       outcome = shuffle(execution, kind, meeting, lane);
-    else if (!same_group || kind == match_any)
+    else if (!same_group || kind == match_any || kind == election)
       outcome = poll_members(execution, instruction, meeting, lane);
     for (std::size_t i = 0; i < instruction.results.size(); ++i) {
       Register& result = execution.target(instruction.results[i]);
@@ -247,10 +249,11 @@ std::optional<Kind> take_kind(Decoder& decoder) {
       {"vote", "all", vote_all},           {"vote", "any", vote_any},
       {"vote", "uni", vote_uniform},       {"vote", "ballot", ballot},
       {"match", "any", match_any},         {"match", "all", match_all},
-      {"redux", "sync", reduction},        {"bar", "warp", warp_barrier}};
+      {"redux", "sync", reduction},        {"bar", "warp", warp_barrier},
+      {"elect", "sync", election}};
   for (const auto& [base, modifier, kind] : kinds)
     if (decoder.opcode().base() == base && decoder.take(modifier)) {
-      if (kind != reduction && !decoder.take("sync")) decoder.refuse();
+      if (modifier != "sync" && !decoder.take("sync")) decoder.refuse();
       return kind;
     }
   return std::nullopt;
@@ -308,6 +311,7 @@ bool decode_collective(Decoder& decoder) {
   const std::optional<Kind> kind = take_kind(decoder);
   if (!kind) return false;
   const std::size_t operands = kind == warp_barrier     ? 1
+                               : kind == election       ? 2
                                : *kind <= shuffle_index ? 1 + shuffle_sources
                                                         : 3;
   Instruction instruction{.execute = collective, .effects = {.self_contained = true}};
@@ -316,7 +320,7 @@ bool decode_collective(Decoder& decoder) {
     instruction.sources.push_back(decoder.source(decoder.operand(i)));
   if (kind != warp_barrier) {
     instruction.results = decoder.results(decoder.operand(0));
-    detail.bytes = decoder.type().bytes();
+    if (kind != election) detail.bytes = decoder.type().bytes();
   }
   if (kind == reduction) {
     const std::initializer_list<std::string_view> names{"add", "min", "max", "and", "or", "xor"};

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "simulator/machine/decoder.hpp"
+#include "simulator/machine/update.hpp"
 
 namespace kata::sim {
 
@@ -15,24 +16,33 @@ bool decode_async_copy(Decoder& decoder);
 bool decode_atomic(Decoder& decoder);
 bool decode_barrier(Decoder& decoder);
 bool decode_branch(Decoder& decoder);
+bool decode_bulk_copy(Decoder& decoder);
 bool decode_call(Decoder& decoder);
+bool decode_cluster(Decoder& decoder);
 bool decode_collective(Decoder& decoder);
 bool decode_compute(Decoder& decoder);
 bool decode_fence(Decoder& decoder);
 bool decode_load_store(Decoder& decoder);
 bool decode_memory_barrier(Decoder& decoder);
 bool decode_move(Decoder& decoder);
+bool decode_packed(Decoder& decoder);
 bool decode_stack(Decoder& decoder);
 bool decode_surface(Decoder& decoder);
 bool decode_tensor(Decoder& decoder);
+bool decode_tensor_map_edit(Decoder& decoder);
 bool decode_texture_lookup(Decoder& decoder);
 bool decode_texture_query(Decoder& decoder);
+bool decode_warpgroup(Decoder& decoder);
 
 // What the families, the decoder and the passes share.
 
 /// An arithmetic instruction, without its operands. Throws Unsupported.
 Instruction make_compute(const ptx::Opcode& opcode, int results, int sources);
 Instruction make_compute(const Arithmetic& arithmetic, const Computation& computation = {});
+/// What an atomic or a reduction does, by the modifier that names it.
+Update take_update(Decoder& decoder, const ptx::Type& type);
+/// Likewise, by such a name as "add".
+Update update_named(std::string_view name, const ptx::Type& type);
 Instruction make_move(Slot result, Slot source, bool is_wide = true);
 /// Copies its source, cut to `type` and extended again to a register of `bits`.
 Instruction make_move(Slot result, Slot source, const ptx::Type& type, int bits);

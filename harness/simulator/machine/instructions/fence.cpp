@@ -1,6 +1,7 @@
 // Fences, and the hints that change no result.
 
 #include "simulator/machine/execution.hpp"
+#include "simulator/machine/hopper/events.hpp"
 #include "simulator/machine/instructions/families.hpp"
 
 namespace kata::sim {
@@ -11,10 +12,26 @@ void fence(Execution& execution, const Instruction& instruction) {
   execution.tell(&Observer::on_fence, execution.step(), block_scope);
 }
 
+void fence_proxies(Execution& execution, const Instruction& /*instruction*/) {
+  tell_async(execution, execution.lanes, ProxyFence{});
+}
+
+Instruction decode_proxy_fence(Decoder& decoder) {
+  if (decoder.take("async")) {
+    const Space space = decoder.take_space();
+    return {.execute = space == Space::global ? do_nothing : fence_proxies};
+  }
+  // These order accesses to one byte through two addresses, or to a tensor map, of which the
+  // simulator keeps no second copy.
+  if (!decoder.take_one_of({"alias", "tensormap::generic", "async::generic"})) decoder.refuse();
+  decoder.take_ordering();
+  return {.execute = decoder.opcode().has("async::generic") ? fence_proxies : do_nothing};
+}
+
 Instruction decode_barrier_in_memory(Decoder& decoder) {
-  // It orders one thread's accesses through two addresses of one byte, and nothing between threads.
-  if (decoder.take("proxy") && decoder.take("alias")) return {.execute = do_nothing};
-  if (decoder.opcode().has("proxy")) decoder.refuse();
+  decoder.take_one_of(
+      {"mbarrier_init", "sync_restrict::shared::cta", "sync_restrict::shared::cluster"});
+  if (decoder.take("proxy")) return decode_proxy_fence(decoder);
   decoder.take(decoder.opcode().base() == "membar" ? "gl" : "sc");
   const Ordering ordering = decoder.take_ordering();
   // Every atomic and volatile read acquires here already, and this fence releases nothing.
@@ -32,13 +49,19 @@ bool decode_fence(Decoder& decoder) {
   }
   if (opcode.is_any({"prefetch", "prefetchu", "applypriority"})) {
     decoder.take_space();
-    decoder.take_one_of({"L1", "L2"});
+    decoder.take_one_of({"L1", "L2", "tensormap"});
     decoder.take_cache_hints();
   } else if (opcode.base() == "createpolicy") {
     decoder.take_one_of({"fractional", "range", "cvt"});
     decoder.take_one_of({"global", "L2"});
     decoder.take_cache_hints();  // The first priority,
     decoder.take_cache_hints();  // and the second.
+  } else if (opcode.base() == "griddepcontrol") {
+    decoder.take_one_of({"launch_dependents", "wait"});  // A launch starts when the last has ended.
+  } else if (opcode.base() == "setmaxnreg") {
+    decoder.take_one_of({"inc", "dec"});
+    decoder.take("sync");
+    decoder.take("aligned");
   } else if (opcode.base() == "pmevent") {
     decoder.take("mask");
   } else if (opcode.base() != "nanosleep") {

@@ -1,6 +1,7 @@
 // mov, with its packing forms, and the conversions between address spaces.
 #include "simulator/machine/address_layout.hpp"
 #include "simulator/machine/definedness.hpp"
+#include "simulator/machine/hopper/shared_addresses.hpp"
 #include "simulator/machine/instructions/families.hpp"
 
 namespace kata::sim {
@@ -64,9 +65,12 @@ Space space_of(Execution& execution, std::uint64_t address) {
 
 void test_space(Execution& execution, const Instruction& instruction) {
   LaneValues values{};
-  for (const int lane : Lanes(execution.lanes))
-    values[lane] =
-        space_of(execution, execution[instruction.sources[0]][lane]) == instruction.as<Space>();
+  const bool takes_remote = instruction.opcode->has("shared::cluster");
+  for (const int lane : Lanes(execution.lanes)) {
+    const std::uint64_t address = execution[instruction.sources[0]][lane];
+    values[lane] = space_of(execution, address) == instruction.as<Space>() &&
+                   (takes_remote || !is_remote(execution, address));
+  }
   execution.write(instruction.results[0], values);
 }
 

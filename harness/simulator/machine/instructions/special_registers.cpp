@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "simulator/card/target.hpp"
-#include "simulator/machine/address_layout.hpp"
 #include "simulator/machine/execution.hpp"
 #include "simulator/machine/instructions/families.hpp"
 
@@ -43,8 +42,22 @@ constexpr Special specials[] = {
     {"%total_smem_size", [](In e, int, int) -> Value { return e.block.shared_data.size() - 1; }},
     {"%envreg1", [](In e, int, int) -> Value { return e.run.grid_workspace >> 32; }},
     {"%envreg2", [](In e, int, int) -> Value { return e.run.grid_workspace & UINT32_MAX; }},
-    {"%reserved_smem_offset_1",
-     [](In, int, int) -> Value { return layout::shared_address(layout::reserved_window); }},
+    {"%is_explicit_cluster", [](In e, int, int) -> Value { return e.run.launch.has_clusters; }},
+    {"%cluster_ctarank", [](In e, int, int) -> Value { return e.block.rank; }},
+    {"%cluster_nctarank", [](In e, int, int) -> Value { return volume(e.run.launch.cluster); }},
+    {"%cluster_nctaid", [](In e, int, int axis) -> Value { return e.run.launch.cluster[axis]; }},
+    {"%cluster_ctaid",
+     [](In e, int, int axis) -> Value {
+       return e.block.coordinates[axis] % e.run.launch.cluster[axis];
+     }},
+    {"%clusterid",
+     [](In e, int, int axis) -> Value {
+       return e.block.coordinates[axis] / e.run.launch.cluster[axis];
+     }},
+    {"%nclusterid",
+     [](In e, int, int axis) -> Value {
+       return e.run.launch.grid[axis] / e.run.launch.cluster[axis];
+     }},
     // The rest differ from lane to lane.
     {"%laneid", [](In, int lane, int) -> Value { return lane; }},
     {"%lanemask_eq", [](In, int lane, int) -> Value { return lane_bit(lane); }},

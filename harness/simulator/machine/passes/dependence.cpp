@@ -118,7 +118,7 @@ std::optional<std::vector<bool>> find_steering(const Body& body) {
   for (bool changed = true; std::exchange(changed, false);) {
     for (std::uint32_t pc = body.code.size(); pc-- > 0;) {
       const Instruction& instruction = body.code[pc];
-      if (instruction.role == Role::call) return std::nullopt;
+      if (instruction.role == Role::call || instruction.effects.asynchronous) return std::nullopt;
       if (!is_in_loop[pc]) continue;
       const bool gives_steering =
           std::ranges::any_of(instruction.results, [&](Slot slot) { return steers[slot.index]; });

@@ -29,6 +29,8 @@ constexpr NamedElement elements[] = {{"f16", f16},
                                      {"tf32", {32, FloatFormat::tf32}},
                                      {"f32", {32, FloatFormat::f32}},
                                      {"f64", {64, FloatFormat::f64}},
+                                     {"e4m3", {8, {}, false, ByteFloat::e4m3}},
+                                     {"e5m2", {8, {}, false, ByteFloat::e5m2}},
                                      {"s32", {32, {}, true}},
                                      {"s8", {8, {}, true}},
                                      {"u8", {8}},
@@ -67,6 +69,16 @@ bool fits(Role role, Shape shape, const Element& element) {
 }
 
 }  // namespace
+
+std::vector<Element> elements_named(const ptx::Opcode& opcode) {
+  std::vector<Element> named;
+  std::istringstream parts(opcode.text());
+  for (std::string part; std::getline(parts, part, '.');)
+    if (const auto* element = std::ranges::find(elements, part, &NamedElement::name);
+        element != std::end(elements))
+      named.push_back(element->element);
+  return named;
+}
 
 std::optional<Product> find_product(const ptx::Opcode& opcode) {
   auto name = read_name(opcode, {"wmma", "mma", "sync", "aligned", "row", "col", "rn", "satfinite",

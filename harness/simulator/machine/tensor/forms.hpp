@@ -10,6 +10,9 @@
 
 namespace kata::sim::tensor {
 
+/// The types of its matrices, in order.
+std::vector<Element> elements_named(const ptx::Opcode& opcode);
+
 /// `mma` and `wmma.mma`.
 std::optional<Product> find_product(const ptx::Opcode& opcode);
 

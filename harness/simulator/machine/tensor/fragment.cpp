@@ -1,8 +1,16 @@
 #include "simulator/machine/tensor/fragment.hpp"
+#include "simulator/machine/arithmetic/int_type.hpp"
 
 #include <algorithm>
 
 namespace kata::sim::tensor {
+
+double Element::value_of(std::uint64_t element) const {
+  if (format) return to_double(*format, element);
+  if (byte_float) return to_double(*byte_float, element);
+  const arithmetic::IntType integer{static_cast<std::uint8_t>(bits), is_signed};
+  return static_cast<double>(static_cast<std::int64_t>(integer.extend(element)));
+}
 
 // The hardware does a product that is wider than it is tall with A and B swapped.
 Fragment::Fragment(Role role, Shape shape, Element element)
@@ -58,6 +66,14 @@ Registers spread_rows(const Registers& rows, int tiles) {
     for (int lane = 0; lane < warp_size; ++lane)
       spread[tile][lane] = rows[lane % 4 / 2][8 * tile + lane / 4] >> lane % 2 * 32 & 0xffffffff;
   return spread;
+}
+
+Registers collect_rows(const Registers& tiles) {
+  Registers rows(2);
+  for (std::size_t tile = 0; tile < tiles.size(); ++tile)
+    for (int lane = 0; lane < warp_size; ++lane)
+      rows[lane % 4 / 2][8 * tile + lane / 4] |= (tiles[tile][lane] & 0xffffffff) << lane % 2 * 32;
+  return rows;
 }
 
 }  // namespace kata::sim::tensor

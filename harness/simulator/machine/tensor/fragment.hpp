@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "simulator/machine/arithmetic/byte_floats.hpp"
 #include "simulator/machine/arithmetic/float_formats.hpp"
 #include "simulator/machine/lanes.hpp"
 
@@ -16,6 +17,10 @@ struct Element {
   int bits = 0;
   std::optional<FloatFormat> format;  ///< None for an integer.
   bool is_signed = false;
+  std::optional<ByteFloat> byte_float;  ///< In place of a format.
+
+  /// Doubles also hold every integer that a product can reach.
+  [[nodiscard]] double value_of(std::uint64_t element) const;
 
   [[nodiscard]] std::uint64_t mask() const { return ~std::uint64_t{0} >> (64 - bits); }
 };
@@ -65,5 +70,7 @@ Registers transpose_tiles(const Registers& tiles);
 
 /// `ldmatrix`: makes such tiles from rows. Lane i holds the halves of row i in two registers.
 Registers spread_rows(const Registers& rows, int tiles);
+/// `stmatrix`: the reverse.
+Registers collect_rows(const Registers& tiles);
 
 }  // namespace kata::sim::tensor

@@ -1,8 +1,9 @@
-// wmma, mma, ldmatrix and movmatrix: the instructions in which a warp works on one matrix.
+// wmma, mma, ldmatrix, stmatrix and movmatrix: a warp works on one matrix.
 #include "simulator/machine/addressing.hpp"
 #include "simulator/machine/instructions/families.hpp"
 #include "simulator/machine/tensor/forms.hpp"
 #include "simulator/machine/tensor/tracked_registers.hpp"
+#include "simulator/machine/tensor/whole_warp.hpp"
 
 namespace kata::sim {
 namespace {
@@ -11,18 +12,9 @@ using namespace tensor;
 
 constexpr ValueType whole_word{8, false, true};
 
-struct TileLoad {
+struct TileMove {
   bool transposes = false;
 };
-
-/// Part of a warp gets a finding, and zeros.
-template <Handler handler>
-void in_whole_warp(Execution& execution, const Instruction& instruction) {
-  if (execution.lanes == all_lanes) return handler(execution, instruction);
-  execution.tell(&Observer::on_mask_fault, execution.step(), MaskFault::needs_whole_warp, all_lanes,
-                 std::nullopt);
-  for (const Slot result : instruction.results) execution.fill(result, 0);
-}
 
 /// The warp reaches memory as one: no lane races with what another does before or after.
 template <Handler handler>
@@ -145,8 +137,22 @@ void load_tiles(Execution& execution, const Instruction& instruction) {
   load_words(execution, instruction, execution[instruction.sources[0]], first_lanes(8 * tiles),
              row_bytes, data);
   data.rearrange([&](const Registers& rows) { return spread_rows(rows, tiles); });
-  if (instruction.as<TileLoad>().transposes) data.rearrange(transpose_tiles);
+  if (instruction.as<TileMove>().transposes) data.rearrange(transpose_tiles);
   data.write(execution, instruction.results);
+}
+
+void store_tiles(Execution& execution, const Instruction& instruction) {
+  constexpr int row_bytes = 16;
+  TrackedRegisters data(execution, std::span(instruction.sources).subspan(1));
+  const int tiles = static_cast<int>(data.values.size());
+  if (instruction.as<TileMove>().transposes) data.rearrange(transpose_tiles);
+  data.rearrange(collect_rows);
+  const Register low = data.at(0), high = data.at(1);
+  for (Targets targets(execution, execution[instruction.sources[0]], instruction.memory.offset,
+                       instruction.memory.space, first_lanes(8 * tiles), AccessKind::store,
+                       row_bytes, row_bytes);
+       targets.next();)
+    targets.store(std::array{&low, &high}, whole_word);
 }
 
 void transpose_tile(Execution& execution, const Instruction& instruction) {
@@ -205,21 +211,25 @@ Instruction decode_transfer(Decoder& decoder) {
 
 Instruction decode_tile_move(Decoder& decoder) {
   const ptx::Opcode& opcode = decoder.opcode();
-  std::vector<Slot> results = decoder.results(decoder.operand(0));
+  const bool stores = opcode.base() == "stmatrix";
+  std::vector<Slot> tiles =
+      stores ? decoder.sources(decoder.operand(1)) : decoder.results(decoder.operand(0));
   if (!decoder.take("m8n8") || !decoder.take("sync") || !decoder.take("aligned") ||
-      decoder.type().name != "b16" || results.size() > 4)
+      decoder.type().name != "b16" || tiles.size() > 4)
     decoder.refuse();
   if (opcode.base() == "movmatrix") {
-    if (results.size() != 1 || !decoder.take("trans")) decoder.refuse();
+    if (tiles.size() != 1 || !decoder.take("trans")) decoder.refuse();
     return {.execute = in_whole_warp<transpose_tile>,
-            .results = std::move(results),
+            .results = std::move(tiles),
             .sources = {decoder.source(decoder.operand(1))}};
   }
-  Instruction instruction = decoder.access(in_whole_warp<between_warp_barriers<load_tiles>>,
-                                           decoder.operand(1), decoder.take_space());
-  if (!decoder.take("x" + std::to_string(results.size()))) decoder.refuse();
-  instruction.results = std::move(results);
-  instruction.detail = TileLoad{decoder.take("trans")};
+  Instruction instruction =
+      decoder.access(stores ? in_whole_warp<between_warp_barriers<store_tiles>>
+                            : in_whole_warp<between_warp_barriers<load_tiles>>,
+                     decoder.operand(stores ? 0 : 1), decoder.take_space());
+  if (!decoder.take("x" + std::to_string(tiles.size()))) decoder.refuse();
+  std::ranges::copy(tiles, std::back_inserter(stores ? instruction.sources : instruction.results));
+  instruction.detail = TileMove{decoder.take("trans")};
   return instruction;
 }
 
@@ -231,7 +241,7 @@ bool decode_tensor(Decoder& decoder) {
     decoder.emit(decode_product(decoder));
   else if (base == "wmma")
     decoder.emit(decode_transfer(decoder));
-  else if (base == "ldmatrix" || base == "movmatrix")
+  else if (base == "ldmatrix" || base == "stmatrix" || base == "movmatrix")
     decoder.emit(decode_tile_move(decoder));
   else
     return false;

@@ -8,18 +8,20 @@
 namespace kata::sim::tensor {
 namespace {
 
-/// Doubles also hold every integer that a product can reach.
 std::vector<double> values(const Matrix& matrix, const Element& element) {
-  const arithmetic::IntType integer{static_cast<std::uint8_t>(element.bits), element.is_signed};
   std::vector<double> values(matrix.size());
-  std::ranges::transform(matrix, values.begin(), [&](std::uint64_t bits) {
-    return element.format ? to_double(*element.format, bits)
-                          : static_cast<double>(static_cast<std::int64_t>(integer.extend(bits)));
-  });
+  std::ranges::transform(matrix, values.begin(),
+                         [&](std::uint64_t bits) { return element.value_of(bits); });
   return values;
 }
 
 }  // namespace
+
+std::uint64_t round_sum(double sum, const Element& result, bool saturate) {
+  if (result.format) return from_double(*result.format, sum);
+  const auto whole = static_cast<std::int64_t>(sum);
+  return (saturate ? arithmetic::signed_word.saturate(whole) : whole) & result.mask();
+}
 
 Matrix multiply(const Product& product, const Matrix& a, const Matrix& b, const Matrix& c) {
   const int m = product.a.rows(), n = product.b.columns(), k = product.a.columns();
@@ -34,12 +36,9 @@ Matrix multiply(const Product& product, const Matrix& a, const Matrix& b, const 
         sum = product.exclusive_or ? sum + (x != y) : std::fma(x, y, sum);
       }
 
-  const Element& result = product.d.element();
   Matrix d(sums.size());
   std::ranges::transform(sums, d.begin(), [&](double sum) {
-    if (result.format) return from_double(*result.format, sum);
-    const auto whole = static_cast<std::int64_t>(sum);
-    return (product.saturate ? arithmetic::signed_word.saturate(whole) : whole) & result.mask();
+    return round_sum(sum, product.d.element(), product.saturate);
   });
   return d;
 }

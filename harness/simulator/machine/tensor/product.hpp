@@ -12,6 +12,9 @@ struct Product {
   bool saturate = false;
 };
 
+/// The bits of an element of D.
+std::uint64_t round_sum(double sum, const Element& result, bool saturate);
+
 /// A * B + C. Sums of floats narrower than f64 are kept in a double and rounded once, so they can
 /// differ from the hardware's in the last places, which PTX allows.
 Matrix multiply(const Product& product, const Matrix& a, const Matrix& b, const Matrix& c);

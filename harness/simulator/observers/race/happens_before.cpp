@@ -104,8 +104,9 @@ void HappensBefore::release(WarpId warp, int lane, const Place& place) {
           order.fences, block_->fences);
 }
 
-void HappensBefore::arrive(const Step& step, const Place& place) {
-  const Fences fences{++block_->now, 0};
+void HappensBefore::arrive(const Step& step, const Place& place, bool for_other_blocks) {
+  const Clock now = ++block_->now;
+  const Fences fences{now, for_other_blocks ? now : 0};
   for (const int lane : Lanes(step.lanes))
     publish(warp_id(step), lane, place, fences, fences, fences);
 }

@@ -40,8 +40,8 @@ class HappensBefore {
   /// Publishes what the thread's fences cover, if any do.
   void release(WarpId warp, int lane, const Place& place);
   void acquire(WarpId warp, int lane, const Place& place);
-  /// As a block-scope fence and a release, but with no effect on later atomics.
-  void arrive(const Step& step, const Place& place);
+  /// As a fence and a release, but with no effect on later atomics.
+  void arrive(const Step& step, const Place& place, bool for_other_blocks);
 
   [[nodiscard]] Clock now() const { return block_->now; }
   [[nodiscard]] bool has_fenced() const { return block_->fences.block > 0; }

@@ -1,4 +1,5 @@
 #include "simulator/observers/race/race_finder.hpp"
+#include "simulator/machine/hopper/cluster.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -12,15 +13,16 @@ using Search = HappensBefore::Search;
 constexpr std::size_t few = 4;
 constexpr std::array overwriting{Sort(Sort::plain, true), Sort(Sort::is_volatile, true)};
 
-/// Places in one block have its number, so that no other's are taken for them.
-HappensBefore::Place place_in_block(const Step& step, std::uint64_t key) {
-  return {step.block + 1, key};
-}
-
 }  // namespace
+
+/// Places in one block or cluster have its number, so that no other's are taken for them.
+HappensBefore::Place RaceFinder::place_in_block(const Step& step, std::uint64_t key) const {
+  return {(spans_cluster(*launch_, key) ? leader_of(*launch_, step.block) : step.block) + 1, key};
+}
 
 void RaceFinder::begin_launch(const Launch& launch, const CodeMap& /*code*/) {
   orders_ = launch.kernel->conduct.orders;
+  launch_ = &launch;
 }
 
 void RaceFinder::end_launch() {
@@ -34,7 +36,7 @@ void RaceFinder::forget_all() {
 }
 
 void RaceFinder::on_arrive(const Step& step, std::uint64_t key) {
-  in(step.block).arrive(step, place_in_block(step, key));
+  in(step.block).arrive(step, place_in_block(step, key), spans_cluster(*launch_, key));
 }
 
 void RaceFinder::on_depart(const Step& step, std::uint64_t key) {

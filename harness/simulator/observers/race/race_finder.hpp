@@ -51,6 +51,7 @@ class RaceFinder : public Observer {
     order_.select(block);
     return order_;
   }
+  [[nodiscard]] HappensBefore::Place place_in_block(const Step& step, std::uint64_t key) const;
   void visit(LaneMask lanes);
   void visit_in_general(int lane, LaneMask together);
   void visit_lane(Cell& cell, int lane);
@@ -73,6 +74,7 @@ class RaceFinder : public Observer {
 
   const bool checks_shared_;
   const std::function<void(const Race&)> found_;
+  const Launch* launch_ = nullptr;
   Distance orders_ = Distance::none;
   HappensBefore order_;
   Shadow shadow_;

@@ -77,6 +77,8 @@ constexpr ErrorText error_texts[] = {
     KATA_ERROR(cudaErrorGraphExecUpdateFailure,
                "the graph update was not performed because it included changes which violated "
                "constraints specific to instantiated graph update"),
+    KATA_ERROR(cudaErrorInvalidClusterSize,
+               "a kernel launch error has occurred due to cluster misconfiguration"),
     KATA_ERROR(cudaErrorUnknown, "unknown error"),
 };
 #undef KATA_ERROR

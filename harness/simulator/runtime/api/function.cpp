@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "simulator/card/target.hpp"
+#include "simulator/runtime/clusters.hpp"
 #include "simulator/runtime/launches.hpp"
 #include "simulator/runtime/mistake.hpp"
 
@@ -42,7 +43,7 @@ cudaError_t cudaFuncSetAttribute(const void* stub, cudaFuncAttribute attribute, 
       check_argument(value >= -1 && value <= 100, "carveout", value);
       kernel.shared_carveout = value;
     } else {
-      unsupported("thread block clusters");
+      check_argument(set_cluster_attribute(kernel, attribute, value), "attr", attribute);
     }
   });
 }

@@ -9,11 +9,12 @@ using namespace kata::sim::runtime;
 
 namespace {
 
-Work node_work(const cudaKernelNodeParams& kernel, bool cooperative = false) {
+Work node_work(const cudaKernelNodeParams& kernel, bool cooperative = false,
+               const kata::sim::Dim3& cluster = {}) {
   if (kernel.extra != nullptr) unsupported("kernel arguments packed in `extra`");
-  return kernel_node_work(kernel.func,
-                          {kernel.gridDim, kernel.blockDim, kernel.sharedMemBytes, cooperative},
-                          kernel.kernelParams);
+  return kernel_node_work(
+      kernel.func, {kernel.gridDim, kernel.blockDim, kernel.sharedMemBytes, cooperative, cluster},
+      kernel.kernelParams);
 }
 
 Work node_work(const cudaMemcpy3DParms& copy) {
@@ -69,10 +70,10 @@ const KernelCall& kernel_call_of(cudaGraphNode_t node) {
   return *parameters_of<std::shared_ptr<KernelCall>>(node, cudaGraphNodeTypeKernel);
 }
 
-/// A node that was cooperative stays so when it is given other parameters.
+/// A node stays cooperative, or in clusters, when it is given other parameters.
 void replace(Work& work, const cudaKernelNodeParams& kernel) {
   const auto* old = std::any_cast<std::shared_ptr<KernelCall>>(&work.parameters);
-  replace(work, node_work(kernel, old != nullptr && (*old)->cooperative));
+  replace(work, old ? node_work(kernel, (*old)->cooperative, (*old)->cluster) : node_work(kernel));
 }
 
 template <typename Parameters>
@@ -260,7 +261,8 @@ cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t handle, cudaKernelNo
   return api(__func__, [&] {
     Node& node = kernel_node(handle);
     if (id != cudaLaunchAttributeCooperative) return node.hints.set(id, required(value));
-    node.work = node_work(kernel_call_of(handle).parameters, required(value).cooperative != 0);
+    const KernelCall& call = kernel_call_of(handle);
+    node.work = node_work(call.parameters, required(value).cooperative != 0, call.cluster);
   });
 }
 

@@ -3,6 +3,8 @@
 #include <utility>
 
 #include <string_view>
+
+#include "simulator/runtime/clusters.hpp"
 #include "simulator/runtime/graph.hpp"
 #include "simulator/runtime/kernel_nodes.hpp"
 #include "simulator/runtime/refused_launches.hpp"
@@ -41,20 +43,6 @@ void launch(const void* stub, const LaunchShape& shape, void** arguments, cudaSt
   }
   note_accepted_launch(stub);
   enqueue(stream, work);
-}
-
-bool is_cooperative(const cudaLaunchConfig_t& config) {
-  bool cooperative = false;
-  for (unsigned i = 0; i < config.numAttrs; ++i) {
-    const cudaLaunchAttribute& attribute = config.attrs[i];
-    if (attribute.id == cudaLaunchAttributeCooperative) cooperative = attribute.val.cooperative;
-    if (attribute.id == cudaLaunchAttributeProgrammaticEvent) unsupported("programmatic events");
-    if (attribute.id == cudaLaunchAttributeClusterDimension) {
-      const auto& cluster = attribute.val.clusterDim;
-      if (cluster.x * cluster.y * cluster.z > 1) unsupported("thread block clusters");
-    }
-  }
-  return cooperative;
 }
 
 /// The launch's own take the place of its stream's.
@@ -118,11 +106,10 @@ cudaError_t cudaLaunchCooperativeKernel(const void* stub, dim3 grid, dim3 block,
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* stub,
                                 void** arguments) {
   return api("cudaLaunchKernelEx", [&] {
-    const bool cooperative = is_cooperative(required(config));
+    const LaunchShape shape = shape_of(required(config));
     const Stream& stream = stream_of(config->stream);
     const Hints hints = hints_of(*config, stream.hints);
-    launch(stub, {config->gridDim, config->blockDim, config->dynamicSmemBytes, cooperative},
-           arguments, config->stream);
+    launch(stub, shape, arguments, config->stream);
     if (stream.capture != nullptr) stream.capture_tail.front()->hints = hints;
   });
 }

@@ -47,6 +47,7 @@ KATA_TWIN(cudaLaunchKernel, __cudaLaunchKernel_ptsz)
 KATA_PTSZ(cudaEventRecord)
 KATA_PTSZ(cudaEventRecordWithFlags)
 KATA_PTSZ(cudaFreeAsync)
+KATA_PTSZ(cudaGetDriverEntryPoint)
 KATA_PTSZ(cudaGraphInstantiateWithParams)
 KATA_PTSZ(cudaGraphLaunch)
 KATA_PTSZ(cudaGraphUpload)
@@ -90,5 +91,8 @@ KATA_PTSZ(cudaMemcpyFromArrayAsync)
 KATA_PTSZ(cudaMemcpyToArrayAsync)
 #if CUDART_VERSION >= 12030
 KATA_PTSZ(cudaStreamBeginCaptureToGraph)
+#endif
+#if CUDART_VERSION >= 12050
+KATA_PTSZ(cudaGetDriverEntryPointByVersion)
 #endif
 // clang-format on

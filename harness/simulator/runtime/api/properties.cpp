@@ -73,6 +73,7 @@ cudaDeviceProp properties_of(int ordinal) {
   describe_arrays(p);
 
   p.asyncEngineCount = 3;
+  p.clusterLaunch = has_clusters();
   p.concurrentKernels = p.streamPrioritiesSupported = p.cooperativeLaunch = 1;
   p.unifiedAddressing = p.managedMemory = p.concurrentManagedAccess = p.memoryPoolsSupported = 1;
   p.canMapHostMemory = p.hostRegisterSupported = p.canUseHostPointerForRegisteredMem = 1;
@@ -176,7 +177,8 @@ size_t attribute_of(const cudaDeviceProp& p, cudaDeviceAttr attribute) {
     case cudaDevAttrMaxSurface2DLayeredLayers: return p.maxSurface2DLayered[2];
     case cudaDevAttrMaxSurfaceCubemapLayeredWidth: return p.maxSurfaceCubemapLayered[0];
     case cudaDevAttrMaxSurfaceCubemapLayeredLayers: return p.maxSurfaceCubemapLayered[1];
-    default: return 0;  // A feature that the simulator lacks, such as clusters.
+    case cudaDevAttrClusterLaunch: return p.clusterLaunch;
+    default: return 0;  // A feature that the simulator lacks.
   }
   // clang-format on
 }
