@@ -26,10 +26,15 @@ __device__ void post(int tile, Notice notice) {
   asm volatile("st.relaxed.gpu.u64 [%0], %1;" ::"l"(board + 1 + tile), "l"(notice) : "memory");
 }
 
+__device__ Notice peek(int tile) {
+  Notice notice = 0;
+  asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(notice) : "l"(board + 1 + tile) : "memory");
+  return notice;
+}
+
 __device__ Notice await(int tile) {
   Notice notice = 0;
-  while (notice == 0)
-    asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(notice) : "l"(board + 1 + tile) : "memory");
+  while (notice == 0) notice = peek(tile);
   return notice;
 }
 
