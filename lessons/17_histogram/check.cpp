@@ -63,7 +63,8 @@ TEST_CASE("private counts" * kata::budget) {
   kata::Usage used = histograms.count(1 << 18, letters);
   // A grid that is sized for the card pays for its blocks only on a longer input.
   const bool counts_privately = used.total(&Counts::shared_store_bytes).value > 0;
-  if (counts_privately && atomics_for_each_byte(used).value > most_atomics)
+  const bool was_skipped = used.activity.launches.empty();  // A trace chose the longer one.
+  if (was_skipped || (counts_privately && atomics_for_each_byte(used).value > most_atomics))
     used = histograms.count(1 << 22, letters);
 
   show_queues(used);

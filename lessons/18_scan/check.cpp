@@ -31,8 +31,8 @@ const kata::Problem scans{{{"n", 1, 1 << 28}}, check_scan, work};
 /// So that a wrong sum can be worked out by hand.
 constexpr kata::Values digits{1, 9};
 
-/// The elements that the answer gives to a block. The budget's case finds out.
-int tile = 256;
+/// The elements that the answer gives to a block. Zero, unless the budget's case has found out.
+int tile = 0;
 
 /// Goes by the first launch that reads all n.
 int tile_of(const kata::Usage& used, int n) {
@@ -73,7 +73,11 @@ TEST_CASE("the whole contract") { scans.check_contract(); }
 // threads. Beyond 2,048 of each it would take too long to simulate.
 TEST_CASE("more totals than one block holds" * kata::on_simulator) {
   kata::set_instruction_budget(500'000'000);
-  if (tile <= 4096) scans((std::clamp(tile, 1024, 2048) + 2) * std::clamp(tile, 256, 2048) + 1);
+  for (const int size : {256, 512, 1024, 2048}) {
+    const bool is_its_tile =
+        (size == 256 || tile > size / 2) && tile <= (size < 2048 ? size : 4096);
+    if (tile == 0 || is_its_tile) scans((std::max(size, 1024) + 2) * size + 1);
+  }
 }
 
 TEST_CASE("scan" * kata::benchmark) { scans.measure(1 << 28, {.bar = 1.03, .goal = 1.2}); }
