@@ -32,8 +32,9 @@ target_include_directories(kata_cuda_headers SYSTEM INTERFACE ${CUDAToolkit_INCL
 enable_testing()
 add_subdirectory(harness/events)
 add_subdirectory(harness/simulator)
+add_subdirectory(harness/runner)
+add_subdirectory(harness/judge)
 add_subdirectory(harness/check)
-add_subdirectory(harness/runner/confine)
 # The wheel leaves the tests out.
 if(EXISTS ${PROJECT_SOURCE_DIR}/harness/tests)
   add_subdirectory(harness/tests)

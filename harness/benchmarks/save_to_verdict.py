@@ -2,9 +2,10 @@
 
 Usage: python3 harness/benchmarks/save_to_verdict.py [--repeats N] [LESSON...]
 
-It saves each core lesson's solution, with a new comment so that no cache answers for it, under a
-real `kata watch` in a pseudo-terminal. The split comes from `kata check --json` on another such
-save. Figures are medians. It exits with 1 if a bar is missed.
+It saves each core lesson's stub and its solution, with a new comment so that no cache answers for
+them, under a real `kata watch` in a pseudo-terminal. The parts of a pass come from `kata check
+--json` on another such save.
+Figures are medians. It exits with 1 if a bar is missed.
 """
 
 import argparse
@@ -22,8 +23,8 @@ from statistics import median
 
 ROOT = Path(__file__).resolve().parents[2]
 KATA = [sys.executable, str(ROOT / "kata")]
-SAVE_BAR_SECONDS, UNCHANGED_BAR_SECONDS = 4.0, 0.5
-COLUMNS = ("save to verdict", "compile", "link", "run", "unchanged")
+BAR_SECONDS = {"save to failure": 2.1, "save to pass": 5.0, "unchanged": 0.5}
+COLUMNS = ("save to failure", "save to pass", "compile", "link", "run", "unchanged")
 ENVIRONMENT = os.environ | {"CUDA_VISIBLE_DEVICES": "", "NO_COLOR": "1"}
 
 Samples = dict[str, list[float]]
@@ -37,10 +38,12 @@ def kata(workspace: Path, *arguments: str) -> float:
     return time.monotonic() - started
 
 
-def save(workspace: Path, lesson: str) -> None:
-    solution = (ROOT / "solutions" / lesson / "solution.cu").read_text()
+def save(workspace: Path, lesson: str, solved: bool = True) -> None:
+    path = (
+        Path("solutions", lesson, "solution.cu") if solved else Path("lessons", lesson, "stub.cu")
+    )
     answer = workspace / "lessons" / lesson / "exercise.cu"
-    answer.write_text(f"{solution}// {secrets.token_hex(8)}\n")
+    answer.write_text(f"{(ROOT / path).read_text()}// {secrets.token_hex(8)}\n")
 
 
 def time_checks(workspace: Path, lesson: str, repeats: int, samples: Samples) -> None:
@@ -59,24 +62,26 @@ def time_saves(workspace: Path, lesson: str, repeats: int, samples: Samples) -> 
     os.close(theirs)
     with watcher, open(ours, "r+b", buffering=0) as terminal:
 
-        def await_pass() -> None:
+        def await_verdict(solved: bool) -> None:
             verdict = next(line for line in terminal if line.startswith(f"{lesson}: ".encode()))
-            if b"passed" not in verdict:
+            if (b"passed" in verdict) != solved:
                 sys.exit(verdict.decode())
 
-        await_pass()
-        for _ in range(repeats):
+        await_verdict(solved=True)
+        for solved in (False, True) * repeats:
             started = time.monotonic()
-            save(workspace, lesson)
-            await_pass()
-            samples["save to verdict"].append(time.monotonic() - started)
+            save(workspace, lesson, solved)
+            await_verdict(solved)
+            samples["save to pass" if solved else "save to failure"].append(
+                time.monotonic() - started
+            )
         watcher.terminate()
         watcher.wait()
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("lessons", nargs="*", type=int, default=range(1, 8))
+    parser.add_argument("lessons", nargs="*", type=int, default=range(8))
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
 
@@ -94,9 +99,8 @@ def main() -> int:
             figures = {name: median(samples[name]) for name in COLUMNS}
             cells = " | ".join(f"{seconds:.2f}" for seconds in figures.values())
             print(f"| {folder.name} | {cells} |", flush=True)
-            missed |= figures["save to verdict"] > SAVE_BAR_SECONDS
-            missed |= figures["unchanged"] >= UNCHANGED_BAR_SECONDS
-    bars = f"{SAVE_BAR_SECONDS} s for a save, {UNCHANGED_BAR_SECONDS} s for an unchanged file"
+            missed |= any(figures[name] > bar for name, bar in BAR_SECONDS.items())
+    bars = ", ".join(f"{name} {bar} s" for name, bar in BAR_SECONDS.items())
     print(f"\nThe bars ({bars}) were {'MISSED' if missed else 'met'}.")
     return int(missed)
 

@@ -16,7 +16,6 @@ add_library(
   detail/cublas.cpp
   detail/diagnosis.cpp
   detail/direction.cpp
-  detail/host_watch.cpp
   detail/rounding.cpp
   detail/selection.cpp
   detail/session.cpp
@@ -36,8 +35,10 @@ foreach(target ${shared_objects} kata_check_on_simulator)
   set_target_properties(${target} PROPERTIES UNITY_BUILD "${KATA_UNITY}" UNITY_BUILD_BATCH_SIZE 0)
 endforeach()
 
+list(APPEND shared_objects kata_judge kata_api kata_wire)
 add_library(kata_check_sim SHARED)
 target_link_libraries(kata_check_sim PRIVATE ${shared_objects} kata_check_on_simulator
+                                             kata_judge_on_simulator
                                      PUBLIC kata_sim)
 
 # Machine code for every card that the toolkit knows, since a driver refuses PTX that is newer than
@@ -53,12 +54,17 @@ add_custom_command(
 add_library(kata_check_gpu SHARED EXCLUDE_FROM_ALL gpu/backend.cpp gpu/card.cpp gpu/stopwatch.cpp
                                                    kernels.o)
 # The CUDA libraries are left to the executable's link, so that it holds one copy of the runtime.
-target_link_libraries(kata_check_gpu PRIVATE ${shared_objects})
+target_link_libraries(kata_check_gpu PRIVATE ${shared_objects} kata_judge_on_gpu)
+
+# With these, judge/own_memory.cpp can tell where a check's local array ends.
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag(-ftrivial-auto-var-init=zero KATA_ZEROES_LOCALS)
+set(marked_frames -fstack-protector-strong $<$<BOOL:${KATA_ZEROES_LOCALS}>:-ftrivial-auto-var-init=zero>)
 
 function(kata_add_check target source)
   add_library(${target} STATIC ${source})
   target_link_libraries(${target} PRIVATE kata_settings kata_cuda_headers kata_doctest)
-  target_compile_options(${target} PRIVATE -O1)
+  target_compile_options(${target} PRIVATE -O1 ${marked_frames})
   set_target_properties(${target} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 endfunction()
 

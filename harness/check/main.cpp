@@ -13,6 +13,7 @@
 #include "check/detail/tracing.hpp"
 #include "check/protocol.hpp"
 #include "events/channel.hpp"
+#include "judge/answer.hpp"
 
 namespace kata::detail {
 namespace {
@@ -95,9 +96,6 @@ void run_left_out(std::vector<PlannedCase> cases, const Config& config) {
   }
 }
 
-// Read as this library loads, before the student's static constructors can see or change it.
-const Config given_config = read_config();
-
 bool run_check(const Config& config) {
   session().keep_going = config.keep_going;
   session().marks_output = config.marks_output;
@@ -130,8 +128,9 @@ bool run_check(const Config& config) {
 }  // namespace
 }  // namespace kata::detail
 
-int main() try {
-  const bool passed = kata::detail::run_check(kata::detail::given_config);
+int main(int argc, char** argv) try {
+  kata::judge::read_setup(argc, argv);
+  const bool passed = kata::detail::run_check(kata::read_config());
   std::fflush(stdout);
   kata::detail::announce::done(passed);
   return passed ? 0 : 1;

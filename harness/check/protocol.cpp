@@ -2,7 +2,6 @@
 
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
 #include <nlohmann/json.hpp>
 
 #include "check/detail/announce.hpp"
@@ -38,7 +37,6 @@ Config read_config() {
   char* text = std::getenv("KATA_CHECK_CONFIG");
   if (text == nullptr) return config;
   const json fields = json::parse(text);
-  std::memset(text, 0, std::strlen(text));  // It holds the seed, which may be private.
   config.seed = fields.value("seed", config.seed);
   config.cases = fields.value("cases", config.cases);
   config.large_cases = fields.value("large_cases", config.large_cases);

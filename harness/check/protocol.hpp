@@ -1,11 +1,10 @@
 /// @file
 /// What the grader tells a check executable, and what it hears back.
 ///
-/// An executable is the student's object, the lesson's check object (CMake target `check_NN_name`)
-/// and shared libraries, the first of which holds `main`:
-/// - simulator: `-lkata_check_sim -lkata_sim -lkata_events`;
-/// - GPU: `-lkata_check_gpu -lkata_events`, the shared cudart and cuBLAS, and the lesson's
-///   `baseline.cu` if it has one, compiled as the student's file is.
+/// The judge is the lesson's check (CMake target `check_NN_name`), proxies of the answer's
+/// functions, and `kata_check_sim` or `kata_check_gpu`, which holds `main`. On a GPU the lesson's
+/// `baseline.cu` joins them. `cuda_katas/judging/judge.py` links it, and judge/answer.hpp has its
+/// command line.
 ///
 /// ### Configuration
 /// `KATA_CHECK_CONFIG` holds JSON text with the fields of Config, all optional.
@@ -39,7 +38,7 @@ struct Config {
   int seconds =
       0;  ///< The limit on processor time, within which large cases must keep. 0 for none.
   /// How long the answer's own host code may run in one call of an ordinary, and so small, case.
-  /// 0 sets no limit. See detail/host_watch.hpp.
+  /// 0 sets no limit. See judge/answer.hpp.
   int host_seconds = 0;
   std::vector<std::string> parts;  ///< Run only these. Empty means all.
 };

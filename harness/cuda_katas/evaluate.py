@@ -11,7 +11,7 @@ from pathlib import Path
 from cuda_katas import gpu
 from cuda_katas.errors import KataError
 from cuda_katas.files import digest, files_under, stamp
-from cuda_katas.judging import cache, rules, target
+from cuda_katas.judging import cache, judge, rules, target
 from cuda_katas.judging.compiler import Compiler, Unit
 from cuda_katas.judging.linker import Linker
 from cuda_katas.judging.pipeline import Launch, Pipeline, host_seconds
@@ -55,7 +55,7 @@ class Options:
 
 def prepare(lessons: Sequence[Lesson], for_gpu: bool = False) -> Toolchain:
     """Build what these lessons need. `evaluate` does so itself, but one lesson at a time."""
-    backend = ["kata_check_gpu"] if for_gpu else ["kata_sim", "kata_check_sim"]
+    backend = ["kata_sim", "kata_runner", "kata_check_gpu" if for_gpu else "kata_check_sim"]
     if unchecked := next((lesson for lesson in lessons if not lesson.has_check), None):
         raise KataError(
             f"{unchecked.name} comes without its check, and is judged only when it is graded. "
@@ -145,7 +145,8 @@ class _Job:
             earlier.seconds = pipeline.result.seconds
             return earlier
 
-        self._check(pipeline, Linker(toolchain, self.lesson, sandbox=sandbox), units, launch)
+        linker = Linker(toolchain, judge.build(toolchain, self.lesson), sandbox=sandbox)
+        self._check(pipeline, linker, units[0], launch)
         result = pipeline.finish()
         if self.options.question:
             return result
@@ -168,22 +169,21 @@ class _Job:
         pipeline = Pipeline(copy.deepcopy(simulated))
         compiler = Compiler(toolchain, architecture, sandbox=sandbox)
         if units := pipeline.compile(compiler, [self.source, *_baseline(self.lesson)]):
-            linker = Linker(toolchain, self.lesson, for_gpu=True, sandbox=sandbox)
-            self._check(pipeline, linker, units, self._launch(GPU_SECONDS))
+            its_judge = judge.build(toolchain, self.lesson, for_gpu=True, baseline=units[1:])
+            linker = Linker(toolchain, its_judge, for_gpu=True, sandbox=sandbox)
+            self._check(pipeline, linker, units[0], self._launch(GPU_SECONDS))
         # A card's word against an answer counts only if the card can run a kernel that is right.
         objects = len(pipeline.result.errors) > len(simulated.errors)
         if objects and (fault := proof.fault_on_card(toolchain, architecture)):
             raise KataError(f"on the {card.name}, with CUDA {toolchain.cuda_version}, {fault}")
         return pipeline.finish()
 
-    def _check(self, pipeline: Pipeline, linker: Linker, units: list[Unit], launch: Launch) -> None:
-        result, answer = pipeline.result, units[0]
-        refusals = rules.forbidden_symbols(answer, self.lesson, pipeline.files)
-        refusals += rules.forbidden_definitions(answer, Path(linker.toolchain.libraries))
-        if refusals:
+    def _check(self, pipeline: Pipeline, linker: Linker, answer: Unit, launch: Launch) -> None:
+        result = pipeline.result
+        if refusals := rules.forbidden_symbols(answer, self.lesson, pipeline.files):
             result.add(refusals)
             return
-        pipeline.link_and_run(linker, units, launch)
+        pipeline.link_and_run(linker, [answer], launch)
         # If the check saw such a kernel launched, its finding is the better one: it has the line.
         if result.passed and (refusals := rules.forbidden_kernels(answer, self.lesson)):
             result.add(refusals)

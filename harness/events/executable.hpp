@@ -3,6 +3,9 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
+
+#include "events/finding.hpp"
 
 namespace kata::events {
 
@@ -13,5 +16,14 @@ struct Image {
 };
 
 const Image& executable_image();
+
+/// Like the other, but it allocates nothing. Returns how many frames there are.
+std::size_t capture_host_stack(std::span<std::uint64_t, 64> stack);
+
+inline constexpr std::uint64_t past_any_executable = std::uint64_t{1} << 48;
+
+/// For the judge, whose findings are about the runner's executable. From now on a host stack is
+/// whatever `frames` then holds, followed by this process's own, moved to where no line is.
+void speak_for_runner(const HostStack& frames);
 
 }  // namespace kata::events

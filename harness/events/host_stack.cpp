@@ -10,6 +10,8 @@
 namespace kata::events {
 namespace {
 
+const HostStack* runner_frames = nullptr;
+
 Image find_executable() {
   Image image;
   dl_iterate_phdr(
@@ -35,16 +37,27 @@ const Image& executable_image() {
   return image;
 }
 
-HostStack capture_host_stack() {
+std::size_t capture_host_stack(std::span<std::uint64_t, 64> stack) {
   const Image& executable = executable_image();
   std::array<void*, 64> frames{};
   const int depth = backtrace(frames.data(), frames.size());
-  HostStack stack;
+  std::size_t kept = 0;
   for (int i = 0; i < depth; ++i) {
     const auto address = reinterpret_cast<std::uint64_t>(frames[i]);
-    if (executable.contains(address)) stack.push_back(address - 1 - executable.base);
+    if (executable.contains(address)) stack[kept++] = address - 1 - executable.base;
   }
+  return kept;
+}
+
+HostStack capture_host_stack() {
+  std::array<std::uint64_t, 64> own{};
+  const std::size_t depth = capture_host_stack(own);
+  if (runner_frames == nullptr) return {own.begin(), own.begin() + depth};
+  HostStack stack = *runner_frames;
+  for (std::size_t i = 0; i < depth; ++i) stack.push_back(own[i] + past_any_executable);
   return stack;
 }
+
+void speak_for_runner(const HostStack& frames) { runner_frames = &frames; }
 
 }  // namespace kata::events

@@ -12,6 +12,7 @@
 #include <string_view>
 
 #include "events/channel.hpp"
+#include "events/fatal_signals.hpp"
 
 namespace kata::events {
 namespace {
@@ -61,19 +62,7 @@ void on_fatal_signal(int signal) {
   raise(signal);
 }
 
-[[gnu::constructor]] void install_handlers() {
-  // A stack of their own, since the program's may be the very thing that overflowed.
-  static std::array<char, 1 << 20> spare_stack;
-  const stack_t stack{.ss_sp = spare_stack.data(), .ss_size = spare_stack.size()};
-  struct sigaction action = {};
-  if (sigaction(SIGSEGV, nullptr, &action) != 0 || action.sa_handler != SIG_DFL)
-    return;  // A sanitizer is there already, and has more to say.
-  sigaltstack(&stack, nullptr);
-  action.sa_handler = on_fatal_signal;
-  action.sa_flags = SA_ONSTACK | SA_RESETHAND;
-  for (const int signal : {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGXCPU, SIGVTALRM})
-    sigaction(signal, &action, nullptr);
-}
+[[gnu::constructor]] void install_handlers() { handle_fatal_signals(on_fatal_signal); }
 
 }  // namespace
 }  // namespace kata::events

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "events/channel.hpp"
+#include "simulator/machine/lazy_array.hpp"
 #include "simulator/machine/machine.hpp"
 #include "simulator/observers/byte_fills.hpp"
 #include "simulator/observers/halt.hpp"
@@ -14,6 +15,7 @@
 #include "simulator/observers/race/stream_races.hpp"
 #include "simulator/observers/roster.hpp"
 #include "simulator/ptx/lexer.hpp"
+#include "simulator/reload.hpp"
 #include "simulator/repeats.hpp"
 #include "simulator/trace/tracer.hpp"
 #include "simulator/trial.hpp"
@@ -30,6 +32,8 @@ class Module {
   int device = 0;
   /// The optimised builds, with its own first: static kernels of two files can have one symbol.
   std::vector<std::shared_ptr<const ptx::Module>> builds;
+  /// Each variable's, or nothing if it has no initializer.
+  std::map<Region*, std::vector<std::byte>> first_values;
 };
 
 namespace {
@@ -206,14 +210,31 @@ void Simulator::add_optimised_ptx(std::string ptx) {
 Module& Simulator::load(std::string ptx, int device,
                         const std::map<std::string, Region*>& placed) try {
   const std::shared_ptr<const ptx::Module> syntax = parse(std::move(ptx));
-  return parts_->modules.emplace_back(
+  Module& module = parts_->modules.emplace_back(
       Module{.syntax = syntax,
              .program = std::make_unique<Program>(syntax, memory(), parts_->machine.functions,
                                                   device, placed, nullptr),
              .placed = placed,
              .device = device});
+  for (const ptx::Variable& variable : syntax->variables) {
+    if (Region* region = module.program->find_variable(variable.name)) {
+      const std::size_t bytes = variable.initializers.empty() ? 0 : region->size;
+      module.first_values[region].assign(region->data, region->data + bytes);
+    }
+  }
+  return module;
 } catch (const ptx::SyntaxError& error) {
   refuse_ptx(error);
+}
+
+void restore_variables(Module& module) {
+  for (const auto& [region, first] : module.first_values) {
+    if (region->freed) continue;
+    if (first.empty()) restore_zeros(region->data, region->size);
+    std::ranges::copy(first, region->data);
+    region->states->fill(0, region->size, byte_defined);
+    ++region->version;
+  }
 }
 
 const KernelInfo* Simulator::find_kernel(Module& module, const std::string& symbol) try {

@@ -5,6 +5,9 @@
 #include <stdexcept>
 #include <string>
 
+#include "check/detail/backend.hpp"
+#include "judge/window.hpp"
+
 namespace kata::detail {
 namespace {
 
@@ -53,29 +56,29 @@ void fill(Address to, std::byte value, std::size_t bytes) {
     std::memset(to.pointer, static_cast<int>(value), bytes);
 }
 
-Block::Block(Memory memory, std::size_t bytes) : memory_(memory), bytes_(bytes) {
-  switch (memory) {
-    case Memory::device:
-      require(cudaMalloc(&pointer_, bytes), "allocate device memory");
-      break;
-    case Memory::pinned:
-      require(cudaHostAlloc(&pointer_, bytes, cudaHostAllocPortable), "allocate pinned memory");
-      break;
-    case Memory::host:
-      pointer_ = ::operator new(bytes, alignment);
+Block::Block(Memory memory, std::size_t bytes, bool is_shown) : memory_(memory), bytes_(bytes) {
+  if (memory == Memory::device) {
+    require(cudaMalloc(&pointer_, bytes), "allocate device memory");
+  } else if (memory == Memory::host) {
+    pointer_ = is_shown ? judge::window::allocate(bytes) : ::operator new(bytes, alignment);
+  } else if (backend::is_simulator()) {
+    require(cudaHostAlloc(&pointer_, bytes, cudaHostAllocPortable), "allocate pinned memory");
+  } else {
+    pointer_ = judge::window::allocate(bytes);
+    require(cudaHostRegister(pointer_, bytes, cudaHostRegisterPortable), "pin memory");
   }
 }
 
 Block::~Block() {
-  switch (memory_) {
-    case Memory::device:
-      cudaFree(pointer_);
-      break;
-    case Memory::pinned:
-      cudaFreeHost(pointer_);
-      break;
-    case Memory::host:
-      ::operator delete(pointer_, alignment);
+  if (memory_ == Memory::device) {
+    cudaFree(pointer_);
+  } else if (memory_ == Memory::pinned && backend::is_simulator()) {
+    cudaFreeHost(pointer_);
+  } else if (judge::window::contains(reinterpret_cast<std::uint64_t>(pointer_))) {
+    if (memory_ == Memory::pinned) cudaHostUnregister(pointer_);
+    judge::window::release(pointer_);
+  } else {
+    ::operator delete(pointer_, alignment);
   }
 }
 

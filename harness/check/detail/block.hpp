@@ -33,7 +33,8 @@ void fill(Address to, std::byte value, std::size_t bytes);
 /// Aligned to 256 bytes, and not initialised.
 class Block {
  public:
-  Block(Memory memory, std::size_t bytes);
+  /// The answer's process can reach pinned memory, and host memory that `is_shown`.
+  Block(Memory memory, std::size_t bytes, bool is_shown = false);
   Block(const Block&) = delete;
   Block& operator=(const Block&) = delete;
   ~Block();

@@ -6,12 +6,12 @@
 
 #include "check/detail/announce.hpp"
 #include "check/detail/backend.hpp"
-#include "check/detail/host_watch.hpp"
 #include "check/detail/selection.hpp"
 #include "check/detail/session.hpp"
 #include "check/detail/storage.hpp"
 #include "check/detail/tracing.hpp"
 #include "check/detail/trial.hpp"
+#include "judge/answer.hpp"
 
 namespace kata::detail {
 namespace {
@@ -81,6 +81,9 @@ void begin_run(const std::string& label) {
   }
   note_run(label);
   announce::begin_case(label.empty() ? test.name : test.name + ", " + label);
+  // On a GPU, host code may rightly spin while it waits for the card.
+  const bool is_small = backend::is_simulator() && test.stage.empty();
+  judge::limit_host_seconds(is_small ? session().host_seconds : 0);
 }
 
 void reset_arrays() {
@@ -91,9 +94,6 @@ void reset_arrays() {
 
 void call_student(const Call& call) {
   try {
-    // On a GPU, host code may rightly spin while it waits for the card.
-    const bool is_small = backend::is_simulator() && session().test.stage.empty();
-    const HostWatch watch(is_small ? session().host_seconds : 0);
     call();
   } catch (const Stop&) {
     throw;
@@ -149,10 +149,13 @@ sim::Activity run_once(const std::string& label, const Call& call, Build build) 
   reset_arrays();
   session().test.run.optimised = build == Build::optimised;
   backend::set_counting(build == Build::optimised);
-  backend::take_activity();
-  start_counting_work();
-  begin_tracing(label);
-  call_student(call);
+  {
+    const judge::Turn turn;
+    backend::take_activity();
+    start_counting_work();
+    begin_tracing(label);
+    call_student(call);
+  }
   wait_for_student();
   end_tracing();
   stop_counting_work();

@@ -35,7 +35,7 @@ Storage::Storage(Description array, std::optional<std::size_t> tile_bytes)
       lead_bytes_(guard_bytes_ + array_.layout.offset * element_bytes_),
       poison_(poison_of(element())),
       contents_{.shape = extents().shape()},
-      allocation_(array_.layout.memory, lead_bytes_ + shape().rows * pitch_ + guard_bytes_),
+      allocation_(array_.layout.memory, lead_bytes_ + shape().rows * pitch_ + guard_bytes_, true),
       given_(Memory::host, tile_bytes.value_or(is_input() ? dense_bytes() : 0)),
       got_(Memory::host, is_written() && !tile_bytes ? dense_bytes() : 0) {
   contents_.values = tile_bytes ? nullptr : given();

@@ -10,6 +10,7 @@
 #include "check/detail/storage.hpp"
 #include "check/gpu/card.hpp"
 #include "check/gpu/stopwatch.hpp"
+#include "judge/answer.hpp"
 
 namespace kata::detail::backend {
 namespace {
@@ -60,13 +61,16 @@ class Contest {
 
  private:
   gpu::Sample time_student() {
-    return time_once([&] { call_student(call_); });
+    return time_once([&] { call_student(call_); }, true);
   }
 
-  gpu::Sample time_once(const Call& call) {
+  gpu::Sample time_once(const Call& call, bool is_answer = false) {
     for (Storage* array : session().arrays) array->rotate(session().test.random);
     reset_arrays();
+    std::optional<judge::Turn> turn;
+    if (is_answer) turn.emplace();
     const gpu::Sample sample = stopwatch_.time(call);
+    turn.reset();
     spent_ms_ += sample.ms;
     std::this_thread::sleep_for(
         std::chrono::duration<double, std::milli>(std::min(sample.ms, longest_rest_ms)));

@@ -36,7 +36,7 @@ class _Frugal:
     sandbox: Confinement
 
     def __call__(self, command: Command) -> Command:
-        if command.is_answer:
+        if command.runner:
             return replace(self.sandbox, memory_bytes=MEMORY_BYTES)(command)
         confined = self.sandbox(command)
         lock = ["flock", "--no-fork", str(self.sandbox.launcher)]

@@ -1,4 +1,4 @@
-"""Linking compiled units with the simulator, or with the real runtime."""
+"""Linking compiled units as a lesson's runner, or as a program for the simulator or a GPU."""
 
 import re
 from collections.abc import Sequence
@@ -8,9 +8,9 @@ from pathlib import Path
 from cuda_katas.files import digest, stamp
 from cuda_katas.judging import cache, symbols
 from cuda_katas.judging.compiler import Unit
+from cuda_katas.judging.judge import Judge
 from cuda_katas.judging.process import Command, Sandbox, run, unconfined
 from cuda_katas.judging.source import OwnFiles
-from cuda_katas.lessons import Lesson
 from cuda_katas.result import Finding
 from cuda_katas.setup.harness import Toolchain
 from cuda_katas.wording import word
@@ -39,8 +39,8 @@ def is_toolkit_library(name: str) -> bool:
 @dataclass(frozen=True)
 class Linker:
     toolchain: Toolchain
-    #: Whose check holds `main`. None links a whole program.
-    lesson: Lesson | None = None
+    #: Whom the executable serves as its runner. None links a whole program.
+    judge: Judge | None = None
     for_gpu: bool = False
     sandbox: Sandbox = unconfined
     extra_flags: Sequence[str] = ()
@@ -50,8 +50,8 @@ class Linker:
 
     def link(self, units: Sequence[Unit], folder: Path, files: OwnFiles) -> list[Finding]:
         """Write the executable in `folder`, or say why that cannot be done."""
-        # A check, or a library of the user's own, could change without our seeing it.
-        if self.lesson or any(
+        # An answer's verdict is cached, and a user's library could change without our seeing it.
+        if self.judge or any(
             flag.startswith(("-L", "-Xlinker", "-Wl,")) for flag in self.extra_flags
         ):
             return self._link_afresh(units, folder, files)
@@ -67,21 +67,16 @@ class Linker:
 
     def _link_afresh(self, units: Sequence[Unit], folder: Path, files: OwnFiles) -> list[Finding]:
         objects = [unit.object for unit in units]
-        search = [self.toolchain.libraries]
-        argv = [self.toolchain.cxx, "-o", EXECUTABLE, *map(str, objects), *self.extra_flags]
-        argv.append("-Wl,--no-as-needed")
-        if self.lesson:
-            check = f"-l{self.lesson.check_target}"
-            argv += ["-Wl,--whole-archive", check, "-Wl,--no-whole-archive"]
-            argv += ["-lkata_check_gpu" if self.for_gpu else "-lkata_check_sim"]
-        if self.for_gpu:
-            search.append(self.toolchain.cuda_libraries)
-            argv += ["-lcublas", "-lcudart"]
+        toolchain = self.toolchain
+        if self.judge:
+            objects.append(self.judge.entries)
+            offered = Path(toolchain.libraries, "libkata_runner.so")
+            runtime = [*self._stand_ins(objects, offered, folder), "-Wl,--wrap=main"]
+            runtime += toolchain.linking_with("kata_runner")
         else:
-            argv += [*self._stand_ins(objects, folder), "-lkata_sim"]
-        argv += ["-lkata_events", *self.toolchain.link_flags]
-        for path in search:
-            argv += ["-L", path, "-Xlinker", f"-rpath={path}"]
+            runtime = [] if self.for_gpu else self._stand_ins(objects, toolchain.simulator, folder)
+            runtime += toolchain.runtime_flags(self.for_gpu)
+        argv = [toolchain.cxx, "-o", EXECUTABLE, *map(str, objects), *self.extra_flags, *runtime]
 
         reads = [*objects, Path(self.toolchain.libraries)]
         done = run(Command(argv, folder, reads, {"LC_ALL": "C"}), self.sandbox)
@@ -90,9 +85,9 @@ class Linker:
         ours = word("internal", "tool", tool="the linker", log=done.output[-2000:].strip())
         return self._explain(done.output, files) or [ours]
 
-    def _stand_ins(self, objects: Sequence[Path], folder: Path) -> list[str]:
-        """A source file in which each CUDA function that the simulator lacks says so if called."""
-        offered = symbols.exported(self.toolchain.simulator)
+    def _stand_ins(self, objects: Sequence[Path], library: Path, folder: Path) -> list[str]:
+        """A source file in which each CUDA function that the library lacks says so if called."""
+        offered = symbols.exported(library)
         lacking = sorted(filter(CUDA_SYMBOL.fullmatch, symbols.undefined(objects) - offered))
         if not lacking:
             return []
@@ -109,14 +104,12 @@ class Linker:
         for match in LINK_ERROR.finditer(log):
             name = match["name"]
             place = files.locate(match["file"], int(match["line"])) if match["file"] else None
-            if name.startswith("kata::"):
-                continue
             if match["problem"].startswith("multiple"):
                 variant = "defined-twice"
             elif name == "main":
                 variant = "no-main"
             else:
-                variant = "contract" if self.lesson and not place else "undefined"
+                variant = "contract" if self.judge and not place else "undefined"
             places = [place] if place else []
             findings.setdefault(name, word("compile-error", variant, places, name=name))
         return list(findings.values())

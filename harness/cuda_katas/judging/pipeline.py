@@ -18,7 +18,7 @@ from cuda_katas.judging.kernels import add_spills
 from cuda_katas.judging.leftovers import scratch_folder
 from cuda_katas.judging.linker import Linker
 from cuda_katas.judging.output import keep_output
-from cuda_katas.judging.process import HUGE_PAGES, MIB, Command, Finished, Limits, run
+from cuda_katas.judging.process import HUGE_PAGES, MIB, Command, Finished, Limits, run, unconfined
 from cuda_katas.judging.source import OwnFiles, Source
 from cuda_katas.paths import core_count
 from cuda_katas.result import Finding, Record, Result
@@ -151,18 +151,21 @@ def _command(
     config = folder / "simulator.json"
     config.write_text(json.dumps(settings))
     environment = {**launch.environment, "KATA_SIM_CONFIG": str(config), "KATA_REPORT_TOKEN": token}
-    is_program, hear = linker.lesson is None, launch.on_progress
+    argv, runner = [str(linker.executable(folder)), *launch.arguments], []
+    if linker.judge:
+        argv, runner = linker.judge.command(folder, linker.sandbox is not unconfined), argv
+    is_program, hear = not runner, launch.on_progress
     # Apart from the executable, which the grader reads again afterwards.
     (scratch := folder / "scratch").mkdir()
     folder.chmod(0o711)  # The answer may run as another user.
     return Command(
-        [str(linker.executable(folder)), *launch.arguments],
+        argv,
         Path.cwd() if is_program else scratch,
         [folder, Path(linker.toolchain.libraries), *side_files],
         environment if linker.for_gpu else environment | HUGE_PAGES,
         launch.limits,
         passthrough=is_program,
         uses_gpu=linker.for_gpu,
-        is_answer=True,
+        runner=runner,
         on_report=Listener(token, schema.Progress, hear) if hear else None,
     )

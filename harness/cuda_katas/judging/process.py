@@ -57,8 +57,8 @@ class Command:
     #: Share our stdin, stdout and stderr with it, instead of collecting its output.
     passthrough: bool = False
     uses_gpu: bool = False
-    #: It runs the student's code, rather than a tool that reads it.
-    is_answer: bool = False
+    #: For a judge: the command that runs the student's code. It is added to `argv`.
+    runner: Sequence[str] = ()
     #: Set by a sandbox. It then has `environment` alone, and starts through harness/runner/confine.
     confined: bool = False
     #: Is given each piece of the report as it comes.
@@ -112,7 +112,7 @@ def run(command: Command, sandbox: Sandbox = unconfined) -> Finished:
 def _start(command: Command, report: int) -> subprocess.Popen[bytes]:
     inherited = {} if command.confined else dict(os.environ)
     process = subprocess.Popen(
-        command.argv,
+        [*command.argv, *command.runner],
         cwd=command.folder,
         env={**inherited, **command.environment, "KATA_REPORT_FD": str(report)},
         stdin=None if command.passthrough else subprocess.DEVNULL,

@@ -37,17 +37,6 @@ def undefined(objects: Sequence[Path]) -> set[str]:
     return _names("--undefined-only", *files) - _names("--defined-only", "--extern-only", *files)
 
 
-def functions(object_file: Path) -> set[str]:
-    """Those that it defines for others to call."""
-    rows = map(str.split, _listing("--defined-only", "--extern-only", str(object_file)))
-    return {row[2] for row in rows if len(row) == 3 and row[1] in ("T", "W", "i")}
-
-
-def imported(library: Path) -> set[str]:
-    names = _names("--dynamic", "--undefined-only", str(library))
-    return {name.partition("@")[0] for name in names}
-
-
 def exported(library: Path) -> set[str]:
     return _names("--dynamic", "--defined-only", str(library))
 

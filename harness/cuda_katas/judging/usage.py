@@ -28,7 +28,7 @@ def of_group(group: int) -> Usage:
     for process in _members(group):
         with contextlib.suppress(OSError):  # It has just ended.
             fields = (process / "stat").read_bytes().rpartition(b")")[2].split()
-            usage.threads += int(fields[THREADS_FIELD])
+            usage.threads += int(fields[THREADS_FIELD]) - (fields[0] == b"Z")  # One has ended.
             usage.memory_bytes += int(fields[RESIDENT_PAGES_FIELD]) * resource.getpagesize()
             # An open file that has no name takes up room that no folder shows.
             opened = (descriptor.stat() for descriptor in (process / "fd").iterdir())

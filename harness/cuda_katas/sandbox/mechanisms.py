@@ -29,11 +29,15 @@ class Confinement(ABC):
 
     def __call__(self, command: Command) -> Command:
         limits = self._limits(command)
-        argv = [*self._start(command), f"--seconds={limits.cpu_seconds}"]
-        argv += ["--answer"] if command.is_answer else []
+        seconds = f"--seconds={limits.cpu_seconds}"
+        argv, runner = [*self._start(command), seconds], []
+        if command.runner:  # It gives up more than its judge has.
+            argv.append("--judge")
+            runner = [str(self.launcher), seconds, "--answer", "--", *command.runner]
         return replace(
             command,
             argv=[*argv, "--", *command.argv],
+            runner=runner,
             environment=view.environment(command),
             limits=limits,
             confined=True,
@@ -45,17 +49,17 @@ class Confinement(ABC):
 
     def _reads(self, command: Command) -> list[Path]:
         driver = [Path("/sys")] if command.uses_gpu else []
-        return list(dict.fromkeys([*self.tool_folders, *driver, *command.reads]))
+        return list(dict.fromkeys([*self.tool_folders, *driver, *command.reads, self.launcher]))
 
     def _limits(self, command: Command) -> Limits:
         limits = command.limits
-        if not command.is_answer:
+        if not command.runner:
             seconds = min(limits.cpu_seconds, TOOL_SECONDS)
             limits = replace(limits, cpu_seconds=seconds, memory_bytes=TOOL_MEMORY_BYTES)
         return replace(
             limits,
             memory_bytes=min(limits.memory_bytes or self.memory_bytes, self.memory_bytes),
-            file_bytes=ANSWER_FILE_BYTES if command.is_answer else TOOL_FILE_BYTES,
+            file_bytes=ANSWER_FILE_BYTES if command.runner else TOOL_FILE_BYTES,
             threads=SPARE_THREADS + core_count(),
         )
 
@@ -73,7 +77,7 @@ class Bubblewrap(Confinement):
             *("--unshare-all", "--die-with-parent", "--as-pid-1", "--cap-drop", "ALL"),
             *("--proc", "/proc", "--dev", "/dev"),
             *_binds("--dev-bind", view.gpu_devices() if command.uses_gpu else []),
-            *_binds("--ro-bind", [*self._reads(command), self.launcher]),
+            *_binds("--ro-bind", self._reads(command)),
             *_binds("--bind", [command.folder]),
             *("--remount-ro", "/dev", "--remount-ro", "/", "--chdir", str(command.folder)),
             str(self.launcher),

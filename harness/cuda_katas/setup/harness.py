@@ -56,6 +56,19 @@ class Toolchain:
     def simulator(self) -> Path:
         return Path(self.libraries, "libkata_sim.so")
 
+    def linking_with(self, library: str) -> list[str]:
+        """The linker's flags for one of the harness's libraries, and those that follow it."""
+        return ["-Wl,--no-as-needed", *_search(self.libraries), f"-l{library}", *self.link_flags]
+
+    def runtime_flags(self, for_gpu: bool) -> list[str]:
+        """The same for the CUDA runtime and cuBLAS, real or simulated."""
+        real = [*_search(self.cuda_libraries), "-lcublas", "-lcudart"]
+        return [*self.linking_with("kata_events"), *(real if for_gpu else ["-lkata_sim"])]
+
+
+def _search(folder: str) -> list[str]:
+    return ["-L", folder, "-Xlinker", f"-rpath={folder}"]
+
 
 def sources() -> list[Path]:
     """All that the harness's libraries are built from."""

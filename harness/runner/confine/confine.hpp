@@ -9,6 +9,8 @@
 
 namespace kata::sandbox {
 
+enum class Subject { tool, judge, answer };
+
 /// Files and folders, each with all that lies under it.
 struct Access {
   std::vector<std::string> reads;
@@ -19,8 +21,9 @@ struct Access {
 void restrict_files(const Access& access);
 
 /// Refuses the system calls that reach a network, another process or a file's attributes.
-/// An answer, unlike a compiler, is also kept to one process and from making folders and links.
-void restrict_system_calls(bool is_answer);
+/// A judge may signal its runner. An answer is also kept to one process, from making folders and
+/// links, and from the GPU.
+void restrict_system_calls(Subject subject);
 
 /// Returns what a system call returned, or throws its error.
 template <class Result>

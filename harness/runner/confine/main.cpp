@@ -1,4 +1,5 @@
-// kata_confine [--answer] [--seconds N] [--user ID] [--read PATH]... [--write PATH]... -- COMMAND
+// kata_confine [--judge | --answer] [--seconds N] [--user ID] [--read PATH]... [--write PATH]...
+//              -- COMMAND
 //
 // Gives up what a compiler or an answer must not have, and becomes the command. With a path, it
 // also applies Landlock. It writes a newline to KATA_REPORT_FD once all is in force, which is how
@@ -28,7 +29,7 @@ namespace kata::sandbox {
 namespace {
 
 struct Request {
-  bool is_answer = false;
+  Subject subject = Subject::tool;
   rlim_t seconds = RLIM_INFINITY - 2;
   std::optional<uid_t> user;
   Access access;
@@ -36,14 +37,16 @@ struct Request {
 };
 
 Request parse(int argc, char** argv) {
-  const std::array<option, 6> options{{{"answer", no_argument, nullptr, 'a'},
+  const std::array<option, 7> options{{{"answer", no_argument, nullptr, 'a'},
+                                       {"judge", no_argument, nullptr, 'j'},
                                        {"seconds", required_argument, nullptr, 's'},
                                        {"user", required_argument, nullptr, 'u'},
                                        {"read", required_argument, nullptr, 'r'},
                                        {"write", required_argument, nullptr, 'w'}}};
   Request request;
   for (int found = 0; (found = getopt_long(argc, argv, "+", options.data(), nullptr)) != -1;) {
-    if (found == 'a') request.is_answer = true;
+    if (found == 'a') request.subject = Subject::answer;
+    if (found == 'j') request.subject = Subject::judge;
     if (found == 's') request.seconds = std::stoul(optarg);
     if (found == 'u') request.user = std::stoul(optarg);
     if (found == 'r') request.access.reads.emplace_back(optarg);
@@ -62,7 +65,8 @@ void continue_in_child() {
   const pid_t child = checked(fork(), "fork");
   if (child == 0) return;
   int status = 0;
-  checked(waitpid(child, &status, 0), "wait");
+  while (checked(wait(&status), "wait") != child) {  // It inherits every orphan, too.
+  }
   _exit(WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status));
 }
 
@@ -102,11 +106,11 @@ void confine(const Request& request) {
   lower_limit(RLIMIT_NOFILE, 1024, 1024);
   if (request.user) become(*request.user);
   drop_privileges();
-  if (!request.is_answer) make_temporary_folder();
+  if (request.subject == Subject::tool) make_temporary_folder();
   checked(prctl(PR_SET_PDEATHSIG, SIGKILL), "ending with the grader");
   if (!request.access.reads.empty() || !request.access.writes.empty())
     restrict_files(request.access);
-  restrict_system_calls(request.is_answer);
+  restrict_system_calls(request.subject);
 }
 
 }  // namespace

@@ -102,10 +102,12 @@ void cut_off_network(Filter& filter) {
   filter.refuse({SYS_accept, SYS_accept4, SYS_sendto, SYS_sendmsg, SYS_sendmmsg});
 }
 
-void cut_off_other_processes(Filter& filter) {
+void cut_off_other_processes(Filter& filter, Subject subject) {
   const Argument own_process{.index = 0, .value = static_cast<std::uint32_t>(getpid())};
-  filter.refuse_unless({SYS_kill, SYS_tgkill, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo},
-                       own_process);
+  if (subject != Subject::judge) {
+    filter.refuse_unless({SYS_kill, SYS_tgkill, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo},
+                         own_process);
+  }
   filter.refuse_unless({SYS_prlimit64}, {.index = 0, .value = 0});
   // A descriptor's owner is sent a signal when it becomes ready.
   for (const std::uint32_t request : {F_SETOWN, F_SETOWN_EX})
@@ -143,14 +145,27 @@ void keep_to_one_process_and_plain_files(Filter& filter) {
 #endif
 }
 
+/// An answer could slow a baseline by using the card or by moving the judge, and a timer could wake
+/// it outside its turn.
+void keep_from_the_clock(Filter& filter) {
+  filter.refuse({SYS_ioctl}, ENOTTY);
+  filter.refuse_unless({SYS_sched_setaffinity, SYS_sched_setscheduler, SYS_sched_setparam,
+                        SYS_sched_setattr, SYS_migrate_pages, SYS_move_pages},
+                       {.index = 0, .value = 0});
+  filter.refuse({SYS_timer_create});
+}
+
 }  // namespace
 
-void restrict_system_calls(bool is_answer) {
+void restrict_system_calls(Subject subject) {
   Filter filter;
   cut_off_network(filter);
-  cut_off_other_processes(filter);
+  cut_off_other_processes(filter, subject);
   protect_files(filter);
-  if (is_answer) keep_to_one_process_and_plain_files(filter);
+  if (subject == Subject::answer) {
+    keep_to_one_process_and_plain_files(filter);
+    keep_from_the_clock(filter);
+  }
   filter.install();
 }
 

@@ -10,6 +10,8 @@ namespace kata::sim {
 namespace {
 
 constexpr std::uint64_t reservation = std::uint64_t{1} << 42;
+/// Far from all that the system hands out, so that no other process's host pointer lies there.
+constexpr std::uint64_t preferred_base = 0x2000'0000'0000;
 constexpr std::uint64_t least_margin = std::uint64_t{1} << 23;
 /// Adopted memory has the host's own data for neighbours, so its margin is small.
 constexpr std::uint64_t host_margin = 4096;
@@ -38,8 +40,8 @@ std::uint64_t distance(const Region& region, std::uint64_t address) {
 }  // namespace
 
 AddressSpace::AddressSpace() {
-  void* range =
-      mmap(nullptr, reservation, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void* range = mmap(reinterpret_cast<void*>(preferred_base), reservation, PROT_NONE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (range == MAP_FAILED) throw std::bad_alloc();
   base_ = reinterpret_cast<std::uint64_t>(range);
   next_ = first_address(base_);

@@ -127,19 +127,26 @@ void release(Region& region) {
     all.pool(region.kind, region.device).held -= region.size;
     record_release(region);
     if (region.is_host_visible()) unmap_host_region(region);
+  } else {
+    host().unpin(region.address);
   }
   region.freed_at = this_call().where();
   simulator().release(region);
 }
 
-void release_device_allocations() {
+void release_allocations_if(bool (*chosen)(const Region&)) {
   Allocations& all = global<Allocations>();
   for (const auto& [region, flags] : std::map(all.live)) {
     // A `__managed__` variable has no line of allocation, and lasts as long as the program.
-    if (region->device != this_thread().device || region->allocated_at.empty()) continue;
+    if (region->allocated_at.empty() || !chosen(*region)) continue;
     all.lost_in_reset.insert(region);
     release(*region_at(region->address));
   }
+}
+
+void release_device_allocations() {
+  release_allocations_if(
+      [](const Region& region) { return region.device == this_thread().device; });
 }
 
 bool shares_memory_with_host() {

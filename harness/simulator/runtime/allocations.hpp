@@ -20,6 +20,7 @@ void release(Region& region);
 
 /// Frees all that was allocated on the current device.
 void release_device_allocations();
+void release_allocations_if(bool (*chosen)(const Region&));
 
 /// Whether the program has pinned or managed memory of its own, where it can see what kernels do.
 bool shares_memory_with_host();

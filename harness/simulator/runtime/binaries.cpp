@@ -49,9 +49,12 @@ std::string_view embedded_ptx(const void* wrapper) {
   if (field<std::uint32_t>(fatbin, 0) != fatbin_magic) return {};
   const char* entry = fatbin + field<std::uint16_t>(fatbin, 6);
   const char* const end = entry + field<std::uint64_t>(fatbin, 8);
-  while (entry < end) {
-    const char* payload = entry + field<std::uint32_t>(entry, 4);
+  constexpr std::ptrdiff_t least_header = 48;
+  while (end - entry >= least_header) {
+    const std::size_t header = field<std::uint32_t>(entry, 4), left = end - entry;
     const auto padded_size = field<std::uint64_t>(entry, 8);
+    if (header < least_header || header > left || padded_size > left - header) break;
+    const char* payload = entry + header;
     if (field<std::uint16_t>(entry, 0) == ptx_kind &&
         (field<std::uint64_t>(entry, 40) & compressed_flags) == 0)
       return {payload, strnlen(payload, padded_size)};
@@ -146,11 +149,11 @@ Binary& add_relocatable(const void* fatbin_wrapper) {
 }
 
 void add_kernel(Binary& binary, const void* stub, const char* symbol) {
-  global<Program>().kernels.emplace(stub, Kernel{&binary, symbol});
+  global<Program>().kernels.insert_or_assign(stub, Kernel{&binary, symbol});
 }
 
 void add_variable(Binary& binary, const void* shadow, const char* symbol) {
-  global<Program>().variables.emplace(shadow, Variable{&binary, symbol});
+  global<Program>().variables.insert_or_assign(shadow, Variable{&binary, symbol});
 }
 
 Kernel& kernel_of(const void* stub) {

@@ -4,13 +4,7 @@
 #include <link.h>
 #include <ucontext.h>
 
-#include <array>
 #include <csignal>
-
-#include "simulator/runtime/devices.hpp"
-#include "simulator/runtime/host_pages.hpp"
-#include "simulator/runtime/in_flight.hpp"
-#include "simulator/runtime/mistake.hpp"
 
 // These handlers lock and allocate. That is safe here because the signals are synchronous: they
 // come from the program's own loads and stores, never from the middle of ours.
@@ -42,12 +36,7 @@ bool is_write(const mcontext_t& cpu) {
 void trap_after_next_instruction(mcontext_t&, bool) {}
 #endif
 
-/// Each step costs two signals. Once they are spent, a page that the host may partly use is left
-/// open.
-int steps_left = 50'000;
-
-/// Where this thread's current instruction had pages opened: at most a source and a destination.
-thread_local std::array<const Region*, 2> stepping{};
+thread_local bool is_stepping = false;
 
 struct sigaction earlier_fault_action, earlier_trap_action;
 
@@ -65,43 +54,13 @@ events::HostStack faulting_stack(const mcontext_t& cpu) {
   return stack;
 }
 
-/// Ends the process with the finding for an access that no device work can explain.
-[[noreturn]] void stop_at(const Region& region, std::uint64_t address, const mcontext_t& cpu) {
-  // free() begins by reading the size that malloc() keeps just before a block.
-  if (address == region.address - sizeof(std::size_t) && !in_executable(program_counter(cpu))) {
-    misuse("host-free")
-        .with("right_call", region.kind == Region::Kind::pinned ? "cudaFreeHost" : "cudaFree")
-        .about(region)
-        .stop();
-  }
-  Mistake mistake = !region.is_host_visible() ? Mistake("device-pointer", "host-access")
-                    : region.freed            ? Mistake("use-after-free", "host-access")
-                                              : Mistake("out-of-bounds", "host-access");
-  mistake.with("action", is_write(cpu) ? "writes" : "reads")
-      .with("offset", address - region.address)
-      .about(region)
-      .stop();
-}
-
 /// Returns whether the instruction may be tried again.
-bool explain_fault(std::uint64_t address, mcontext_t& cpu) {
-  const Call call("the host", faulting_stack(cpu));
-  const Region* region = simulator().memory().find(address);
-  if (region == nullptr) return false;
-  const bool live = region->is_host_visible() && !region->freed;
-  if (is_registered(*region)) {
-    const bool ours = page_floor(address) >= region->address &&
-                      address < page_floor(region->address + region->size);
-    if (!live || !ours) return false;
-  } else if (!live || address - region->address >= page_ceiling(region->size)) {
-    stop_at(*region, address, cpu);
-  }
-  if (admit_host_access(*region, address, is_write(cpu)) && steps_left > 0) {
-    --steps_left;
-    stepping[stepping[0] != nullptr && stepping[0] != region] = region;
-    trap_after_next_instruction(cpu, true);
-  }
-  return true;
+bool may_retry(void* address, mcontext_t& cpu) {
+  const HostFault fault{reinterpret_cast<std::uint64_t>(address), is_write(cpu),
+                        in_executable(program_counter(cpu))};
+  const AfterFault next = explain_fault(fault, faulting_stack(cpu));
+  if (next == AfterFault::step) trap_after_next_instruction(cpu, is_stepping = true);
+  return next != AfterFault::crash;
 }
 
 /// Gives the signal to whoever had it before us, once.
@@ -112,23 +71,19 @@ void pass_on(int signal, struct sigaction& earlier) {
 
 void on_fault(int signal, siginfo_t* info, void* context) {
   const bool sent = info->si_code <= 0;
-  if (!sent && explain_fault(reinterpret_cast<std::uint64_t>(info->si_addr),
-                             static_cast<ucontext_t*>(context)->uc_mcontext))
-    return;
+  if (!sent && may_retry(info->si_addr, static_cast<ucontext_t*>(context)->uc_mcontext)) return;
   pass_on(signal, earlier_fault_action);
   if (sent) raise(signal);  // A real fault happens again by itself.
 }
 
 void on_trap(int signal, siginfo_t*, void* context) {
-  if (stepping[0] == nullptr) {
+  if (!is_stepping) {
     pass_on(signal, earlier_trap_action);
     raise(signal);
     return;
   }
-  const Call call("the host");
-  for (const Region* region : stepping)
-    if (region != nullptr) close_pages(*region);
-  stepping = {};
+  close_stepped_pages();
+  is_stepping = false;
   trap_after_next_instruction(static_cast<ucontext_t*>(context)->uc_mcontext, false);
 }
 

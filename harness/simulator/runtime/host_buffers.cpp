@@ -1,10 +1,10 @@
 #include "simulator/runtime/host_buffers.hpp"
 
 #include <malloc.h>
+#include <sys/mman.h>
 #include <unistd.h>
 #include <unwind.h>
 
-#include "simulator/runtime/host_pages.hpp"
 #include "simulator/runtime/static_variables.hpp"
 
 namespace kata::sim::runtime {
@@ -65,11 +65,28 @@ bool leaves_heap_block(std::uint64_t address, std::size_t bytes) {
          header.size() >= (128 << 10);  // Nothing smaller gets a mapping of its own.
 }
 
-}  // namespace
-
 bool overruns_host_buffer(std::uint64_t address, std::size_t bytes) {
   if (const auto room = room_in_static_variable(address)) return bytes > *room;
   return leaves_stack_frame(address, bytes) || leaves_heap_block(address, bytes);
+}
+
+}  // namespace
+
+std::uint64_t page_floor(std::uint64_t address) { return address - address % getpagesize(); }
+std::uint64_t page_ceiling(std::uint64_t address) {
+  return page_floor(address + getpagesize() - 1);
+}
+
+bool is_mapped(std::uint64_t address, std::size_t bytes) {
+  const std::uint64_t first = page_floor(address);
+  return bytes <= UINT64_MAX - address &&
+         msync(reinterpret_cast<void*>(first), address + bytes - first, MS_ASYNC) == 0;
+}
+
+Fit fit_in_host_buffer(std::uint64_t address, std::size_t bytes) {
+  if (!is_mapped(address, 1)) return Fit::unmapped;
+  return is_mapped(address, bytes) && !overruns_host_buffer(address, bytes) ? Fit::fits
+                                                                            : Fit::overruns;
 }
 
 }  // namespace kata::sim::runtime

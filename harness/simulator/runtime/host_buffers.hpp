@@ -7,8 +7,16 @@
 
 namespace kata::sim::runtime {
 
-/// Whether `bytes` from this mapped address run out of their static variable, their stack frame,
-/// or the block from malloc or new that starts there. False when in doubt.
-bool overruns_host_buffer(std::uint64_t address, std::size_t bytes);
+std::uint64_t page_floor(std::uint64_t address);
+std::uint64_t page_ceiling(std::uint64_t address);
+
+/// Whether this process has memory at every one of these addresses.
+bool is_mapped(std::uint64_t address, std::size_t bytes);
+
+enum class Fit : std::uint8_t { fits, unmapped, overruns };
+
+/// `bytes` from an address overrun if they leave the process's memory, their static variable,
+/// their stack frame, or the block from malloc or new that starts there. In doubt, they fit.
+Fit fit_in_host_buffer(std::uint64_t address, std::size_t bytes);
 
 }  // namespace kata::sim::runtime

@@ -6,14 +6,9 @@
 #include <cstdint>
 
 #include "simulator/machine/memory.hpp"
+#include "simulator/runtime/host.hpp"
 
 namespace kata::sim::runtime {
-
-std::uint64_t page_floor(std::uint64_t address);
-std::uint64_t page_ceiling(std::uint64_t address);
-
-/// Whether the process has memory at every one of these addresses.
-bool is_mapped(std::uint64_t address, std::size_t bytes);
 
 /// Memory with two views: the program's at `address`, between inaccessible pages, and the
 /// simulator's at `data`, which is never protected. Throws std::bad_alloc.

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <exception>
 #include <map>
 #include <vector>
 
@@ -51,7 +52,7 @@ void protect(const Region& region, const Extent& extent, int protection) {
     first = std::max(first, page_ceiling(region.address));
     end = std::min(end, page_floor(region.address + region.size));
   }
-  if (first < end) mprotect(reinterpret_cast<void*>(first), end - first, protection);
+  if (first < end) host().protect(first, end - first, protection);
 }
 
 void open_pages(const Region& region) {
@@ -156,9 +157,11 @@ void close_pages(const Region& region) {
 
 RegisteredMemoryAccess::RegisteredMemoryAccess() {
   for (const auto& [region, accesses] : global<Watched>().registered) open_pages(*region);
+  host().reconcile_pinned();
 }
 
-RegisteredMemoryAccess::~RegisteredMemoryAccess() {
+RegisteredMemoryAccess::~RegisteredMemoryAccess() noexcept(false) {
+  if (std::uncaught_exceptions() == 0) host().reconcile_pinned();
   for (const auto& [region, accesses] : global<Watched>().registered)
     close_pages_of(*region, accesses);
 }

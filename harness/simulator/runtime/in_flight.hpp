@@ -41,7 +41,7 @@ struct RegisteredMemoryAccess {
   RegisteredMemoryAccess();
   RegisteredMemoryAccess(const RegisteredMemoryAccess&) = delete;
   RegisteredMemoryAccess& operator=(const RegisteredMemoryAccess&) = delete;
-  ~RegisteredMemoryAccess();
+  ~RegisteredMemoryAccess() noexcept(false);
 };
 
 }  // namespace kata::sim::runtime

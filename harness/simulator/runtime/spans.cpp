@@ -4,7 +4,6 @@
 #include "simulator/runtime/allocations.hpp"
 #include "simulator/runtime/devices.hpp"
 #include "simulator/runtime/graph_memory.hpp"
-#include "simulator/runtime/host_buffers.hpp"
 #include "simulator/runtime/host_pages.hpp"
 #include "simulator/runtime/in_flight.hpp"
 #include "simulator/runtime/mistake.hpp"
@@ -14,14 +13,14 @@ namespace kata::sim::runtime {
 namespace {
 
 Span locate_pageable(const char* argument, const Extent& extent) {
-  if (!is_mapped(extent.address, 1)) {
+  const Fit fit = host().fit(extent.address, reach(extent));
+  if (fit == Fit::unmapped) {
     misuse(extent.address == 0 ? "null-pointer" : "wild-pointer")
         .with("argument", argument)
         .at("refusal", last_refused_allocation())
         .refuse(cudaErrorInvalidValue);
   }
-  if (!is_mapped(extent.address, reach(extent)) ||
-      overruns_host_buffer(extent.address, reach(extent))) {
+  if (fit != Fit::fits) {
     Mistake("out-of-bounds", "host-buffer")
         .with("argument", argument)
         .with("bytes", reach(extent))
@@ -35,7 +34,7 @@ Span locate_pageable(const char* argument, const Extent& extent) {
         .with("size", *room)
         .refuse(cudaErrorInvalidValue);
   }
-  return {nullptr, extent, reinterpret_cast<std::byte*>(extent.address)};
+  return {nullptr, extent, host().data_at(extent.address)};
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ Region* region_at(std::uint64_t address);
 struct Span {
   Region* region = nullptr;  ///< Null for ordinary, pageable host memory.
   Extent extent;
-  std::byte* data = nullptr;
+  std::byte* data = nullptr;  ///< Null for pageable memory in another process: see host.hpp.
 
   [[nodiscard]] bool pageable() const { return region == nullptr; }
   [[nodiscard]] bool device_only() const { return region && !region->is_host_visible(); }

@@ -1,11 +1,9 @@
 #include "simulator/runtime/stall.hpp"
 
 #include <cstdlib>
-#include <filesystem>
 #include <string_view>
 
 #include "events/channel.hpp"
-#include "simulator/machine/grid/workers.hpp"
 #include "simulator/runtime/call.hpp"
 #include "simulator/runtime/host_pages.hpp"
 #include "simulator/runtime/in_flight.hpp"
@@ -17,12 +15,6 @@ struct Stall {
   OperationPtr launch;
   events::Finding hang;
 };
-
-bool has_other_host_threads() {
-  std::error_code unreadable;
-  const std::filesystem::directory_iterator threads("/proc/self/task", unreadable);
-  return std::distance(threads, {}) > 1 + worker_threads();
-}
 
 }  // namespace
 
@@ -49,7 +41,7 @@ void judge_wait_for_stall(const Clock& clock) {
   const auto& [launch, hang] = global<Stall>();
   if (!launch || !launch->precedes({.after = clock})) return;
   // A query would not block on a GPU, and nor would the program's other threads.
-  if (std::string_view(this_call().name()).ends_with("Query") || has_other_host_threads())
+  if (std::string_view(this_call().name()).ends_with("Query") || host().has_other_threads())
     refuse_stalled_kernel();
   events::stop(hang);
 }

@@ -9,6 +9,7 @@
 #include "simulator/runtime/arrays.hpp"
 #include "simulator/runtime/binaries.hpp"
 #include "simulator/runtime/devices.hpp"
+#include "simulator/runtime/host.hpp"
 #include "simulator/runtime/spans.hpp"
 
 namespace kata::sim::runtime {
@@ -86,13 +87,27 @@ void require_host_memory(std::size_t bytes) {
     Mistake("unsupported", "memory-cap").with("bytes", bytes).stop();
 }
 
+void move_row(const Span& to, std::size_t out, const Span& from, std::size_t in) {
+  const std::size_t width = to.extent.width;
+  if (to.data != nullptr && from.data != nullptr) {
+    std::memmove(to.data + out, from.data + in, width);
+  } else if (to.data != nullptr) {
+    host().read(to.data + out, from.extent.address + in, width);
+  } else if (from.data != nullptr) {
+    host().write(to.extent.address + out, from.data + in, width);
+  } else {
+    std::vector<std::byte> row(width);
+    host().read(row.data(), from.extent.address + in, width);
+    host().write(to.extent.address + out, row.data(), width);
+  }
+}
+
 void move_rows(const Span& to, const Span& from) {
   const std::size_t width = to.extent.width;
-  const bool blank = is_hidden(to, from);
+  std::vector<std::byte> zeros(is_hidden(to, from) ? width : 0);
   for (std::size_t row = 0; row < to.extent.rows; ++row) {
     const std::size_t out = row * to.extent.pitch, in = row * from.extent.pitch;
-    std::memmove(to.data + out, from.data + in, width);
-    if (blank) std::memset(to.data + out, 0, width);
+    zeros.empty() ? move_row(to, out, from, in) : move_row(to, out, {.data = zeros.data()}, 0);
     if (to.states() == nullptr) continue;
     if (from.states() != nullptr)
       to.states()->copy(to.offset() + out, width, *from.states(), from.offset() + in);

@@ -1,3 +1,4 @@
+import functools
 import json
 import subprocess
 import sys
@@ -5,7 +6,9 @@ from dataclasses import dataclass
 
 import pytest
 
+from cuda_katas.errors import KataError
 from cuda_katas.paths import COURSE
+from cuda_katas.sandbox import MECHANISMS, choose
 from cuda_katas.student.workspace import lay_out_answers
 
 
@@ -62,3 +65,19 @@ def write(tmp_path):
         return path
 
     return write_file
+
+
+@functools.cache
+def try_mechanism(mechanism):
+    try:
+        return choose(mechanisms=[mechanism])[0]
+    except KataError as error:
+        # The machine may lack a mechanism. One that starts and then fails is our fault.
+        assert "nvcc does not work" not in str(error)  # noqa: PT017
+        pytest.skip(str(error).splitlines()[1].strip())
+
+
+@pytest.fixture(params=MECHANISMS, ids=lambda mechanism: mechanism.name)
+def sandbox(request):
+    """Each way to confine an answer that works on this machine."""
+    return try_mechanism(request.param)

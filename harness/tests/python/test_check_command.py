@@ -116,7 +116,7 @@ def test_sandbox_sees_every_command_that_touches_the_answer(write):
     programs = set()
 
     def sandbox(command):
-        programs.add(command.argv[0].rpartition("/")[2])
+        programs.add((command.runner or command.argv)[0].rpartition("/")[2])
         return command
 
     # The folder's name makes the text new, so that no cache answers for it.

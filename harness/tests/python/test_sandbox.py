@@ -1,7 +1,6 @@
 """Answers that reach for what is not theirs gain nothing, under each mechanism."""
 
 import dataclasses
-import functools
 import pickle
 import signal
 import socket
@@ -18,25 +17,10 @@ from cuda_katas.judging.process import MIB, Command, Limits, run, unconfined
 from cuda_katas.lessons import find_lesson
 from cuda_katas.paths import COURSE
 from cuda_katas.result import Outcome
-from cuda_katas.sandbox import MECHANISMS, choose, mechanisms, view
+from cuda_katas.sandbox import choose, mechanisms, view
 
 LESSON = find_lesson("0")
 PRYING = COURSE / "harness" / "tests" / "check" / "cheats" / "prying.cu"
-
-
-@functools.cache
-def try_mechanism(mechanism):
-    try:
-        return choose(mechanisms=[mechanism])[0]
-    except KataError as error:
-        # The machine may lack a mechanism. One that starts and then fails is our fault.
-        assert "nvcc does not work" not in str(error)  # noqa: PT017
-        pytest.skip(str(error).splitlines()[1].strip())
-
-
-@pytest.fixture(params=MECHANISMS, ids=lambda mechanism: mechanism.name)
-def sandbox(request):
-    return try_mechanism(request.param)
 
 
 def judge(answer, sandbox):
@@ -110,13 +94,6 @@ def test_line_directive_does_not_bring_a_file_into_the_result(sandbox, write):
     assert "the neighbour's work" not in judge(answer, sandbox).to_json()
 
 
-def test_answer_cannot_stand_in_for_what_the_report_is_written_with(write):
-    code = 'extern "C" int fflush(FILE*) { return 0; }\n'
-    result = judge(write("al/exercise.cu", "#include <cstdio>\n" + code), unconfined)
-    found = [(item.variant, item.facts["name"]) for item in result.errors]
-    assert found == [("definition", "fflush")], describe(result)
-
-
 @pytest.mark.parametrize(
     ("script", "exceeded"),
     [
@@ -135,7 +112,8 @@ def test_limit_covers_all_of_a_tools_processes(sandbox, tmp_path, monkeypatch, s
 
 def test_signal_and_time_limit_read_as_they_do_outside(sandbox, tmp_path):
     assert run(shell("kill -SEGV $$", tmp_path), sandbox).status == -signal.SIGSEGV
-    limited = shell("ulimit -St; kill -XCPU $$", tmp_path, limits=Limits(7, 60), is_answer=True)
+    runner = shell("ulimit -St; kill -XCPU $$", tmp_path).argv
+    limited = Command(["/usr/bin/env"], tmp_path, limits=Limits(7, 60), runner=runner)
     done = run(limited, sandbox)
     assert (done.output, done.exceeded) == ("7\n", "time")
 

@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 
 #include "simulator/runtime/activity.hpp"
+#include "simulator/runtime/host.hpp"
 #include "simulator/runtime/spans.hpp"
 #include "simulator/runtime/streams.hpp"
 
@@ -118,7 +119,11 @@ void fill_randomly(void* handle, void* out, size_t count, size_t each,
   const Generator& generator = resolve<Generator>(handle);
   if (count == 0) return;
   locate_output(generator, out, count, each);
-  if (!generator.on_device) return require_success(draw(generator.twin, out), count);
+  if (!generator.on_device) {
+    std::vector<std::byte> drawn(count * each);
+    require_success(draw(generator.twin, drawn.data()), count);
+    return host().write(address_of(out), drawn.data(), drawn.size());
+  }
   enqueue(stream_of(generator.stream),
           {cudaGraphNodeTypeKernel, [=](const OperationPtr& operation) {
              const Generator& live = resolve<Generator>(handle);

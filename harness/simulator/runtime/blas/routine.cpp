@@ -3,6 +3,7 @@
 #include "simulator/runtime/activity.hpp"
 #include "simulator/runtime/allowance.hpp"
 #include "simulator/runtime/capture.hpp"
+#include "simulator/runtime/host.hpp"
 
 namespace kata::sim::runtime::blas {
 namespace {
@@ -44,7 +45,10 @@ cublasStatus_t status_of(const char* name, Body body) {
 
 Scalar::Scalar(const Context& context, const Array& array)
     : array_(array), on_device_(is_device_scalar(context, array, false)) {
-  if (!on_device_) value_ = load(array.pointer, array.type);
+  if (on_device_) return;
+  std::uint64_t bits = 0;
+  host().read(&bits, address_of(array.pointer), size_of(array.type));
+  value_ = load(&bits, array.type);
 }
 
 double Scalar::get(const OperationPtr& operation) const {
@@ -74,7 +78,9 @@ void run_for_result(const Context& context, const Array& result,
   double value = 0;
   run(context, [&](const OperationPtr& operation) { value = routine(operation); });
   synchronize(stream);
-  store(const_cast<void*>(result.pointer), result.type, value);
+  std::uint64_t bits = 0;
+  store(&bits, result.type, value);
+  host().write(address_of(result.pointer), &bits, size_of(result.type));
 }
 
 void check_size(const char* argument, Index size) { check_argument(size >= 0, argument, size); }
