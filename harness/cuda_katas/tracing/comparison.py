@@ -89,12 +89,14 @@ def compare(element: Element, needed: Sequence[Reads], code: Code) -> Iterator[s
         if yours["is_declared"] and not yours["is_input"]:
             yield f"it is made from {used}{where}, which nothing had set"
         elif name not in wanted:
-            yield f"it {'is made from' if yours['went_in'] else 'depends on'} {used}{where}"
+            yield f"yours {'is made from' if yours['went_in'] else 'depends on'} {used}{where}"
         elif set(yours["went_in"]) != set(wanted[name]["order"]) and (
             not sees_all or element["is_inflated"]
         ):
-            yield f"yours uses {used}{where}"
-            yield f"  the right answer uses {Array.of(yours).describe(wanted[name]['order'])}"
+            right = Array.of(yours).describe(wanted[name]["order"])
+            yield f"yours uses {used}{where}" + ", as the right answer does" * (used == right)
+            if used != right:
+                yield f"  the right answer uses {right}"
         else:
             yield from _differences(yours, wanted[name]["order"], where)
 

@@ -63,7 +63,7 @@ def whole(trace: Trace, sources: Mapping[str, str]) -> Iterator[tuple[str, list[
         if lines:
             name = element.get("neighbour", element["name"])
             listing = [text for line in lines for text in _involved(line, trace, code)]
-            yield f"The lines that made {name} (* marks its values; the rest choose)", listing
+            yield f"The lines that made {name} (* carries a value; the others steer)", listing
     elif "thread" in trace:
         thread = steps.who(trace["thread"], with_launch=True)
         yield f"The path of {thread}", list(steps.path(trace["trace"], code))
