@@ -20,10 +20,10 @@ template <class T>
 class LazyArray {
  public:
   explicit LazyArray(std::size_t size)
-      : items_(static_cast<T*>(allocate_zeros(size * sizeof(T)))), size_(size) {}
+      : items_(static_cast<T*>(allocate_zeros(size * item_bytes))), size_(size) {}
   LazyArray(LazyArray&& other) noexcept
       : items_(std::exchange(other.items_, nullptr)), size_(std::exchange(other.size_, 0)) {}
-  ~LazyArray() { free_zeros(items_, size_ * sizeof(T)); }
+  ~LazyArray() { free_zeros(items_, size_ * item_bytes); }
 
   [[nodiscard]] std::size_t size() const { return size_; }
   T& operator[](std::size_t index) const { return items_[index]; }
@@ -31,6 +31,8 @@ class LazyArray {
   [[nodiscard]] T* end() const { return items_ + size_; }
 
  private:
+  static constexpr std::size_t item_bytes = sizeof(T);  // NOLINT(bugprone-sizeof-expression)
+
   T* items_;
   std::size_t size_;
 };
