@@ -140,7 +140,8 @@ class Climb {
       return "capped-grid";
     const SizeList sizes = direction_.at(failing.level);
     const double product = std::accumulate(sizes.begin(), sizes.end(), 1.0, std::multiplies());
-    return product >= least_overflowing ? "overflow" : "fixed-size";
+    const double largest = std::max<double>(product, failing.result.most_elements);
+    return largest >= least_overflowing ? "overflow" : "fixed-size";
   }
 
   [[noreturn]] void report(Tried failing, const TrialRules& rules) {

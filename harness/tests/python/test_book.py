@@ -101,7 +101,7 @@ def test_the_map_leads_to_every_lesson_and_the_figures_fit_a_small_laptop(book):
         assert set(page.locator(".prose table").evaluate_all(hidden)) == {0}
         page.goto((site / "part-lessons.html").as_uri())
         assert page.locator(".course-map a").count() == len(all_lessons())
-        page.locator(".course-map a", has_text="11").click()
+        page.locator('.course-map a[href="lesson-11.html"]').click()
         assert "Builds on 6, 8, 9" in page.locator(".way").text_content()
 
 

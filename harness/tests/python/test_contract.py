@@ -101,8 +101,7 @@ def test_counter_that_resets_itself_survives_a_case_that_is_cut_short(judge):
 
 
 def test_ignored_error_of_a_copy_fails(judge):
-    upload = "status = cudaMemcpy(device_x"
-    result = judge(0, (upload, "cudaMemcpy(device_x"))
+    result = judge(0, ("status = cudaMemcpy(y,", "cudaMemcpy(y,"))
     assert "cudaMemcpy failed" in result.errors[0].message
 
 

@@ -25,11 +25,11 @@ def test_new_lesson_passes_the_self_test(course):
 
 
 def test_private_lessons_follow_the_courses_own(course):
-    new_lesson("scan")
+    new_lesson("wavelet")
     new_lesson("45_sort")
     names = [lesson.name for lesson in all_lessons()]
-    assert names[-3:] == ["45_sort", "50_prefix_sum", "51_scan"]
-    assert find_lesson("scan").solution == course / "solutions" / "51_scan" / "solution.cu"
+    assert names[-3:] == ["45_sort", "50_prefix_sum", "51_wavelet"]
+    assert find_lesson("wavelet").solution == course / "solutions" / "51_wavelet" / "solution.cu"
 
 
 def test_lessons_go_by_number_whatever_its_digits(course):

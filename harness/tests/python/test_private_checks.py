@@ -19,7 +19,7 @@ from cuda_katas.lessons import find_lesson, load_lesson
 
 LESSON = find_lesson("1")
 SECRET = 'TEST_CASE("top secret") { kata::check_matmul(matmul, {3, 4321, 2}); }\n'
-#: Right but for long rows, and it prints the sizes that it is given.
+#: Right but for the hidden length of row, and it prints the sizes that it is given.
 SHORT_ROWS = """
 #include <cstdio>
 #define matmul honest
@@ -27,7 +27,7 @@ SOLUTION
 #undef matmul
 void matmul(const float* a, const float* b, float* c, int m, int k, int n) {
   printf("k = %d\\n", k);
-  if (k < 1000) honest(a, b, c, m, k, n);
+  if (k != 29 * 149) honest(a, b, c, m, k, n);
 }
 """.replace("SOLUTION", LESSON.solution.read_text())
 
@@ -85,7 +85,7 @@ def test_hidden_cases_count_in_grading_alone_and_stay_hidden(private, kata, writ
     assert kata("check", "50", "--file", answer, "--backend", "sim").status == 0
     done = kata("grade", "class", "--lessons", "50", "--out", "out", judged=False)
     assert done.status == 0, done.stderr
-    assert "ada,8.25,8.25,graded" in (tmp_path / "out/grades.csv").read_text()
+    assert "ada,8.6,8.6,graded" in (tmp_path / "out/grades.csv").read_text()
 
     with zipfile.ZipFile(io.BytesIO(autograder_zip(Assignment.of(Policy(lessons=[lesson]))))) as it:
         assert it.read("course/solutions/50_own/hidden.cpp").decode() == SECRET
@@ -95,7 +95,7 @@ def test_hidden_cases_count_in_grading_alone_and_stay_hidden(private, kata, writ
     write("root/submission_metadata.json", json.dumps(metadata))
     autograder.grade(tmp_path / "root")
     results = (tmp_path / "root/results/results.json").read_text()
-    assert json.loads(results)["score"] == 8.25
+    assert json.loads(results)["score"] == 8.6
     for shown in (results, (tmp_path / "out/feedback/ada.html").read_text()):
         assert "a case that only grading runs" in shown
         assert "4321" not in shown.replace(",", "")
