@@ -60,6 +60,19 @@ kata::Work work(int m, int k, int n) { return kata::Sides{m, k, n}.work(); }
 const kata::Problem products{
     {{"m", 1, 32'768}, {"k", 1, 32'768}, {"n", 1, 32'768}}, check_gemm, work};
 
+void expect_error_passed_on() {
+  const auto a = kata::random_input<float>("a", {2, 2}), b = kata::random_input<float>("b", {2, 2});
+  auto c = kata::poisoned_output<float>("c", {2, 2});
+  cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
+  kata::allow({.cublas = true});
+  const auto mishap = kata::run_with_failure(1, [&, handle = kata::cublas_handle()] {
+    status = gemm(handle, false, false, 2, 2, 2, 1, a.data(), 2, b.data(), 2, 0, c.data(), 2);
+  });
+  if (mishap && mishap->call.starts_with("cublas"))
+    kata::expect_that(status != CUBLAS_STATUS_SUCCESS,
+                      mishap->call + " failed, but `gemm` returned CUBLAS_STATUS_SUCCESS");
+}
+
 void measure(Transposes transposes) { products.measure({2000, 3000, 4000}, {}, Form{transposes}); }
 
 }  // namespace
@@ -93,19 +106,6 @@ TEST_CASE("large matrices" * kata::on_gpu) {
     products({1001, 515, 770}, Form{transposes, 5, 2, -1});
 }
 
-TEST_CASE("cuBLAS fails" * kata::on_simulator) {
-  const auto a = kata::random_input<float>("a", {2, 2}), b = kata::random_input<float>("b", {2, 2});
-  auto c = kata::poisoned_output<float>("c", {2, 2});
-  cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
-  kata::allow({.cublas = true});
-  const auto mishap = kata::run_with_failure(1, [&, handle = kata::cublas_handle()] {
-    status = gemm(handle, false, false, 2, 2, 2, 1, a.data(), 2, b.data(), 2, 0, c.data(), 2);
-  });
-  if (mishap && mishap->call.starts_with("cublas"))
-    kata::expect_that(status != CUBLAS_STATUS_SUCCESS,
-                      mishap->call + " failed, but `gemm` returned CUBLAS_STATUS_SUCCESS");
-}
-
 TEST_CASE("nothing moved" * kata::budget) {
   const kata::Usage used = products.count({24, 40, 32}, Form{{.a = true}, 2});
 
@@ -124,6 +124,8 @@ TEST_CASE("nothing moved" * kata::budget) {
       .help = "cuBLAS can read and write the matrices where they lie, gaps and all.",
   });
   kata::expect_that(!calls.empty(), "`c` is right, but this lesson asks cuBLAS to compute it");
+  // The contract speaks only of cuBLAS's errors, so nothing else may be made to fail.
+  if (used.activity.allocations == 0 && used.activity.copies.empty()) expect_error_passed_on();
 }
 
 TEST_CASE("the whole contract") { products.check_contract(Form{{.b = true}, 1}); }

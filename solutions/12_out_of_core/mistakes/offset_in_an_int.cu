@@ -1,4 +1,4 @@
-// expect: out-of-bounds
+// expect: api-misuse
 // Past 8 GiB, a chunk's offset in floats no longer fits an int.
 
 // clang-format off
