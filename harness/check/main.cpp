@@ -79,7 +79,7 @@ void run_part(const std::string& name, const std::vector<PlannedCase>& cases, co
 
   const auto verdict = [&](bool failed, bool tested) -> std::optional<bool> {
     if (failed) return false;
-    return tested && !part.stopped ? std::optional(true) : std::nullopt;
+    return tested && !part.stopped && !part.put_off ? std::optional(true) : std::nullopt;
   };
   announce::end_part(verdict(part.wrong, true), verdict(!part.clean(), true),
                      verdict(part.over_budget, backend::is_simulator() && config.cases));

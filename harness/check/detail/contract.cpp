@@ -198,8 +198,8 @@ void check_contract(const Contract& contract, const Solve& solve) {
     return;
   }
   // A missed budget is reported at once, and the large cases wait until it is met.
-  if (session().part.over_budget && !session().keep_going) stop();
-  if (!backend::is_simulator()) return;
+  session().part.put_off = session().part.over_budget && !session().keep_going;
+  if (session().part.put_off || !backend::is_simulator()) return;
 
   const std::vector<Direction> directions = directions_of(contract);
   const Direction& all = directions.back();

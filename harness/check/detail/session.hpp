@@ -61,6 +61,7 @@ struct PartState {
   int verdict_errors = 0;  ///< This part's that say nothing about cleanness.
   bool wrong = false, over_budget = false;
   bool stopped = false;  ///< Some case did not run to its end.
+  bool put_off = false;  ///< The large cases were left out.
   bool square_passed = false, oblong_passed = false;
 
   bool clean() const;
