@@ -19,9 +19,10 @@ struct Slot {
 
   template <class T>
   [[nodiscard]] T as() const {
-    static_assert(sizeof(T) <= sizeof words);
+    constexpr std::size_t bytes = sizeof(T);  // NOLINT(bugprone-sizeof-expression): any pointer.
+    static_assert(bytes <= sizeof words);
     T value;
-    std::memcpy(static_cast<void*>(&value), &words, sizeof(T));
+    std::memcpy(static_cast<void*>(&value), &words, bytes);
     return value;
   }
 

@@ -38,7 +38,7 @@ def test_stub_earns_nothing_the_solution_all_and_a_mistake_less(lesson):
     ("lesson", "file", "expected"),
     [
         ("3", "../01_naive_matmul/solution.cu", 0),
-        ("3", "mistakes/no_second_barrier.cu", 4.67),
+        ("3", "mistakes/no_second_barrier.cu", 4.25),
         ("3", "mistakes/dynamic_size_in_floats.cu", 3),
         ("3", "mistakes/unguarded_loads.cu", 8),
         ("1", "mistakes/warp_down_a_column.cu", 9),
