@@ -1,7 +1,6 @@
 #include "simulator/runtime/children.hpp"
 
 #include <algorithm>
-#include <ranges>
 #include <utility>
 
 #include "simulator/runtime/mistake.hpp"
@@ -88,7 +87,8 @@ std::vector<Children::Child> Children::take() {
 
 void run_children(const OperationPtr& parent, std::vector<Children::Child> children) {
   std::vector<Children::Child>& waiting = global<Descendants>().waiting;
-  for (Children::Child& child : children | std::views::reverse) {
+  for (auto last = children.rbegin(); last != children.rend(); ++last) {
+    Children::Child& child = *last;
     child.nesting.parent = parent->nesting ? parent->nesting->number : 0;
     waiting.push_back(std::move(child));
   }

@@ -1,7 +1,6 @@
 #include "simulator/observers/hopper/async_races.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include "simulator/machine/hopper/cluster.hpp"
 #include "simulator/machine/hopper/shared_addresses.hpp"
@@ -182,7 +181,8 @@ void AsyncRaces::check(const TileShadow::Chunk& chunk, const Visit& use, bool ag
   const TileMark& mark = use.mark;
   const Knowledge& known = cluster_->order.known_to(warp_);
   // A race with the last write's readers says more than one with that write.
-  for (const TileMark& earlier : std::views::reverse(chunk)) {
+  for (auto latest = chunk.rbegin(); latest != chunk.rend(); ++latest) {
+    const TileMark& earlier = *latest;
     if ((earlier.bytes & mark.bytes) == 0 || !earlier.conflicts_with(mark)) continue;
     const bool are_threads = !earlier.is_asynchronous() && !mark.is_asynchronous();
     if (are_threads && (earlier.rank == mark.rank || (agrees && earlier.kind == TileMark::write)))
