@@ -16,8 +16,8 @@ constexpr std::size_t most_records = 512, most_footprint_bytes = 32 << 20,
 std::string key_of(const Launch& launch, const LaunchOptions& options) {
   std::string key;
   const auto add = [&](const auto&... values) {
-    (key.append(reinterpret_cast<const char*>(&values), sizeof values),
-     ...);  // NOLINT(bugprone-sizeof-expression)
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): a pointer's own bytes are meant.
+    (key.append(reinterpret_cast<const char*>(&values), sizeof values), ...);
   };
   add(launch.kernel, launch.grid, launch.block, launch.dynamic_shared_bytes, launch.cooperative,
       launch.cluster, launch.has_clusters, launch.device, launch.peer_devices, launch.stack_bytes,

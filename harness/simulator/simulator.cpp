@@ -103,7 +103,7 @@ struct Simulator::Parts {
     optimised_texts.clear();
     if (module.builds.size() != optimised.size()) {
       module.builds = optimised;
-      std::ranges::stable_partition(module.builds, [&](const auto& syntax) {
+      std::stable_partition(module.builds.begin(), module.builds.end(), [&](const auto& syntax) {
         return has_same_sources(*syntax, module.program->syntax());
       });
     }
@@ -130,7 +130,7 @@ struct Simulator::Parts {
 
   /// The unoptimised build may split a vector access into scalars that any address suits, and its
   /// frames are not a GPU's. So this rehearses the start of the optimised one.
-  std::optional<Halt> rehearse(Module& module, const Launch& launch, RunOptions options) {
+  std::optional<Halt> rehearse(Module& module, const Launch& launch, const RunOptions& options) {
     if (launch.kernel->from_toolkit || events::error_count() > 0 || running_trial() != nullptr)
       return std::nullopt;
     const KernelInfo& kernel = optimised_kernel(module, launch.kernel->symbol).info;

@@ -80,8 +80,8 @@ void Children::enqueue(DeviceCall& call, std::uint64_t stream, Work work) {
 }
 
 std::vector<Children::Child> Children::take() {
-  std::ranges::stable_partition(children_,
-                                [](const Child& child) { return !child.nesting.is_tail; });
+  std::stable_partition(children_.begin(), children_.end(),
+                        [](const Child& child) { return !child.nesting.is_tail; });
   return std::exchange(children_, {});
 }
 

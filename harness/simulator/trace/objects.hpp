@@ -42,6 +42,7 @@ struct Cell {
   const Object* object = nullptr;
   std::uint64_t offset = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the implied "< 0" for a pointer.
   auto operator<=>(const Cell&) const = default;
 };
 

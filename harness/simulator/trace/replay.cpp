@@ -143,9 +143,9 @@ void Replay::finish(json& event, const Objects& objects) {
   event["thread"] = describe_thread(sample_, lane_);
   const std::uint64_t left_out = steps_ - path_.size();
   if (left_out > 0)
-    std::ranges::rotate(std::span(path_).subspan(first_steps),
-                        std::span(path_).subspan(first_steps).begin() +
-                            static_cast<std::ptrdiff_t>(left_out % last_steps));
+    std::rotate(path_.begin() + first_steps,
+                path_.begin() + static_cast<std::ptrdiff_t>(first_steps + left_out % last_steps),
+                path_.end());
   json& steps = event["trace"] = json::array();
   for (const LineStep& step : path_) steps.push_back(describe(step, objects));
   if (left_out > 0) steps[first_steps]["left_out_before"] = left_out;

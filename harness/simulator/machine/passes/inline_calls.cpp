@@ -123,7 +123,7 @@ bool can_inline(const Instruction& instruction, std::size_t caller_size) {
   const bool fits = code.size() <= largest_callee && caller_size + code.size() <= largest_caller;
   return (fits || code.size() <= largest_wrapper) &&
          callee->body->local_bytes < layout::stack_limit &&
-         std::ranges::none_of(code, [&](const Instruction& inner) {
+         std::ranges::none_of(code, [callee = callee](const Instruction& inner) {
            return (inner.role == Role::hand_back && inner.guard) ||
                   (inner.role == Role::call && inner.as<Call>().callee == callee);
          });
