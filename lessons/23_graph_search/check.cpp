@@ -124,7 +124,7 @@ TEST_CASE("only the frontier" * kata::budget) {
   constexpr int depth = 2 * side - 1;
   const kata::Usage used = searches.count(vertices, Search{streets()});
   const kata::Figure followed = used.total(&Counts::global_load_bytes, "targets") / sizeof(int);
-  kata::expect_that(followed.value >= edges / 4, "the kernels did not follow the graph's edges");
+  kata::expect_that(followed.value >= edges / 4.0, "the kernels did not follow the graph's edges");
 
   kata::expect_within({
       .what = "loads of each edge",
@@ -134,7 +134,7 @@ TEST_CASE("only the frontier" * kata::budget) {
   });
   kata::expect_within({
       .what = "ints loaded for each vertex",
-      .measured = used.bulk_load_bytes(vertices / 2) / sizeof(int) / vertices,
+      .measured = used.bulk_load_bytes(vertices / 2.0) / sizeof(int) / vertices,
       .at_most = 40,
       .help = "Every level looks at every vertex. Keep a queue of those that have just been found.",
   });
