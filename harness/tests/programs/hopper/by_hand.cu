@@ -36,7 +36,7 @@ __device__ void multiply(float (&d)[4], const unsigned (&a)[4], std::uint64_t b)
 }
 
 __global__ void product(const Element* a, const Element* b, Element* c, int mistake) {
-  __shared__ alignas(256) Element pool[2 * n * k], a_tile[m * k], c_tile[m * n];
+  __shared__ __align__(256) Element pool[2 * n * k], a_tile[m * k], c_tile[m * n];
   __shared__ std::uint64_t full, empty;
   const int thread = static_cast<int>(threadIdx.x), lane = thread % 32, top = thread / 32 * 16;
   Element* const b_tile = pool + 64 * (mistake == misaligned_tile);

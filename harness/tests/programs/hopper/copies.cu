@@ -25,7 +25,7 @@ __device__ void sync_consumers() { asm volatile("bar.sync 1, %0;" ::"n"(consumer
 
 __global__ void twice(const __grid_constant__ CUtensorMap in,
                       const __grid_constant__ CUtensorMap out, int mistake) {
-  __shared__ alignas(128) float ring[stages + 1][tile_size], result[tile_size];
+  __shared__ __align__(128) float ring[stages + 1][tile_size], result[tile_size];
   __shared__ std::uint64_t full[stages], empty[stages];
   const int column = blockIdx.x * tile_columns;
   for (int stage = 0; stage < stages && threadIdx.x == 0; ++stage) {

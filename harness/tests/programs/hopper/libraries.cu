@@ -49,7 +49,7 @@ __global__ void histogram(const int* values, int* counts, int* exchange, int mis
 /// Adds a row of offsets to each row of a tile, in place.
 __global__ void add_offsets(const __grid_constant__ CUtensorMap map, const int* offsets,
                             int mistake) {
-  __shared__ alignas(128) int tile[4][threads], row[threads];
+  __shared__ __align__(128) int tile[4][threads], row[threads];
 #pragma nv_diag_suppress static_var_with_dynamic_init
   __shared__ Barrier arrived;
   if (threadIdx.x == 0) {
@@ -65,7 +65,7 @@ __global__ void add_offsets(const __grid_constant__ CUtensorMap map, const int* 
   auto token =
       threadIdx.x == 0 ? cuda::device::barrier_arrive_tx(arrived, 1, bytes) : arrived.arrive();
   // Next line: too_many_bytes
-  arrived.wait(std::move(token));
+  arrived.wait(std::move(token));  // NOLINT(performance-move-const-arg)
   // Next line: no_proxy_fence
   for (auto& line : tile) line[threadIdx.x] += row[threadIdx.x];
   if (mistake != no_proxy_fence) bulk::fence_proxy_async_shared_cta();
