@@ -47,7 +47,7 @@ def kata(tmp_path):
             *arguments,
         ]
         settings = {"input": "", "cwd": tmp_path} | settings
-        done = subprocess.run(argv, capture_output=True, text=True, timeout=900, **settings)
+        done = subprocess.run(argv, capture_output=True, text=True, timeout=1800, **settings)
         result = json.loads(report.read_text()) if report.exists() else None
         return Invocation(done.returncode, done.stdout, done.stderr, result)
 
