@@ -15,7 +15,8 @@ from cuda_katas.evaluate import Backend, Options, evaluate
 from cuda_katas.setup import harness
 
 pytestmark = pytest.mark.skipif(gpu.find_card() is None, reason="no GPU")
-CORRECT_PROGRAMS = sorted((Path(__file__).parents[1] / "programs" / "correct").glob("*.cu"))
+PROGRAMS = Path(__file__).parents[1] / "programs"
+CORRECT_PROGRAMS = sorted([*PROGRAMS.glob("correct/*.cu"), *PROGRAMS.glob("hopper/*.cu")])
 
 
 @pytest.mark.skipif(not shutil.which("compute-sanitizer"), reason="no compute-sanitizer")
@@ -49,8 +50,11 @@ def test_solution_is_clean_under_compute_sanitizer(lesson, path, tool, tmp_path)
 
 @pytest.mark.parametrize("path", CORRECT_PROGRAMS, ids=lambda path: path.stem)
 def test_correct_program_prints_ok(path, tmp_path):
-    program = tmp_path / "program"
+    program, card, hopper = tmp_path / "program", gpu.find_card(), path.parent.name == "hopper"
+    if lack := card.lack(hopper, needs_ampere=False):
+        pytest.skip(lack)
     nvcc = harness.build({}).nvcc
-    flags = ["-std=c++17", "--extended-lambda", f"-arch={gpu.find_card().target(nvcc)}"]
-    subprocess.run([nvcc, *flags, path, "-lcublas", "-o", program], check=True)
+    target = "-gencode=arch=compute_90a,code=sm_90a" if hopper else f"-arch={card.target(nvcc)}"
+    flags = ["-std=c++17", "--extended-lambda", target, "-lcublas", "-lcurand", "-lcuda"]
+    subprocess.run([nvcc, path, *flags, "-o", program], check=True)
     assert subprocess.check_output([program], text=True, timeout=60).strip() == "ok"
