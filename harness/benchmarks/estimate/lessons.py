@@ -8,7 +8,8 @@ have no time.
 import argparse
 import csv
 import sys
-from itertools import combinations
+from concurrent.futures import ThreadPoolExecutor
+from itertools import combinations, compress
 from pathlib import Path
 
 FOLDER = Path(__file__).resolve().parent
@@ -21,6 +22,7 @@ from cuda_katas.lessons import Lesson, all_lessons  # noqa: E402
 RECORDED = FOLDER / "h100" / "lessons.csv"
 COLUMNS = ["lesson", "benchmark", "file", "ms"]
 DISTINCT = 1.3
+TIMING = Options(gpu_only=True, large_cases=False)
 
 
 def files_of(lesson: Lesson) -> dict[str, Path]:
@@ -42,15 +44,15 @@ def is_right(lesson: Lesson, path: Path) -> bool:
 def record(lessons: list[Lesson]) -> None:
     card = gpu.find_card() or sys.exit("No GPU was found.")
     answers = [(lesson, path) for lesson in lessons for path in files_of(lesson).values()]
-    answers = [answer for answer in answers if is_right(*answer)]
+    with ThreadPoolExecutor() as pool:
+        answers = list(compress(answers, pool.map(lambda answer: is_right(*answer), answers)))
     compile_for_timing(answers, card)
     kept = [row for row in recorded() if all(row["lesson"] != it.name for it in lessons)]
     with RECORDED.open("w", buffering=1) as file:
         table = csv.writer(file, lineterminator="\n")
         table.writerows([COLUMNS, *(row.values() for row in kept)])
         for lesson, path in answers:
-            result = evaluate(lesson, path, Backend.GPU, options=Options(gpu_only=True))
-            for timed in result.benchmarks:
+            for timed in evaluate(lesson, path, Backend.GPU, options=TIMING).benchmarks:
                 table.writerow([lesson.name, timed["name"], path.name, f"{timed['ms']:.4g}"])
 
 
