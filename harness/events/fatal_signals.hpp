@@ -13,8 +13,6 @@ inline void handle_fatal_signals(void (*handler)(int)) {
   static std::array<char, 1 << 20> spare_stack;
   const stack_t stack{.ss_sp = spare_stack.data(), .ss_size = spare_stack.size()};
   struct sigaction action = {};
-  if (sigaction(SIGSEGV, nullptr, &action) != 0 || action.sa_handler != SIG_DFL)
-    return;  // A sanitizer is there already, and has more to say.
   sigaltstack(&stack, nullptr);
   action.sa_handler = handler;
   action.sa_flags = SA_ONSTACK | SA_RESETHAND;
