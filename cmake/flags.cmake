@@ -10,6 +10,11 @@ elseif(KATA_SANITIZE)
                            -fno-sanitize-recover=undefined -g1)
 endif()
 
+# GCC spends a twelfth of its time on collecting garbage, unless it may keep up to 1 GiB.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_compile_options(--param=ggc-min-heapsize=1048576)
+endif()
+
 # A seed must give the inputs, and an answer the results, that they give on x86-64. A kernel's
 # `char` has the sign of the host's.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)

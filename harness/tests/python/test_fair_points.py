@@ -67,15 +67,23 @@ def sure_mistake(lesson):
     return next(path for label in labels for path in paths if path.read_text().startswith(label))
 
 
-@pytest.mark.parametrize("lessons", ["4", pytest.param(EVERY_LESSON, marks=pytest.mark.slow)])
-def test_stubs_total_zero_and_solutions_full_marks_with_no_gpu(kata, write, tmp_path, lessons):
+@pytest.mark.parametrize(
+    "choice",
+    [
+        "--lessons 4",
+        pytest.param("--lessons 11,31", marks=pytest.mark.slow),  # Thrust, and Hopper's headers.
+        # Outside the sandbox it finds these files compiled already, by the course's self-test.
+        pytest.param(f"--lessons {EVERY_LESSON} --no-sandbox", marks=pytest.mark.slow),
+    ],
+)
+def test_stubs_total_zero_and_solutions_full_marks_with_no_gpu(kata, write, tmp_path, choice):
     for lesson in all_lessons():
         mistake = whole_text(sure_mistake(lesson))
         answers = {"idle": lesson.stub.read_text(), "keen": lesson.solution.read_text()}
         for student, text in (answers | {"rash": mistake}).items():
             write(f"class/{student}/lessons/{lesson.name}/exercise.cu", text)
     write("book.csv", "Student,ID,K (1)\nPoints Possible,,100\nidle,1,\nkeen,2,\nrash,3,\n")
-    options = ("--lessons", lessons, "--gradebook", "book.csv", "--no-speed", "--out", "out")
+    options = (*choice.split(), "--gradebook", "book.csv", "--no-speed", "--out", "out")
     done = kata("grade", "class", *options, judged=False)
     assert done.status == 0, done.stderr
     _, idle, keen, rash = csv.reader((tmp_path / "out" / "grades.csv").read_text().splitlines())

@@ -20,7 +20,7 @@ from cuda_katas.cli import make_app
 from cuda_katas.evaluate import prepare
 from cuda_katas.lessons import find_lesson
 from cuda_katas.paths import COURSE, private_folder
-from cuda_katas.setup import harness, packages
+from cuda_katas.setup import conda, harness, packages
 
 LESSON = find_lesson("1")
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
@@ -108,9 +108,13 @@ def test_installed_kata_works_outside_the_checkout(home, offline, source):
 
 
 @pytest.mark.slow
-def test_installed_kata_builds_its_own_harness(home, offline):
-    take_a_lesson(home, offline, from_wheel(home, offline), CUDACXX=prepare([LESSON]).nvcc)
-    assert list((home / "cache" / "cuda-katas").glob("build-*/lib/libkata_sim.so"))
+def test_installed_kata_builds_its_own_harness_with_cuda_12_0(home, offline):
+    """The oldest toolkit that we support. conda-forge's also keeps ptxas apart from nvcc."""
+    parts = [f"{name}=12.0" for name in ("cuda-nvcc-impl", "libcublas-dev", "cuda-version")]
+    nvcc = conda.program("nvcc", *parts)
+    take_a_lesson(home, offline, from_wheel(home, offline), CUDACXX=str(nvcc))
+    (toolchain,) = (home / "cache" / "cuda-katas").glob("build-*/toolchain.json")
+    assert json.loads(toolchain.read_text())["cuda_version"].startswith("12.0.")
 
 
 def test_notebook_calls_kata_in_ways_that_it_accepts():

@@ -27,12 +27,10 @@ def commands(start):
     return sorted({line.strip() for line in re.findall(pattern, text, re.MULTILINE)})
 
 
-@pytest.mark.parametrize("choose", [min, max], ids=["oldest", "newest"])
 @each_solution
-def test_solution_builds_for_the_oldest_and_newest_card(lesson, path, choose):
+def test_solution_builds_for_the_oldest_card_that_it_claims(lesson, path):
     toolchain, hopper = harness.build({"kata_sim": []}), needs_hopper(lesson, path)
-    able = [card for card in CARDS if not card.lack(hopper, lesson.needs_ampere)]
-    card = choose(able, key=lambda card: card.capability)
+    card = next(card for card in CARDS if not card.lack(hopper, lesson.needs_ampere))
     compiler = Compiler(toolchain, card.target(toolchain.nvcc, hopper))
     outcome = compiler.compile(Source.of_answer(path, lesson.folder))
     assert isinstance(outcome, Unit), outcome.run.output

@@ -13,7 +13,7 @@ from cuda_katas.judging.compiler import Compiler
 from cuda_katas.judging.pipeline import Pipeline
 from cuda_katas.judging.source import Source
 from cuda_katas.result import Outcome, Result
-from cuda_katas.setup import conda, harness, packages, toolkits
+from cuda_katas.setup import harness, packages, toolkits
 from cuda_katas.setup.search import Search
 
 #: As glibc 2.42 does to CUDA 13.0, this declares a function of the toolkit's in another way.
@@ -169,15 +169,3 @@ def test_full_disk_is_not_a_compile_error(machine, real, write):
 )
 def test_a_files_own_error_stays_its_own(machine, real, write, text):
     assert compiled(real, write("a.cu", text)) == (Outcome.COMPILE_ERROR, ["nvcc"])
-
-
-@pytest.mark.slow
-def test_conda_forges_cuda_12_0_builds_the_harness_and_judges(kata, monkeypatch):
-    """The oldest toolkit that we support, and one that keeps ptxas apart from nvcc."""
-    parts = [f"{name}=12.0" for name in ("cuda-nvcc-impl", "libcublas-dev", "cuda-version")]
-    nvcc = conda.program("nvcc", *parts)
-    monkeypatch.delenv("KATA_BUILD_DIR", raising=False)
-    monkeypatch.setenv("CUDACXX", str(nvcc))
-    done = kata("check", "1", "--solution", "--backend", "sim")
-    assert done.status == 0, done.stdout + done.stderr
-    assert harness.build({}).cuda_version.startswith("12.0."), done.stderr
