@@ -18,7 +18,15 @@ constexpr double before_forecast = 1, before_suspicion = 3, longest_sample = 8;
 constexpr double between_reports = 0.2;
 constexpr std::size_t sampled_blocks = 64, counted_blocks = 1024;
 
-double processor_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
+/// Linux enforces the time limit by a count of timer ticks. On a busy machine, that can run well
+/// ahead of the exact time.
+double processor_seconds() {
+  constexpr clockid_t ticks_of_this_process = -8;
+  timespec ticked{};
+  clock_gettime(ticks_of_this_process, &ticked);
+  return std::max(double(ticked.tv_sec) + 1e-9 * double(ticked.tv_nsec),
+                  double(std::clock()) / CLOCKS_PER_SEC);
+}
 
 /// The end of the time limit is kept for saying what happened.
 double usable_part(double limit) { return limit - std::max(limit / 20, std::min(limit / 4, 1.0)); }
