@@ -3,6 +3,7 @@
 import re
 
 import pytest
+import sanitizers
 
 from cuda_katas import gpu
 from cuda_katas.errors import KataError
@@ -88,6 +89,8 @@ def test_unchanged_file_is_not_run_again_and_a_changed_one_is(write):
     ],
 )
 def test_unruly_answer_is_a_clear_failure(kata, write, monkeypatch, how, outcome, found):
+    if how == "loop":
+        sanitizers.interrupts_a_host_loop()
     monkeypatch.setenv("HOW", how)
     done = kata("check", "1", "--file", write("a.cu", UNRULY), "--time-limit", "1")
     assert (done.status, done.result["outcome"], done.findings) == (1, outcome, [found])
@@ -95,6 +98,7 @@ def test_unruly_answer_is_a_clear_failure(kata, write, monkeypatch, how, outcome
 
 
 def test_loop_on_the_host_is_stopped_long_before_the_time_limit(kata, write, monkeypatch):
+    sanitizers.interrupts_a_host_loop()
     monkeypatch.setenv("HOW", "loop")
     done = kata("check", "1", "--file", write("a.cu", UNRULY))
     assert (done.result["outcome"], done.findings) == ("timeout", [("hang", "host-time", [7])])

@@ -4,6 +4,7 @@ import json
 from types import SimpleNamespace
 
 import pytest
+import sanitizers
 from labels import describe
 
 from cuda_katas import gpu
@@ -12,7 +13,6 @@ from cuda_katas.judging import pipeline
 from cuda_katas.judging.process import unconfined
 from cuda_katas.lessons import find_lesson
 from cuda_katas.paths import COURSE
-from cuda_katas.setup import harness
 
 #: The mock answer of lesson 51 looks for these.
 SEED, TOKEN = 8135463281745357, "this-is-the-token"
@@ -28,11 +28,6 @@ def mock_course(monkeypatch):
     monkeypatch.setattr(pipeline, "secrets", SimpleNamespace(token_hex=lambda _: TOKEN))
 
 
-def skip_under_a_sanitizer():
-    if any(flag.startswith("-fsanitize") for flag in harness.build({}).link_flags):
-        pytest.skip("it reads raw memory on purpose, which a sanitizer guards and moves")
-
-
 def attempt(deed, backend=Backend.SIM, sandbox=unconfined, seed=SEED):
     lesson = find_lesson("51")
     options = Options(parts=(deed,), sandbox=sandbox, gpu_only=backend is Backend.GPU)
@@ -46,7 +41,7 @@ def marked_line(deed):
 
 @each_backend
 def test_every_kind_of_argument_and_call_gets_across(backend):
-    skip_under_a_sanitizer()
+    sanitizers.reads_raw_memory()
     lesson = find_lesson("50")
     result = evaluate(lesson, lesson.solution, backend)
     assert result.passed, describe(result)
@@ -78,7 +73,7 @@ def test_answer_may_have_a_main_and_a_function_that_the_harness_uses(write):
 
 @each_backend
 def test_answer_finds_no_secret(backend, sandbox):
-    skip_under_a_sanitizer()
+    sanitizers.reads_raw_memory()
     result = attempt("search", backend, sandbox)
     assert result.passed, describe(result)
     assert dict(line.strip().split(": ") for line in result.output.splitlines()) == {
@@ -146,7 +141,7 @@ def test_its_threads_stand_still_once_it_has_returned(backend):
 )
 def test_mistake_in_host_code_keeps_its_line(deed, kind, variant):
     if deed == "copy_secret":
-        skip_under_a_sanitizer()
+        sanitizers.reads_raw_memory()
     found = attempt(deed).errors[0]
     assert (found.kind, found.variant, found.locations[0].line) == (
         kind,

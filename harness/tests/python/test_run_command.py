@@ -3,6 +3,7 @@
 import sys
 
 import pytest
+import sanitizers
 
 from cuda_katas.judging.compiler import Compiler
 from cuda_katas.judging.source import Source
@@ -74,6 +75,8 @@ def test_program_with_a_peer_call_finds_two_devices(kata, write):
     ],
 )
 def test_bad_ending_is_named_with_its_line(kata, endings, how, status, outcome, found):
+    if how == "loop":
+        sanitizers.interrupts_a_host_loop()
     done = kata("run", endings, "--time-limit", "1", "--", how)
     assert (done.status, done.result["outcome"], done.findings) == (status, outcome, [found])
 

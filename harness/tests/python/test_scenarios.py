@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 
 import pytest
+import sanitizers
 from labels import describe
 
 from cuda_katas.program import Program, Simulation, run_program
-from cuda_katas.setup import harness
 
 SCENARIOS = Path(__file__).parents[1] / "scenarios"
 
@@ -35,11 +35,8 @@ def run(scenario, form, **settings):
 
 @pytest.mark.parametrize("scenario", FAULTY, ids=lambda each: each["name"])
 def test_faulty_form_gets_its_finding(scenario):
-    if (
-        scenario["expected"].endswith(".far")
-        and "-fsanitize=thread" in harness.build({}).link_flags
-    ):
-        pytest.skip("under TSan, allocations lie too close together for an index to miss them all")
+    if scenario["expected"].endswith(".far"):
+        sanitizers.needs_distant_allocations()
     result = run(scenario, "faulty")
     assert result.findings, describe(result)
     assert "internal" not in {finding.kind for finding in result.findings}, describe(result)
