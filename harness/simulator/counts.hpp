@@ -131,6 +131,7 @@ struct BlockTimes {
   double path = 0;     ///< The longest chain of instructions that wait for each other.
   double alone = 0;    ///< With its warps also competing for the multiprocessor's units.
   double in_dram = 0;  ///< What that chain would save if L2 held all the data.
+  double share_before_atomics = 0;  ///< Of that chain: what comes before its first global atomic.
   /// As in Balance.
   double path_stretch = 1, work_stretch = 1;
 };

@@ -51,13 +51,19 @@ class LaunchModel {
 
     const double units =
         UnitClocks{own[issue], own[arithmetic], own[tensor_cores], own[l1]}.together();
-    const double in_memory = overlapped(std::max(own[dram], own[host_link]),
-                                        std::max(own[atomics], own[l2] + load(atomics) * of_card));
-    const double clocks = std::max(
-        own[starting_blocks], shared_time(of_a_block(times.alone), units, wave.each, in_memory));
+    const auto with_l2_busy = [&](double in_l2) {
+      const double in_memory = overlapped(std::max(own[dram], own[host_link]), in_l2);
+      return std::max(own[starting_blocks],
+                      shared_time(of_a_block(times.alone), units, wave.each, in_memory));
+    };
+    const double clocks = with_l2_busy(std::max(own[atomics], own[l2] + load(atomics) * of_card));
+    // The queues stand empty until the first wave has come to its atomics.
+    const double first =
+        std::max(clocks, own[atomics] + with_l2_busy(own[l2]) *
+                                            (total.seconds == 0 ? times.share_before_atomics : 0));
 
     const double to_seconds = count / card_.clock_hz;
-    total.seconds += clocks * to_seconds;
+    total.seconds += clocks * to_seconds + (first - clocks) / card_.clock_hz;
     for (std::size_t i = 0; i < resource_count; ++i) total.limits[i] += own.limits[i] * to_seconds;
   }
 

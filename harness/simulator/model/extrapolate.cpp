@@ -31,7 +31,10 @@ BlockTimes extend_times(const BlockTimes& from, const BlockTimes& to, double wor
   const auto of = [&](double BlockTimes::*time) {
     return extend(from.*time - from.in_dram, to.*time - to.in_dram, work_steps) + in_dram;
   };
-  return {.path = of(&BlockTimes::path), .alone = of(&BlockTimes::alone), .in_dram = in_dram};
+  return {.path = of(&BlockTimes::path),
+          .alone = of(&BlockTimes::alone),
+          .in_dram = in_dram,
+          .share_before_atomics = to.share_before_atomics};
 }
 
 /// How long the blocks take if none has to wait for a unit.

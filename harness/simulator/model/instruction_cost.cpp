@@ -48,10 +48,10 @@ InstructionCost transcendental_cost(const Opcode& opcode) {
              is_exact = !opcode.has("approx") && !opcode.has("full");
   if (widest_bits(opcode) == 64) {
     if (opcode.has("ftz")) return {{.issued = 2, .special = 1}, special_latency};
-    return {{.issued = 25, .fp64 = 8, .special = 1}, 110, true};
+    return {{.issued = 22, .fp64 = 8, .special = 1}, 110, true};
   }
   if (is_exact)
-    return {{.issued = divides ? 13.0 : 11.0, .fp32 = 5, .special = divides ? 2.0 : 1.0}, 55, true};
+    return {{.issued = divides ? 12.0 : 9.0, .fp32 = 5, .special = divides ? 2.0 : 1.0}, 55, true};
   // Without `ftz`, a tiny operand is scaled up and its result down.
   const double around = opcode.is_any({"sin", "cos"}) + divides +
                         (opcode.has("ftz") || opcode.is_any({"sin", "cos", "tanh"}) ? 0 : 3);

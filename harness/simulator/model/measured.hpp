@@ -11,6 +11,12 @@ constexpr double arithmetic_latency = 4, fp64_latency = 8, special_latency = 17;
 constexpr double shuffle_latency = 25, branch_latency = 18;
 constexpr double barrier_per_warp = 2;
 
+// mixes.cu
+constexpr double issue_share = 0.91;    ///< Of the clocks, when several units are in use.
+constexpr double special_issue = 1.8;   ///< The further clocks for which a special function issues.
+constexpr double rejoin_latency = 6;    ///< Where lanes may part, beyond a jump's.
+constexpr double parting_latency = 17;  ///< When they do part.
+
 // tensor_cores.cu
 constexpr double mma_latency = 28;
 constexpr double mma_share = 0.56, wgmma_share = 0.81;  ///< Of the tensor cores' peak.

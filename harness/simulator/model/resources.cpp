@@ -16,15 +16,16 @@ UnitUse use_of(const Card& card, const Counts& counts) {
   const std::uint64_t passes = counts.shared_load_wavefronts + counts.shared_store_wavefronts +
                                counts.shared_atomic_passes + counts.global_wavefronts +
                                counts.local_wavefronts + counts.exchange_wavefronts;
-  return {
-      .issued = double(counts.issued_instructions),
-      .fp32 = double(counts.fp32_instructions),
-      .fp64 = double(counts.fp64_instructions),
-      .special = double(counts.special_instructions),
-      .logic = double(counts.logic_instructions),
-      .multiply = double(counts.multiply_instructions),
-      .tensor = double(card.has_wgmma ? counts.tensor_load : counts.least_tensor_load),
-      .passes = double(passes) + measured::constant_replay * double(counts.constant_wavefronts)};
+  return {.issued = double(counts.issued_instructions),
+          .fp32 = double(counts.fp32_instructions),
+          .fp64 = double(counts.fp64_instructions),
+          .special = double(counts.special_instructions),
+          .logic = double(counts.logic_instructions),
+          .multiply = double(counts.multiply_instructions),
+          .tensor = double(card.has_wgmma ? counts.tensor_load : counts.least_tensor_load),
+          // The constant cache works beside L1.
+          .passes = std::max(double(passes),
+                             measured::constant_replay * double(counts.constant_wavefronts))};
 }
 
 double dram_clocks(const Card& card, const Counts& counts) {

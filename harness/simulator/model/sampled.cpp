@@ -77,7 +77,8 @@ void scale_to_whole_grid(KernelCounts& kernel, double factor, double for_times) 
   const double saved = kernel.times.in_dram * (1 - kept_fetches);
   kernel.times = {.path = (kernel.times.path - saved) * for_times,
                   .alone = (kernel.times.alone - saved) * for_times,
-                  .in_dram = (kernel.times.in_dram - saved) * for_times};
+                  .in_dram = (kernel.times.in_dram - saved) * for_times,
+                  .share_before_atomics = kernel.times.share_before_atomics};
 }
 
 }  // namespace kata::sim

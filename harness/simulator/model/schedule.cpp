@@ -4,6 +4,7 @@
 #include <cmath>
 #include <optional>
 #include <unordered_map>
+#include <utility>
 
 #include "simulator/model/alignment.hpp"
 #include "simulator/model/measured.hpp"
@@ -14,6 +15,7 @@ namespace {
 // In machine instructions, as read in ptxas's output.
 constexpr double longest_predicated = 7, longest_unrolled = 36, longest_written_out = 256;
 constexpr InstructionCost constant_operand{{.issued = 0.5}};
+constexpr InstructionCost division_by_known{{.issued = 12, .logic = 6, .multiply = 6}, 65};
 
 Scheduled::Kind scheduled_kind(const ptx::Opcode& opcode) {
   using enum Scheduled::Kind;
@@ -25,6 +27,7 @@ Scheduled::Kind scheduled_kind(const ptx::Opcode& opcode) {
     return opcode.has("gl") || opcode.has("gpu") || opcode.has("sys") ? fence : plain;
   if (opcode.is_any({"bar", "barrier"})) return opcode.has("warp") ? plain : jump;
   if (opcode.is_any({"bra", "brx", "call", "ret", "exit"})) return jump;
+  if (opcode.is_any({"shfl", "vote", "redux", "match"})) return exchange;
   if (opcode.has("param") || opcode.has("const")) return plain;
   if (opcode.is_any({"ld", "ldu", "ldmatrix", "tex"}) || opcode.has("load")) return load;
   return opcode.is_any({"st", "stmatrix", "atom", "red"}) || opcode.has("store") ? store : plain;
@@ -32,6 +35,10 @@ Scheduled::Kind scheduled_kind(const ptx::Opcode& opcode) {
 
 bool is_sum(const ptx::Opcode& opcode) { return opcode.is_any({"add", "sub"}); }
 bool is_logic(const ptx::Opcode& opcode) { return opcode.is_any({"and", "or", "xor", "not"}); }
+
+bool is_word_division(const ptx::Opcode& opcode) {
+  return opcode.is_any({"div", "rem"}) && !is_floating(opcode) && opcode.types()[0].bits <= 32;
+}
 
 std::string_view base_register(const ptx::Statement& access) {
   const auto address =
@@ -50,6 +57,8 @@ class Scheduler {
     varies_ = find_varying();
     find_joined_atomics();
     for (std::size_t at = 0; at < code_.size(); ++at) fold_offset(at);
+    for (std::size_t at = 0; at < code_.size(); ++at) share_reciprocal(at);
+    for (std::size_t at = 0; at < code_.size(); ++at) check_lanes_after(at);
     for (const bool is_backward : {true, false})
       for (std::size_t at = 0; at < code_.size(); ++at)
         if (const auto target = target_of(at); target && (*target <= at) == is_backward)
@@ -145,6 +154,23 @@ class Scheduler {
       code_[at].cost = {};
   }
 
+  /// An integer division starts from its divisor's reciprocal. That is worked out once for all the
+  /// divisions by one value, and outside a loop that does not change it.
+  void share_reciprocal(std::size_t at) {
+    const auto divisor_of = [&](std::size_t user) {
+      return is_word_division(opcode(user)) ? function_.statements[user].operands.back().name : "";
+    };
+    const auto divisor = numbers_.find(divisor_of(at));
+    if (divisor == numbers_.end() || uses_[divisor->second].writers.size() != 1) return;
+    const Uses& uses = uses_[divisor->second];
+    bool is_known = std::ranges::any_of(uses.readers, [&](std::size_t user) {
+      return user < at && divisor_of(user) == divisor->first;
+    });
+    for (std::size_t branch = at; branch < code_.size() && !is_known; ++branch)
+      is_known = target_of(branch) > uses.writers[0] && target_of(branch) <= at;
+    if (is_known) code_[at].cost = division_by_known;
+  }
+
   /// Accesses at different offsets from one register do not alias.
   void find_free_loads() {
     std::array<std::optional<std::string_view>, scheduled_spaces> stored_at;
@@ -206,6 +232,21 @@ class Scheduler {
     const auto& labels = function_.scopes[branch.scope].labels;
     const auto found = labels.find(branch.operands[0].name);
     return found == labels.end() ? std::nullopt : std::optional<std::size_t>(found->second);
+  }
+
+  /// In a loop that lanes may leave at different times, a jump checks that they are together before
+  /// the first exchange of each straight stretch.
+  void check_lanes_after(std::size_t branch) {
+    const auto first = target_of(branch);
+    if (!first || *first > branch || code_[branch].sources.empty() ||
+        !varies_[code_[branch].sources[0]])
+      return;
+    bool is_checked = false;
+    for (std::size_t at = *first; at < branch; ++at) {
+      if (code_[at].kind == Scheduled::Kind::jump) is_checked = false;
+      if (code_[at].kind == Scheduled::Kind::exchange)
+        code_[at].cost.branches |= !std::exchange(is_checked, true);
+    }
   }
 
   [[nodiscard]] bool is_guarded(std::size_t at) const {
@@ -280,7 +321,7 @@ class Scheduler {
     if (!length || *length > longest_predicated) {
       // Where lanes may part, one instruction prepares their meeting and another waits for it.
       if (varies_[code_[branch].sources[0]] && end < code_.size() && opcode(end).base() != "ret")
-        code_[branch].cost.use.issued += 2;
+        code_[branch].cost = {{.issued = 3}, measured::rejoin_latency};
       return;
     }
     for (std::size_t at = branch + 1; at < end; ++at) {

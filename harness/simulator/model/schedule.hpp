@@ -17,9 +17,10 @@ struct Scheduled {
   enum class Kind : std::uint8_t {
     plain,
     load,
-    store,   ///< Or an atomic.
-    jump,    ///< Or a barrier: all before it has issued when what follows it starts.
-    repeat,  ///< The jump back in a loop that is unrolled `ptxas_unrolling` times.
+    exchange,  ///< Between lanes. These keep their order.
+    store,     ///< Or an atomic.
+    jump,      ///< Or a barrier: all before it has issued when what follows it starts.
+    repeat,    ///< The jump back in a loop that is unrolled `ptxas_unrolling` times.
     fence,
     copy,  ///< Asynchronous, as are the next three.
     product,

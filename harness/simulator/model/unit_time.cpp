@@ -28,7 +28,8 @@ double tensor_clocks(const Card& card, const UnitUse& use) {
 UnitClocks unit_clocks(const Card& card, const UnitUse& use) {
   constexpr double special_lanes = 16, integer_lanes = 64;
   return {
-      .issue = use.issued / schedulers,
+      .issue =
+          (use.issued + measured::special_issue * use.special) / measured::issue_share / schedulers,
       .arithmetic = warp_size * std::max({use.fp32 / card.fp32_lanes, use.fp64 / card.fp64_lanes,
                                           use.special / special_lanes, use.logic / integer_lanes,
                                           use.multiply / integer_lanes}),

@@ -57,7 +57,7 @@ BlockTimer::BlockTime& BlockTimer::find_block(std::uint64_t index) {
   for (WarpTime& warp : block.warps) {
     warp.earliest = warp.issued = {.clocks = block.start};
     warp.in_flight.resize(load_registers_);
-    warp.trips = 0;
+    warp.trips = warp.jumped = 0;
     for (Groups& groups : warp.groups) groups.committed.clear();
   }
   return block;
@@ -79,6 +79,12 @@ void BlockTimer::issue(const Step& step) {
   warp_ = &warp;
   last_ = &planned;
   passes_ = 0;
+  if ((std::exchange(warp.jumped, 0) & ~step.lanes) != 0) {
+    stall_until(warp, {warp.issued.clocks + measured::parting_latency, warp.issued.in_dram,
+                       warp.issued.cause});
+    warp.earliest = warp.issued;
+  }
+  if (planned.kind == Scheduled::Kind::jump) warp.jumped = step.lanes;
 
   // This runs for every instruction. It reads moments field by field, as they were written.
   Moment* const ready = warp.ready.data();
@@ -86,6 +92,8 @@ void BlockTimer::issue(const Step& step) {
   if (planned.kind == Scheduled::Kind::load && !planned.passes_stores &&
       warp.stored[planned.space].clocks > latest->clocks)
     latest = &warp.stored[planned.space];
+  if (planned.kind == Scheduled::Kind::exchange && warp.exchanged.clocks > latest->clocks)
+    latest = &warp.exchanged;
   for (const std::uint32_t source : planned.sources)
     latest = ready[source].clocks > latest->clocks ? &ready[source] : latest;
   const auto [clocks, in_dram, cause] = *latest;
@@ -114,13 +122,15 @@ void BlockTimer::follow_kind(WarpTime& warp, const Scheduled& plan) {
     return Moment{moment.clocks + clocks, moment.in_dram, done_.cause};
   };
   switch (plan.kind) {
+    case exchange:
+      return warp.exchanged.reach(start_);
     case store:
       return warp.stored[plan.space].reach(start_);
     case repeat:
       if (++warp.trips % ptxas_unrolling != 0) return;
       [[fallthrough]];
     case jump:
-      stall_until(warp, after(warp.issued, measured::branch_latency));
+      stall_until(warp, after(warp.issued, measured::branch_latency + plan.cost.latency));
       break;
     case fence:
       stall_until(warp, after(warp.issued, measured::fence_latency));
@@ -187,6 +197,10 @@ void BlockTimer::serve(const Served& served) {
   set_results();
 }
 
+void BlockTimer::note_global_atomic() {
+  if (last_ != nullptr) block_->first_atomic = std::min(block_->first_atomic, warp_->issued.clocks);
+}
+
 void BlockTimer::arrive(const Step& step, std::uint64_t key) {
   BlockTime& block = block_at(step.block);
   const WarpTime& warp = block.warps[step.warp];
@@ -236,6 +250,7 @@ void BlockTimer::end_block(std::uint64_t index) {
   times_.path += end.clocks - block.start;
   times_.alone += block.alone + change;
   times_.in_dram += end.in_dram;
+  before_atomics_ += std::min(block.first_atomic, end.clocks) - block.start;
   work_.add_block(index, block.use.issued);
   balance_.add(block.alone + change - end.in_dram,
                unit_clocks(target().card, block.use).together());
@@ -263,7 +278,8 @@ double BlockTimer::issued() const {
 
 BlockTimes BlockTimer::finish(double needless_share) const {
   const double saved = times_.in_dram * needless_share;
-  return {times_.path - saved, times_.alone - saved, times_.in_dram - saved,
+  return {times_.path - saved,     times_.alone - saved,
+          times_.in_dram - saved,  before_atomics_ / std::max(1.0, times_.path),
           balance_.path_stretch(), balance_.work_stretch()};
 }
 

@@ -8,6 +8,7 @@
 #include <array>
 #include <cstdint>
 #include <deque>
+#include <limits>
 #include <map>
 #include <memory>
 #include <unordered_map>
@@ -32,6 +33,7 @@ class BlockTimer {
   /// ptxas makes so many accesses of it. This holds from now on.
   void repeat_last(std::size_t accesses);
   void serve(const Served& served);  ///< From global or local memory.
+  void note_global_atomic();
 
   void pass_barrier(std::uint64_t block);
   void arrive(const Step& step, std::uint64_t key);
@@ -68,6 +70,7 @@ class BlockTimer {
   struct WarpTime {
     Moment earliest;  ///< Nothing starts before the last jump.
     Moment issued;    ///< All of its instructions so far have been.
+    Moment exchanged;
     std::array<Moment, scheduled_spaces> stored;
     std::vector<Moment> ready;      ///< By register.
     std::vector<Moment> in_flight;  ///< A ring: when each register that a load may fill is free.
@@ -75,11 +78,13 @@ class BlockTimer {
     double last_from_dram = 0;
     std::uint32_t lines_from_dram = 0;  ///< In flight together, until then.
     std::uint32_t trips = 0;
+    LaneMask jumped = 0;  ///< The lanes of its last instruction, if that was a jump.
     std::array<Groups, 2> groups;
   };
   struct BlockTime {
     std::vector<WarpTime> warps;
     double start = 0, phase_start = 0, alone = 0;
+    double first_atomic = std::numeric_limits<double>::infinity();
     float phase_in_dram = 0;
     UnitUse phase_use, use;
     std::map<std::uint64_t, Moment> arrivals;  ///< By key.
@@ -119,6 +124,7 @@ class BlockTimer {
   double passes_ = 0;
 
   BlockTimes times_;
+  double before_atomics_ = 0;
   GridWork work_;
   Balance balance_;
 };

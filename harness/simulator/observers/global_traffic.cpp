@@ -47,6 +47,7 @@ Served GlobalTraffic::count(const Access& access, std::uint64_t instruction, Sit
   SectorCost cost = sector_cost(request);
   if (site.is_fragment) cost.wavefronts = fragment_wavefronts(request);
   const bool is_load = access.kind == AccessKind::load;
+  cost.wavefronts += !is_load;  // A store's addresses take a pass of their own.
   const bool skips_l1 = site.skips_l1 || access.ordering.signals();
 
   Served served{.passes = cost.wavefronts};

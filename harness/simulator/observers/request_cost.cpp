@@ -87,7 +87,11 @@ SectorCost sector_cost(const Request& request) {
     tags[tag_bank_of(line)] += line != last_sector / sectors_per_line;
     cost.numbers[cost.sectors++] = last_sector = sector;
   }
-  cost.wavefronts = std::max<std::uint32_t>(std::ranges::max(depth), std::ranges::max(tags));
+  // Unlike shared memory, it hands each lane one word a pass, even if all read the same.
+  const std::uint32_t handed =
+      (std::popcount(request.lanes) * request.size + wavefront_bytes - 1) / wavefront_bytes;
+  cost.wavefronts =
+      std::max<std::uint32_t>({std::ranges::max(depth), std::ranges::max(tags), handed});
   cost.partial = cost.sectors - whole;
   return cost;
 }

@@ -93,7 +93,7 @@ std::vector<Piece> SharedTraffic::pieces_of(const Access& access, const SiteInfo
   if (info.statement != nullptr) {
     const std::uint32_t alignment = alignment_of(access.region->bank_offset);
     const auto [plan, is_new] = plans_.try_emplace({info.function, alignment});
-    if (is_new) plan->second = plan_shared_merging(*info.function, alignment);
+    if (is_new) plan->second = plan_merging(*info.function, alignment);
     const auto planned = plan->second.find(info.statement);
     if (planned != plan->second.end()) return planned->second;
   }

@@ -10,7 +10,7 @@
 
 #include "simulator/counts.hpp"
 #include "simulator/machine/observer.hpp"
-#include "simulator/model/shared_merging.hpp"
+#include "simulator/model/merging.hpp"
 #include "simulator/observers/request_cost.hpp"
 
 namespace kata::sim {

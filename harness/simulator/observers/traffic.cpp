@@ -5,12 +5,22 @@
 #include <map>
 
 #include "simulator/machine/hopper/cluster.hpp"
+#include "simulator/model/alignment.hpp"
 #include "simulator/model/measured.hpp"
 #include "simulator/model/occupancy.hpp"
 #include "simulator/model/spills.hpp"
 #include "simulator/observers/instruction_work.hpp"
 
 namespace kata::sim {
+namespace {
+
+std::vector<Piece> constant_pieces(const Access& access, const SiteInfo& info) {
+  if (info.statement == nullptr) return {{0, access.size}};
+  MergePlan plan = plan_merging(*info.function, widest_access, "const");
+  return plan.try_emplace(info.statement, std::vector<Piece>{{0, access.size}}).first->second;
+}
+
+}  // namespace
 
 void TrafficCounter::begin_launch(const Launch& launch, const CodeMap& code) {
   code_ = &code;
@@ -101,6 +111,7 @@ std::uint32_t TrafficCounter::shared_atomic_passes(const Access& access) const {
 
 void TrafficCounter::count_global(const Access& access, SiteTraffic& site) {
   busy_blocks_.insert(access.step.block);
+  if (access.kind == AccessKind::atomic) timer_->note_global_atomic();
   timer_->serve(access.kind == AccessKind::atomic
                     ? global_->count_atomic(access,
                                             {is_floating(*code_->info(access.step.site).opcode),
@@ -122,12 +133,15 @@ void TrafficCounter::count_bulk(const Access& access, SiteTraffic& site) {
   timer_->serve(global_->count(request, instructions_, site));
 }
 
-/// The constant cache serves one address at a time.
+/// The constant cache serves one address at a time, and up to two words there.
 void TrafficCounter::count_constant(const Access& access, SiteTraffic& site) {
   site.counts.constant_load_bytes += bytes_of(access);
   if (access.is_broadcast()) return;
+  if (!site.pieces) site.pieces = constant_pieces(access, code_->info(access.step.site));
+  std::uint32_t loads = 0;
+  for (const Piece& piece : *site.pieces) loads += (piece.size + 7) / 8;
   const std::uint32_t replays =
-      distinct_addresses(request_of(access, 0)) *
+      loads * distinct_addresses(request_of(access, 0)) *
       (access.region->size > measured::constant_cache_bytes ? measured::constant_miss_factor : 1);
   site.counts.constant_wavefronts += replays;
   timer_->add_passes(replays * measured::constant_replay);

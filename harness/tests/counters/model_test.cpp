@@ -62,6 +62,14 @@ TEST_CASE("a small grid uses few multiprocessors") {
         doctest::Approx(132).epsilon(0.01));
 }
 
+TEST_CASE("atomics that come last in a single wave add to the time of the rest") {
+  KernelCounts launch = launch_of(1056, {.shared_load_wavefronts = 261'000'000});
+  launch.busiest_atomic_queue = 1e-3 * h100().clock_hz;
+  CHECK(estimate(h100(), launch).seconds < 1.2e-3);
+  launch.times.share_before_atomics = 1;
+  CHECK(estimate(h100(), launch).seconds * 1e3 == doctest::Approx(2).epsilon(0.01));
+}
+
 TEST_CASE("a long block that starts last stretches the launch") {
   const auto stretch = [](int long_one) {
     Balance balance(2, 1);

@@ -52,6 +52,7 @@ TEST_CASE("a global request passes L1 as its banks and its cache lines allow") {
   CHECK(sector_cost(spaced(1, 1)).wavefronts == 1);
   CHECK(sector_cost(spaced(4, 8)).wavefronts == 2);
   CHECK(sector_cost(spaced(16, 16)).wavefronts == 4);
+  CHECK(sector_cost(spaced(16, 0)).wavefronts == 4);
   CHECK(sector_cost(spaced(4, 128)).wavefronts == 32);
   CHECK(sector_cost(spaced(4, 132)).wavefronts == 8);
 }

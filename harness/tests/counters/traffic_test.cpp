@@ -97,7 +97,7 @@ TEST_CASE("global traffic is counted by line and by allocation") {
   CHECK(kernel.total.global_load_requests == 2);
   CHECK(kernel.total.global_load_sectors == 5 + 32);
   CHECK(kernel.total.ideal_global_load_sectors == 4 + 4);
-  CHECK(kernel.total.global_wavefronts == 1 + 32 + 1);
+  CHECK(kernel.total.global_wavefronts == 1 + 32 + 2);
   CHECK(kernel.total.global_store_bytes == 32);
   REQUIRE(kernel.lines.size() == 2);
   CHECK(kernel.lines[1].line.file == "kernel.cu");

@@ -1,4 +1,4 @@
-#include "simulator/model/shared_merging.hpp"
+#include "simulator/model/merging.hpp"
 
 #include <algorithm>
 #include <map>
@@ -42,21 +42,21 @@ std::int64_t offset_of(const Statement& access) {
 }
 
 /// ptxas leaves volatile and ordered accesses alone, and those of single bytes.
-bool can_merge(const Statement& statement) {
+bool can_merge(const Statement& statement, std::string_view space) {
   const ptx::Opcode& opcode = *statement.opcode;
-  const auto is_plain = [](const std::string& modifier) {
-    return modifier == "shared" || modifier == "v2" || modifier == "v4";
+  const auto is_plain = [&](const std::string& modifier) {
+    return modifier == space || modifier == "v2" || modifier == "v4";
   };
-  return opcode.is_any({"ld", "st"}) && opcode.has("shared") && statement.operands.size() == 2 &&
+  return opcode.is_any({"ld", "st"}) && opcode.has(space) && statement.operands.size() == 2 &&
          std::ranges::all_of(opcode.modifiers(), is_plain) && opcode.types().size() == 1 &&
          opcode.types()[0].bytes() > 1;
 }
 
 /// Exact division and square roots end a stretch too, since they branch to a slow path.
-bool ends_every_run(const ptx::Opcode& opcode) {
+bool ends_every_run(const ptx::Opcode& opcode, std::string_view space) {
   if (opcode.is_any({"ld", "st", "atom", "red"}))
-    return !opcode.has("global") && !opcode.has("param") && !opcode.has("local") &&
-           !opcode.has("const");
+    return space == "shared" && !opcode.has("global") && !opcode.has("param") &&
+           !opcode.has("local") && !opcode.has("const");
   if (opcode.is_any({"div", "rcp", "sqrt"})) return opcode.has("rn");
   return opcode.is_any(
       {"bra", "brx", "call", "ret", "exit", "bar", "barrier", "membar", "fence", "cp"});
@@ -76,13 +76,13 @@ Names names_read(const ptx::Function& function) {
 
 class Planner {
  public:
-  Planner(const ptx::Function& function, std::uint32_t array_alignment)
-      : alignments_(function, array_alignment), read_(names_read(function)) {}
+  Planner(const ptx::Function& function, std::uint32_t array_alignment, std::string_view space)
+      : space_(space), alignments_(function, array_alignment), read_(names_read(function)) {}
 
   void visit(const Statement& statement) {
-    if (can_merge(statement))
+    if (can_merge(statement, space_))
       add(statement);
-    else if (ends_every_run(*statement.opcode))
+    else if (ends_every_run(*statement.opcode, space_))
       end_runs();
     for (const std::string_view name : written_registers(statement))
       end_runs([&](const StretchKey& key) { return key.base == name || key.guard == name; });
@@ -145,6 +145,7 @@ class Planner {
     }
   }
 
+  std::string_view space_;
   Alignments alignments_;
   Names read_;
   std::map<StretchKey, Stretch> stretches_;
@@ -153,12 +154,13 @@ class Planner {
 
 }  // namespace
 
-MergePlan plan_shared_merging(const ptx::Function& function, std::uint32_t array_alignment) {
+MergePlan plan_merging(const ptx::Function& function, std::uint32_t array_alignment,
+                       std::string_view space) {
   std::unordered_set<std::size_t> labelled;
   for (const ptx::Scope& scope : function.scopes)
     for (const auto& [label, statement] : scope.labels) labelled.insert(statement);
 
-  Planner planner(function, array_alignment);
+  Planner planner(function, array_alignment, space);
   for (std::size_t i = 0; i < function.statements.size(); ++i) {
     if (labelled.contains(i)) planner.end_runs();
     planner.visit(function.statements[i]);

@@ -1,4 +1,4 @@
-#include "simulator/model/shared_merging.hpp"
+#include "simulator/model/merging.hpp"
 
 #include <doctest/doctest.h>
 
@@ -9,14 +9,15 @@ namespace {
 
 /// The pieces of each planned statement, as "offset:size"; "-" for one with none. In `body`, %r1
 /// is the address of a thread's row of `pitch` bytes.
-std::string pieces(int pitch, const std::string& body, std::uint32_t array_alignment = 16) {
+std::string pieces(int pitch, const std::string& body, std::uint32_t array_alignment = 16,
+                   std::string_view space = "shared") {
   const ptx::Module module = ptx::parse(
       ".version 8.0\n.target sm_80\n.address_size 64\n.visible .entry k() {\n"
       ".reg .b32 %r<9>; .reg .f32 %f<9>; .reg .pred %p<2>; .shared .align 4 .b8 cells[4096];\n"
       "mov.u32 %r2, %tid.x; mov.u32 %r3, cells; mad.lo.s32 %r1, %r2, " +
       std::to_string(pitch) + ", %r3;\n" + body + "\nret;\n}\n");
   const ptx::Function& function = module.functions.at("k");
-  const MergePlan plan = plan_shared_merging(function, array_alignment);
+  const MergePlan plan = plan_merging(function, array_alignment, space);
   std::string text;
   for (const ptx::Statement& statement : function.statements) {
     if (!plan.contains(&statement)) continue;
@@ -42,6 +43,12 @@ TEST_CASE("loads merge as far as their base is provably aligned") {
   CHECK(pieces(128, four, 4) == "0:4 0:4 0:4 0:4");
   CHECK(pieces(128, "L: " + four + "add.s32 %r1, %r1, 16; @%p1 bra L;") == "0:16 - - -");
   CHECK(pieces(128, "L: " + four + "add.s32 %r1, %r1, 24; @%p1 bra L;") == "0:8 - 0:8 -");
+}
+
+TEST_CASE("constants merge across accesses to shared memory") {
+  const std::string body = "ld.const.f32 %f2, [%r1];" + store_at(0) + "ld.const.f32 %f3, [%r1+4];";
+  CHECK(pieces(8, body, 16, "const") == "0:8 -");
+  CHECK(pieces(4, body, 16, "const") == "0:4 0:4");
 }
 
 TEST_CASE("a load may fetch one word too many, and a store may not") {
