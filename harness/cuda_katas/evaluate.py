@@ -155,7 +155,7 @@ class _Job:
             return pipeline.finish()
 
         # The simulator is deterministic, so an unchanged file need not be run again.
-        launch = self._launch(SIMULATOR_SECONDS, SIMULATOR_MEMORY_BYTES)
+        launch = self._launch(SIMULATOR_SECONDS * toolchain.slowdown, SIMULATOR_MEMORY_BYTES)
         key = self._result_key(toolchain, units[0], launch)
         if not self.options.question and (entry := cache.find(key)):
             earlier = Result.from_json((entry / "result.json").read_text())

@@ -60,6 +60,11 @@ class Toolchain:
     def simulator(self) -> Path:
         return Path(self.libraries, "libkata_sim.so")
 
+    @property
+    def slowdown(self) -> int:
+        """How many times as long its libraries need, for the sanitizer that they are built with."""
+        return 10 if "-fsanitize=thread" in self.link_flags else 1
+
     def linking_with(self, library: str) -> list[str]:
         """The linker's flags for one of the harness's libraries, and those that follow it."""
         return ["-Wl,--no-as-needed", *_search(self.libraries), f"-l{library}", *self.link_flags]

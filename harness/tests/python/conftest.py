@@ -16,7 +16,8 @@ from cuda_katas.student.workspace import lay_out_answers
 
 def pytest_configure():
     # The runtime explains a fault on CUDA memory in its handler, which interrupts only the program.
-    os.environ.setdefault("TSAN_OPTIONS", "report_signal_unsafe=0")
+    # A large case starts its threads after a fork.
+    os.environ.setdefault("TSAN_OPTIONS", "report_signal_unsafe=0 die_after_fork=0")
     lay_out_answers(COURSE)  # As the launcher does: the lessons' pages name those files.
 
 
