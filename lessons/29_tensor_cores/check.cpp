@@ -92,9 +92,9 @@ TEST_SUITE("tiles") {
     });
     kata::expect_conflict_free_tiles(used);
   }
-  // A deep product, so that storing c counts for little, as in the benchmark.
+  // Wide enough for the largest tile that a block can hold.
   TEST_CASE("estimated speed" * kata::estimated) {
-    products.estimate("mma-4096", {4096, 4096, 4096}, products.count({128, 1024, 128}));
+    products.estimate("mma-4096", {4096, 4096, 4096}, products.count({256, 512, 256}));
   }
   TEST_CASE("the whole contract") { products.check_contract(); }
   TEST_CASE("mma-4096" * kata::benchmark) {

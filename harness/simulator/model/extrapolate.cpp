@@ -8,6 +8,7 @@
 #include "simulator/machine/launch.hpp"
 #include "simulator/model/occupancy.hpp"
 #include "simulator/model/resources.hpp"
+#include "simulator/observers/request_cost.hpp"
 
 namespace kata::sim {
 namespace {
@@ -18,7 +19,13 @@ Number extend(Number from, Number to, double steps) {
   return Number(std::round(double(to) + steps * double(to - std::min(from, to))));
 }
 
-bool follows_data(std::uint64_t Counts::*count) {
+/// Whether the count grows with the size of the arrays, and not with the work. Results that are
+/// stored only once do.
+bool follows_data(std::uint64_t Counts::*count, const Counts& seen) {
+  if (count == &Counts::global_store_sectors || count == &Counts::l2_store_lines ||
+      count == &Counts::l2_store_sectors || count == &Counts::l2_partial_sectors)
+    return seen.local_bytes == 0 &&
+           seen.global_store_bytes <= seen.distinct_store_sectors * sector_bytes;
   return count == &Counts::distinct_load_sectors || count == &Counts::distinct_store_sectors ||
          count == &Counts::dram_waits || count == &Counts::dram_load_sectors ||
          count == &Counts::dram_store_sectors || count == &Counts::dram_scattered_lines;
@@ -75,8 +82,8 @@ KernelCounts extend(const KernelCounts& from, const KernelCounts& to, double wor
                     .is_scaled = true,
                     .lines = to.lines};
   for (const auto& [name, count] : count_fields())
-    full.total.*count =
-        extend(from.total.*count, to.total.*count, follows_data(count) ? data_steps : work_steps);
+    full.total.*count = extend(from.total.*count, to.total.*count,
+                               follows_data(count, to.total) ? data_steps : work_steps);
   // A block that took long is no shorter among more.
   if (const double even = unhindered_clocks(full); even > 0)
     full.times.path_stretch = std::max(1.0, unhindered_clocks(to) / even);

@@ -136,6 +136,16 @@ TEST_CASE("extrapolation") {
     CHECK(kernel.total.flops == 2500);
     CHECK(kernel.total.distinct_load_sectors == 40);
   }
+  SUBCASE("lets results that are stored once follow the data") {
+    const auto stored = [&](std::uint64_t times) {
+      const KernelCounts launch = launch_of(8, {.global_store_bytes = 320 * times,
+                                                .distinct_store_sectors = 10,
+                                                .l2_store_sectors = 10 * times});
+      return extrapolate({}, {{launch}, larger.work}, full).at(0).total.l2_store_sectors;
+    };
+    CHECK(stored(1) == 20);
+    CHECK(stored(2) == 200);
+  }
   SUBCASE("shares the work among the steps") {
     const Work in_steps{.flops = 2000, .bytes = 40, .steps = 2};
     CHECK(extrapolate({}, larger, in_steps).at(0).total.flops == 1250);
