@@ -16,6 +16,8 @@ constexpr double issue_share = 0.91;    ///< Of the clocks, when several units a
 constexpr double special_issue = 1.8;   ///< The further clocks for which a special function issues.
 constexpr double rejoin_latency = 6;    ///< Where lanes may part, beyond a jump's.
 constexpr double parting_latency = 17;  ///< When they do part.
+/// Of two stores in a row to the same sectors, up to so many, the second saves so many lines.
+constexpr unsigned joined_store_sectors = 13, joined_store_lines = 2;
 
 // tensor_cores.cu
 constexpr double mma_latency = 28;

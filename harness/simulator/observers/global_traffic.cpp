@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "simulator/model/measured.hpp"
+
 namespace kata::sim {
 namespace {
 
@@ -41,6 +43,17 @@ void GlobalTraffic::for_lines(Allocation& allocation, const SectorCost& cost, Co
   allocation.array.counts.dram_scattered_lines += counts.dram_scattered_lines - scattered;
 }
 
+/// L1 holds a small store back for a moment, and the next fields of the same records join it.
+std::uint32_t GlobalTraffic::lines_joining_last_store(const Access& access,
+                                                      const SectorCost& cost) {
+  const bool is_small =
+      access.kind != AccessKind::load && cost.sectors <= measured::joined_store_sectors;
+  const auto own = std::tuple(access.step.block, access.step.warp, cost.numbers[0], cost.sectors);
+  const bool joins = is_small && held_store_ == own;
+  held_store_ = is_small ? std::optional(own) : std::nullopt;
+  return joins ? measured::joined_store_lines : 0;
+}
+
 Served GlobalTraffic::count(const Access& access, std::uint64_t instruction, SiteTraffic& site) {
   Allocation& allocation = allocation_of(*access.region);
   const Request request = request_of(access, access.region->address);
@@ -50,13 +63,17 @@ Served GlobalTraffic::count(const Access& access, std::uint64_t instruction, Sit
   cost.wavefronts += !is_load;  // A store's addresses take a pass of their own.
   const bool skips_l1 = site.skips_l1 || access.ordering.signals();
 
+  const std::uint32_t joined_lines = lines_joining_last_store(access, cost);
+  Counts of_joined;
+  std::uint32_t lines = 0;
+
   Served served{.passes = cost.wavefronts};
   std::uint32_t new_to_launch = 0;
   const std::uint64_t fetched = site.counts.block_load_sectors;
   caches_.begin_request(access.step);
   for_lines(allocation, cost, site.counts, [&](const LineRequest& line) {
     new_to_launch += newly_marked(is_load ? line.state->loaded : line.state->stored, line.sectors);
-    if (!is_load) return caches_.store(line, site.counts);
+    if (!is_load) return caches_.store(line, ++lines <= joined_lines ? of_joined : site.counts);
     served.add(skips_l1 ? caches_.load_past_l1(line, site.counts)
                         : caches_.load(line, site.counts));
   });
@@ -64,7 +81,8 @@ Served GlobalTraffic::count(const Access& access, std::uint64_t instruction, Sit
   if (access.region->kind == Region::Kind::pinned)
     site.counts.host_sectors += is_load ? site.counts.block_load_sectors - fetched : cost.sectors;
   if (!is_load && cost.partial > 0) {
-    site.counts.l2_partial_sectors += cost.partial;
+    site.counts.l2_partial_sectors +=
+        cost.partial - std::min<std::uint64_t>(cost.partial, of_joined.l2_store_sectors);
     allocation.partial_stores = &site.counts;
   }
 

@@ -4,6 +4,8 @@
 
 #include <cstdint>
 #include <deque>
+#include <optional>
+#include <tuple>
 #include <unordered_map>
 
 #include "simulator/machine/lazy_array.hpp"
@@ -33,12 +35,15 @@ class GlobalTraffic {
     Counts* partial_stores = nullptr;  ///< Of the last site that wrote part of a sector.
   };
 
+  std::uint32_t lines_joining_last_store(const Access& access, const SectorCost& cost);
   Allocation& allocation_of(const Region& region);
   /// Calls `visit` with each line of the request, and adds what that costs DRAM to the array too.
   template <class Visit>
   void for_lines(Allocation& allocation, const SectorCost& cost, Counts& counts, Visit visit);
 
   Caches& caches_;
+  /// Its block, its warp, its first sector and their number.
+  std::optional<std::tuple<std::uint64_t, std::uint32_t, std::uint64_t, std::uint32_t>> held_store_;
   AtomicQueues queues_;
   std::deque<Allocation> allocations_;
   std::unordered_map<const Region*, Allocation*> by_region_;

@@ -86,6 +86,18 @@ Region shared(const char* name, std::uint32_t bank_offset = 0) {
   return {.name = name, .space = Space::shared, .size = 1 << 13, .bank_offset = bank_offset};
 }
 
+TEST_CASE("stores of the fields of small records join on their way to L2") {
+  const auto sectors_for = [](std::uint32_t fields) {
+    const Region out = global("out");
+    Feed feed({"ld.global.f32", "st.global.f32"});
+    for (std::uint32_t field = 0; field < fields; ++field)
+      feed.access({.site = 1, .lanes = all_lanes}, store, out, 4, strided(4 * fields, 4 * field));
+    return feed.finish().total.l2_store_sectors;
+  };
+  CHECK(sectors_for(2) == 8);
+  CHECK(sectors_for(8) == 8 * 32);
+}
+
 TEST_CASE("global traffic is counted by line and by allocation") {
   const Region in = global("in"), out = global("out", 1 << 24);
   Feed feed({"ld.global.f32", "st.global.f32"});
