@@ -14,7 +14,6 @@ namespace {
 
 // In machine instructions, as read in ptxas's output.
 constexpr double longest_predicated = 7, longest_unrolled = 36, longest_written_out = 256;
-constexpr InstructionCost constant_operand{{.issued = 0.5}};
 constexpr InstructionCost division_by_known{{.issued = 12, .logic = 6, .multiply = 6}, 65};
 
 Scheduled::Kind scheduled_kind(const ptx::Opcode& opcode) {
@@ -31,6 +30,11 @@ Scheduled::Kind scheduled_kind(const ptx::Opcode& opcode) {
   if (opcode.has("param") || opcode.has("const")) return plain;
   if (opcode.is_any({"ld", "ldu", "ldmatrix", "tex"}) || opcode.has("load")) return load;
   return opcode.is_any({"st", "stmatrix", "atom", "red"}) || opcode.has("store") ? store : plain;
+}
+
+void make_operand(Scheduled& constant) {
+  constant.is_operand = true;
+  constant.cost = {{.issued = 0.5}};
 }
 
 bool is_sum(const ptx::Opcode& opcode) { return opcode.is_any({"add", "sub"}); }
@@ -111,7 +115,7 @@ class Scheduler {
       if (operand.kind == ptx::Operand::Kind::real && std::uint32_t(operand.value) != 0)
         scheduled.cost.use.issued += 2;
     // An instruction can take a constant at a fixed address as its operand.
-    if (opcode(at).has("const") && scheduled.sources.empty()) scheduled.cost = constant_operand;
+    if (opcode(at).has("const") && scheduled.sources.empty()) make_operand(scheduled);
   }
 
   /// One machine instruction scales and adds, adds three terms, or does any logic on three.
@@ -297,7 +301,7 @@ class Scheduler {
     if (!trips || *trips * *length > longest_written_out) return false;
     for (std::size_t at = first; at <= branch; ++at) {
       if (at >= exit || at == test || is_step(at)) drop(at);
-      if (opcode(at).has("const")) code_[at].cost = constant_operand;
+      if (opcode(at).has("const")) make_operand(code_[at]);
     }
     return true;
   }

@@ -33,6 +33,7 @@ struct Scheduled {
   std::uint8_t space = 0;                       ///< Of an access: those of two spaces never alias.
   bool passes_stores = false;                   ///< A load that no store before it can alias.
   bool joins_lanes = false;  ///< An atomic that ptxas does once for all the lanes on an address.
+  bool is_operand = false;   ///< A constant that what uses it reads by itself.
   std::uint32_t kept_groups = 0;  ///< That a wait leaves in flight.
   bool of_products = false;       ///< What a commit or a wait is about.
 };

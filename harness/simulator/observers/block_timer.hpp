@@ -43,6 +43,7 @@ class BlockTimer {
   /// Of a site that has been issued.
   [[nodiscard]] const UnitUse& use_at(Site site) const { return sites_[site]->cost.use; }
   [[nodiscard]] bool last_joins_lanes() const { return last_ != nullptr && last_->joins_lanes; }
+  [[nodiscard]] bool last_is_operand() const { return last_ != nullptr && last_->is_operand; }
   /// The waits for its results.
   [[nodiscard]] Counts stalls_at(Site site) const;
   /// Leaves out that share of the waits for DRAM.

@@ -136,13 +136,15 @@ void TrafficCounter::count_bulk(const Access& access, SiteTraffic& site) {
 /// The constant cache serves one address at a time, and up to two words there.
 void TrafficCounter::count_constant(const Access& access, SiteTraffic& site) {
   site.counts.constant_load_bytes += bytes_of(access);
-  if (access.is_broadcast()) return;
+  if (access.is_broadcast() && timer_->last_is_operand()) return;
   if (!site.pieces) site.pieces = constant_pieces(access, code_->info(access.step.site));
   std::uint32_t loads = 0;
   for (const Piece& piece : *site.pieces) loads += (piece.size + 7) / 8;
-  const std::uint32_t replays =
-      loads * distinct_addresses(request_of(access, 0)) *
-      (access.region->size > measured::constant_cache_bytes ? measured::constant_miss_factor : 1);
+  // Warps that each read one address mostly go through a large table together.
+  const bool misses =
+      access.region->size > measured::constant_cache_bytes && !access.is_broadcast();
+  const std::uint32_t replays = loads * distinct_addresses(request_of(access, 0)) *
+                                (misses ? measured::constant_miss_factor : 1);
   site.counts.constant_wavefronts += replays;
   timer_->add_passes(replays * measured::constant_replay);
 }

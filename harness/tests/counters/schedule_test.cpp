@@ -28,6 +28,12 @@ TEST_CASE("a divisor's reciprocal is worked out once") {
   CHECK(costs("L: div.s32 %r1, %r1, %r3; add.s32 %r3, %r1, 1; @%p1 bra L;")[0].use.special > 0);
 }
 
+TEST_CASE("a constant is an operand only at a fixed address") {
+  const auto loads = costs("ld.const.u32 %r3, [table+4]; ld.const.u32 %r4, [%r2];");
+  CHECK(loads[0].latency == 0);
+  CHECK(loads[1].latency > 0);
+}
+
 TEST_CASE("nothing passes the first shuffle of a loop that lanes may leave apart") {
   const auto until = [](const std::string& bound) {
     const std::string shuffle = "shfl.sync.bfly.b32 %r3, %r3, 1, 31, -1;";

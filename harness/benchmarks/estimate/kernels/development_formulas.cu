@@ -200,9 +200,32 @@ void run_distances() {
   timed([&] { lower_distances<<<dim3(n / 32, n / 8), dim3(32, 8)>>>(x, out, n, dims); });
 }
 
+__constant__ double chebyshev_terms[96];
+
+__global__ void clenshaw_series(const double* x, int terms, double* y) {
+  const double at = x[global_x()];
+  double last = 0, before = 0;
+  for (int k = terms - 1; k > 0; --k) {
+    const double next = 2 * at * last - before + chebyshev_terms[k];
+    before = last;
+    last = next;
+  }
+  y[global_x()] = at * last - before + chebyshev_terms[0];
+}
+
+void run_clenshaw() {
+  constexpr int n = 1 << 20;
+  double host[96];
+  for (int k = 0; k < 96; ++k) host[k] = uniform(k) / (1 + k * k);
+  require(cudaMemcpyToSymbol(chebyshev_terms, host, sizeof host));
+  Buffer<double> x(n, uniform), y(n);
+  timed([&] { clenshaw_series<<<n / 256, 256>>>(x, 96, y); });
+}
+
 int main(int argc, char** argv) {
   return run_problems(argc, argv,
-                      {{"option_prices", run_options},
+                      {{"clenshaw_series", run_clenshaw},
+                       {"option_prices", run_options},
                        {"nearest_centre", run_centres},
                        {"cipher", run_cipher},
                        {"common_divisors", run_divisors},

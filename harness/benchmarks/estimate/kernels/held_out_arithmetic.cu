@@ -270,28 +270,6 @@ void run_fourier() {
   timed([&] { direct_fourier<<<n / 256, 256>>>(signal, spectrum, n); });
 }
 
-__constant__ double chebyshev_terms[96];
-
-__global__ void clenshaw_series(const double* x, int terms, double* y) {
-  const double at = x[global_x()];
-  double last = 0, before = 0;
-  for (int k = terms - 1; k > 0; --k) {
-    const double next = 2 * at * last - before + chebyshev_terms[k];
-    before = last;
-    last = next;
-  }
-  y[global_x()] = at * last - before + chebyshev_terms[0];
-}
-
-void run_clenshaw() {
-  constexpr int n = 1 << 20;
-  double host[96];
-  for (int k = 0; k < 96; ++k) host[k] = uniform(k) / (1 + k * k);
-  require(cudaMemcpyToSymbol(chebyshev_terms, host, sizeof host));
-  Buffer<double> x(n, uniform), y(n);
-  timed([&] { clenshaw_series<<<n / 256, 256>>>(x, 96, y); });
-}
-
 /// In how many of the bases from 3 to `last_base` a number is a palindrome.
 __global__ void palindrome_bases(unsigned long long first, int last_base, int* counts) {
   const unsigned long long number = first + 1'000'003ull * global_x();
@@ -324,6 +302,5 @@ int main(int argc, char** argv) {
                        {"block_sparse_wmma", run_block_sparse},
                        {"city_block_table", run_city_blocks},
                        {"direct_fourier", run_fourier},
-                       {"clenshaw_series", run_clenshaw},
                        {"palindrome_bases", run_palindromes}});
 }
