@@ -12,15 +12,6 @@
 #include "simulator/observers/instruction_work.hpp"
 
 namespace kata::sim {
-namespace {
-
-std::vector<Piece> constant_pieces(const Access& access, const SiteInfo& info) {
-  if (info.statement == nullptr) return {{0, access.size}};
-  MergePlan plan = plan_merging(*info.function, widest_access, "const");
-  return plan.try_emplace(info.statement, std::vector<Piece>{{0, access.size}}).first->second;
-}
-
-}  // namespace
 
 void TrafficCounter::begin_launch(const Launch& launch, const CodeMap& code) {
   code_ = &code;
@@ -133,11 +124,20 @@ void TrafficCounter::count_bulk(const Access& access, SiteTraffic& site) {
   timer_->serve(global_->count(request, instructions_, site));
 }
 
+std::vector<Piece> TrafficCounter::constant_pieces(const Access& access) {
+  const SiteInfo info = code_->info(access.step.site);
+  std::vector<Piece> as_written{{0, access.size}};
+  if (info.statement == nullptr) return as_written;
+  const auto [plan, is_new] = constant_plans_.try_emplace(info.function);
+  if (is_new) plan->second = plan_merging(*info.function, widest_access, "const");
+  return plan->second.try_emplace(info.statement, std::move(as_written)).first->second;
+}
+
 /// The constant cache serves one address at a time, and up to two words there.
 void TrafficCounter::count_constant(const Access& access, SiteTraffic& site) {
   site.counts.constant_load_bytes += bytes_of(access);
   if (access.is_broadcast() && timer_->last_is_operand()) return;
-  if (!site.pieces) site.pieces = constant_pieces(access, code_->info(access.step.site));
+  if (!site.pieces) site.pieces = constant_pieces(access);
   std::uint32_t loads = 0;
   for (const Piece& piece : *site.pieces) loads += (piece.size + 7) / 8;
   // Warps that each read one address mostly go through a large table together.

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
@@ -66,6 +67,7 @@ class TrafficCounter : public Observer {
   [[nodiscard]] std::uint32_t shared_atomic_passes(const Access& access) const;
   void count_global(const Access& access, SiteTraffic& site);
   void count_bulk(const Access& access, SiteTraffic& site);
+  std::vector<Piece> constant_pieces(const Access& access);
   void count_constant(const Access& access, SiteTraffic& site);
   [[nodiscard]] Counts counts_at(Site site) const;
 
@@ -82,6 +84,7 @@ class TrafficCounter : public Observer {
   std::unique_ptr<GlobalTraffic> global_;
   std::unique_ptr<LocalTraffic> local_;  ///< Null until it is needed.
   SharedTraffic shared_;
+  std::unordered_map<const ptx::Function*, MergePlan> constant_plans_;
   CopiesInFlight copies_;
   StagesInFlight stages_;
   StageTimeline timeline_;
