@@ -199,8 +199,9 @@ __global__ void mesh_area(const double3* corners, const int3* faces, double* tot
 
 void run_mesh() {
   constexpr int side = 1000, faces = 1 << 21;
-  Buffer<double3> corners(faces / 2 + side + 1,
-                          [](size_t i) { return make_double3(i % side, i / side, uniform(i)); });
+  Buffer<double3> corners(faces / 2 + side + 1, [](size_t i) {
+    return make_double3(i % side, int(i / side), uniform(i));
+  });
   Buffer<int3> triangles(faces, [](size_t i) {
     return make_int3(i / 2 + 1, i / 2 + side, i / 2 + i % 2 * (side + 1));
   });

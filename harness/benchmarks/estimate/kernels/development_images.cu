@@ -54,7 +54,7 @@ __global__ void jpeg_cosines(const Byte* in, short* out, int width) {
 void run_jpeg() {
   constexpr int w = 1280, h = 720;
   float table[64];
-  for (int i = 0; i < 64; ++i) table[i] = 0.5f * cosf((2 * (i % 8) + 1) * (i / 8) * 0.19635f);
+  for (int i = 0; i < 64; ++i) table[i] = 0.5f * cosf((2 * (i % 8) + 1) * int(i / 8) * 0.19635f);
   require(cudaMemcpyToSymbol(cosines, table, sizeof table));
   Buffer<Byte> in(w * h, scramble);
   Buffer<short> out(w * h);
@@ -165,7 +165,7 @@ void run_tones() {
 }
 
 __global__ void back_project(const float* sinogram, int angles, int n, float* picture) {
-  const float x = global_x() - n / 2, y = global_y() - n / 2;
+  const float x = int(global_x() - n / 2), y = int(global_y() - n / 2);
   float sum = 0;
   for (int a = 0; a < angles; ++a) {
     const float angle = 3.14159265f * a / angles, at = x * __cosf(angle) + y * __sinf(angle) + n;

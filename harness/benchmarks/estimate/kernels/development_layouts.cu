@@ -54,6 +54,7 @@ __global__ void resize_bilinear(const uchar4* in, int in_width, uchar4* out, int
   const uchar4* p = in + int(y) * in_width + int(x);
   const uchar4 a = p[0], b = p[1], c = p[in_width], d = p[in_width + 1];
   const auto mix = [&](float p00, float p01, float p10, float p11) -> unsigned char {
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): a pixel is never negative.
     return (1 - v) * (p00 + u * (p01 - p00)) + v * (p10 + u * (p11 - p10)) + 0.5f;
   };
   out[global_y() * width + global_x()] = {mix(a.x, b.x, c.x, d.x), mix(a.y, b.y, c.y, d.y),
