@@ -169,4 +169,15 @@ MergePlan plan_merging(const ptx::Function& function, std::uint32_t array_alignm
   return planner.take_plan();
 }
 
+std::vector<Piece> MergePlans::pieces_of(const ptx::Function* function, const Statement* statement,
+                                         std::uint32_t size, std::uint32_t array_alignment) {
+  if (statement != nullptr) {
+    const auto [plan, is_new] = plans_.try_emplace({function, array_alignment});
+    if (is_new) plan->second = plan_merging(*function, array_alignment, space_);
+    const auto planned = plan->second.find(statement);
+    if (planned != plan->second.end()) return planned->second;
+  }
+  return {{.offset = 0, .size = size}};
+}
+
 }  // namespace kata::sim

@@ -31,7 +31,11 @@ void SharedTraffic::count(const Access& access, std::uint64_t instruction, const
   else
     site.counts.shared_store_bytes += bytes_of(access);
 
-  if (!site.pieces) site.pieces = pieces_of(access, code.info(access.step.site));
+  if (!site.pieces) {
+    const SiteInfo info = code.info(access.step.site);
+    site.pieces = plans_.pieces_of(info.function, info.statement, access.size,
+                                   alignment_of(access.region->bank_offset));
+  }
   if (site.pieces->empty()) return;
 
   const std::uint64_t base = access.region->bank_offset;
@@ -87,17 +91,6 @@ BankCost SharedTraffic::cost_of_pieces() {
     keep_worst(site_->samples, sample);
   }
   return total;
-}
-
-std::vector<Piece> SharedTraffic::pieces_of(const Access& access, const SiteInfo& info) {
-  if (info.statement != nullptr) {
-    const std::uint32_t alignment = alignment_of(access.region->bank_offset);
-    const auto [plan, is_new] = plans_.try_emplace({info.function, alignment});
-    if (is_new) plan->second = plan_merging(*info.function, alignment);
-    const auto planned = plan->second.find(info.statement);
-    if (planned != plan->second.end()) return planned->second;
-  }
-  return {{.offset = 0, .size = access.size}};
 }
 
 }  // namespace kata::sim

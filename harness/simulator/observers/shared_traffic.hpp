@@ -3,8 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
-#include <utility>
 
 #include "simulator/observers/site_traffic.hpp"
 
@@ -25,7 +23,6 @@ class SharedTraffic {
 
  private:
   void flush();
-  std::vector<Piece> pieces_of(const Access& access, const SiteInfo& info);
   BankCost cost_of_pieces();
 
   Access access_;
@@ -34,7 +31,7 @@ class SharedTraffic {
   std::uint32_t wavefronts_ = 0;
   SiteTraffic* site_ = nullptr;  ///< Null while no request is held.
   /// By function, and by the alignment of the array.
-  std::map<std::pair<const ptx::Function*, std::uint32_t>, MergePlan> plans_;
+  MergePlans plans_{"shared"};
 };
 
 }  // namespace kata::sim

@@ -124,20 +124,15 @@ void TrafficCounter::count_bulk(const Access& access, SiteTraffic& site) {
   timer_->serve(global_->count(request, instructions_, site));
 }
 
-std::vector<Piece> TrafficCounter::constant_pieces(const Access& access) {
-  const SiteInfo info = code_->info(access.step.site);
-  std::vector<Piece> as_written{{0, access.size}};
-  if (info.statement == nullptr) return as_written;
-  const auto [plan, is_new] = constant_plans_.try_emplace(info.function);
-  if (is_new) plan->second = plan_merging(*info.function, widest_access, "const");
-  return plan->second.try_emplace(info.statement, std::move(as_written)).first->second;
-}
-
 /// The constant cache serves one address at a time, and up to two words there.
 void TrafficCounter::count_constant(const Access& access, SiteTraffic& site) {
   site.counts.constant_load_bytes += bytes_of(access);
   if (access.is_broadcast() && timer_->last_is_operand()) return;
-  if (!site.pieces) site.pieces = constant_pieces(access);
+  if (!site.pieces) {
+    const SiteInfo info = code_->info(access.step.site);
+    site.pieces =
+        constant_plans_.pieces_of(info.function, info.statement, access.size, widest_access);
+  }
   std::uint32_t loads = 0;
   for (const Piece& piece : *site.pieces) loads += (piece.size + 7) / 8;
   // Warps that each read one address mostly go through a large table together.

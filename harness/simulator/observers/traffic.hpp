@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
@@ -67,7 +66,6 @@ class TrafficCounter : public Observer {
   [[nodiscard]] std::uint32_t shared_atomic_passes(const Access& access) const;
   void count_global(const Access& access, SiteTraffic& site);
   void count_bulk(const Access& access, SiteTraffic& site);
-  std::vector<Piece> constant_pieces(const Access& access);
   void count_constant(const Access& access, SiteTraffic& site);
   [[nodiscard]] Counts counts_at(Site site) const;
 
@@ -84,7 +82,7 @@ class TrafficCounter : public Observer {
   std::unique_ptr<GlobalTraffic> global_;
   std::unique_ptr<LocalTraffic> local_;  ///< Null until it is needed.
   SharedTraffic shared_;
-  std::unordered_map<const ptx::Function*, MergePlan> constant_plans_;
+  MergePlans constant_plans_{"const"};
   CopiesInFlight copies_;
   StagesInFlight stages_;
   StageTimeline timeline_;

@@ -12,6 +12,7 @@ from labels import describe
 
 from cuda_katas import gpu
 from cuda_katas.evaluate import Backend, Options, evaluate
+from cuda_katas.judging.target import architecture_flag
 from cuda_katas.setup import harness
 
 pytestmark = pytest.mark.skipif(gpu.find_card() is None, reason="no GPU")
@@ -54,7 +55,7 @@ def test_correct_program_prints_ok(path, tmp_path):
     if lack := card.lack(hopper, needs_ampere=False):
         pytest.skip(lack)
     nvcc = harness.build({}).nvcc
-    target = "-gencode=arch=compute_90a,code=sm_90a" if hopper else f"-arch={card.target(nvcc)}"
+    target = architecture_flag(card.target(nvcc, hopper))
     flags = ["-std=c++17", "--extended-lambda", target, "-lcublas", "-lcurand", "-lcuda"]
     subprocess.run([nvcc, path, *flags, "-o", program], check=True)
     assert subprocess.check_output([program], text=True, timeout=60).strip() == "ok"
