@@ -84,13 +84,15 @@ __global__ void __launch_bounds__(threads, 1)
   const int in_a = place<depth>(y + lane % 16, lane / 16 * chunk);
   const int in_b = place<depth>(height + x + lane / 16 * 8 + lane % 8, lane / 8 % 2 * chunk);
   unsigned from_a[2][4][4], from_b[2][4][4];  // For even steps, and for odd ones.
-  const auto load_fragments = [&](int stage, int step) {
-    const auto square = [&](int first, int i) {
-      const char* at = ring + (first ^ 32 * step) + stage * stage_bytes + 16 * i * row_bytes;
-      return reinterpret_cast<const __nv_bfloat16*>(at);
-    };
-    for (int i = 0; i < 4; ++i) ldmatrix(from_a[step % 2][i], square(in_a, i));
-    for (int j = 0; j < 4; ++j) ldmatrix(from_b[step % 2][j], square(in_b, j));
+  // Quarters 0 and 1 are the halves of a's fragments, and 2 and 3 those of b's.
+  const auto load_fragments = [&](int stage, int step, int quarter) {
+#pragma unroll
+    for (int i = quarter % 2 * 2; i < quarter % 2 * 2 + 2; ++i) {
+      const int first = (quarter < 2 ? in_a : in_b) ^ 32 * step;
+      const char* at = ring + first + stage * stage_bytes + 16 * i * row_bytes;
+      ldmatrix((quarter < 2 ? from_a : from_b)[step % 2][i],
+               reinterpret_cast<const __nv_bfloat16*>(at));
+    }
   };
 
   aim_at(blockIdx.x);
@@ -99,7 +101,8 @@ __global__ void __launch_bounds__(threads, 1)
     close_stage();
   }
   await_stage();
-  load_fragments(0, 0);
+#pragma unroll
+  for (int quarter = 0; quarter < 4; ++quarter) load_fragments(0, 0, quarter);
 
   for (int tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
     const auto [top, left] = corner_of(tile, m, n);
@@ -122,16 +125,22 @@ __global__ void __launch_bounds__(threads, 1)
             close_stage();
             await_stage();
           }
-          load_fragments((stage + (step + 1) / steps) % stages, (step + 1) % steps);
-          if (step < steps - 1) fetch((stage + stages - 1) % stages, step, steps - 1);
-          if (!is_whole && (!is_busy || first + stage * depth + 16 * step >= k)) continue;
+          const bool has_work = is_whole || (is_busy && first + stage * depth + 16 * step < k);
 #pragma unroll
-          for (int j = 0; j < 8; ++j)
+          for (int j = 0; j < 8; ++j) {
+            // Loads and copies go between the products, a few at a time: first the next step's
+            // fragments, and then a share of the slice that is furthest ahead.
+            if (j < 4)
+              load_fragments((stage + (step + 1) / steps) % stages, (step + 1) % steps, j);
+            else if (step < steps - 1)
+              fetch((stage + stages - 1) % stages, 4 * step + j - 4, 4 * (steps - 1));
+            if (!has_work) continue;
             for (int turn = 0; turn < 4; ++turn) {
               const int i = j % 2 ? 3 - turn : turn;
               const unsigned* pairs = &from_b[step % 2][j / 2][j % 2 * 2];
               mma(sums[i][j], from_a[step % 2][i], pairs[0], pairs[1]);
             }
+          }
         }
       }
     }
