@@ -2,32 +2,29 @@
 // the score, finds the nearest with one FMA a coordinate. It cancels badly far from the origin,
 // so points and centres are both measured from centre 0.
 #include <algorithm>
-#include <cmath>
 
 #include "exercise.hpp"
 
 constexpr int threads = 128;
 constexpr int per_thread = 4;  // Neighbouring points: one float4 holds a coordinate of each.
 constexpr int block_points = threads * per_thread;
+constexpr int batch = 8;  // Centres that are scored together.
 
-/// The centres, ready for scoring. Coordinates from dims to `width` are zero.
+/// The centres, ready for scoring. Spare coordinates are zero, and spare centres repeat centre 0.
 template <int width>
 struct alignas(16) Table {
-  /// Centres scored together. Narrow points take fewer, which leaves registers for more warps.
-  static constexpr int batch = width <= 8 ? 4 : 8;
   float origin[width];
   float weight[max_centres / batch][width][batch];  ///< -2c. One 16-byte load serves four centres.
-  float norm[max_centres];                          ///< |c|², or infinity to fill the last batch.
+  float norm[max_centres];                          ///< |c|².
 };
 
 template <int width>
 __device__ __forceinline__ void prepare(Table<width>& table, const float* __restrict__ centres,
                                         int k, int dims) {
-  constexpr int batch = Table<width>::batch;
   if (threadIdx.x < width)
     table.origin[threadIdx.x] = threadIdx.x < dims ? centres[threadIdx.x] : 0.0f;
   for (int c = threadIdx.x; c < (k + batch - 1) / batch * batch; c += threads) {
-    float norm = c < k ? 0.0f : INFINITY;
+    float norm = 0.0f;
 #pragma unroll
     for (int d = 0; d < width; ++d) {
       const float coordinate = c < k && d < dims ? centres[c * dims + d] - centres[d] : 0.0f;
@@ -41,7 +38,7 @@ __device__ __forceinline__ void prepare(Table<width>& table, const float* __rest
 /// Values i to i + 3 of a row of n, and zeros past its end. `whole` promises that n % 4 == 0.
 template <bool whole, typename Four, typename T>
 __device__ __forceinline__ Four load_four(const T* __restrict__ row, int i, int n) {
-  if (whole) return *reinterpret_cast<const Four*>(row + i);
+  if (whole) return __ldcs(reinterpret_cast<const Four*>(row + i));  // Wanted only once.
   return {row[i], i + 1 < n ? row[i + 1] : 0, i + 2 < n ? row[i + 2] : 0,
           i + 3 < n ? row[i + 3] : 0};
 }
@@ -55,14 +52,17 @@ __device__ __forceinline__ void prefetch(const float* points, int i, int n) {
 }
 
 /// Each weight is read from shared memory once, and used for all of the thread's points.
+/// `score_bits` keeps all of a float but its last three bits.
 template <int width>
 __device__ __forceinline__ void find_nearest(const float (&point)[width][per_thread],
-                                             const Table<width>& table, int k,
+                                             const Table<width>& table, int k, unsigned score_bits,
                                              int (&nearest)[per_thread]) {
-  constexpr int batch = Table<width>::batch;
-  float least[per_thread];
+  // Centre 0 scores 0, so only a negative score can beat it. The least of those has the greatest
+  // bits, read as an unsigned. A key is those bits, ending in the centre's place in its batch.
+  unsigned best[per_thread];
+  int best_batch[per_thread];
 #pragma unroll
-  for (int p = 0; p < per_thread; ++p) least[p] = INFINITY, nearest[p] = 0;
+  for (int p = 0; p < per_thread; ++p) best[p] = __float_as_uint(-0.0f), best_batch[p] = 0;
 
 #pragma unroll 1
   for (int b = 0; b * batch < k; ++b) {
@@ -79,19 +79,25 @@ __device__ __forceinline__ void find_nearest(const float (&point)[width][per_thr
                              d == 0 ? table.norm[b * batch + c] : score[c][p]);
         }
 #pragma unroll
-    for (int c = 0; c < batch; ++c)
+    for (int p = 0; p < per_thread; ++p) {
+      const auto key = [&](int c) { return (__float_as_uint(score[c][p]) & score_bits) | c; };
+      const unsigned so_far = best[p];
 #pragma unroll
-      for (int p = 0; p < per_thread; ++p)
-        if (score[c][p] < least[p]) least[p] = score[c][p], nearest[p] = b * batch + c;
+      for (int c = 0; c < batch; c += 2) best[p] = __vimax3_u32(best[p], key(c), key(c + 1));
+      if (best[p] != so_far) best_batch[p] = b;
+    }
   }
+#pragma unroll
+  for (int p = 0; p < per_thread; ++p) nearest[p] = best_batch[p] * batch + best[p] % batch;
 }
 
 /// `whole` promises that dims == width and n % 4 == 0, and removes the guards for both.
+/// `score_bits` is an argument so that it sits in a register: then & and | are one instruction.
 template <int width, bool whole>
 __global__ void __launch_bounds__(threads, 2)
     assign_kernel(const float* __restrict__ points, const float* __restrict__ centres,
                   const int* __restrict__ previous, int* __restrict__ labels, int* changed, int n,
-                  int k, int dims) {
+                  int k, int dims, unsigned score_bits) {
   __shared__ Table<width> table;
   __shared__ int block_moved;
   if (whole) dims = width;
@@ -115,7 +121,7 @@ __global__ void __launch_bounds__(threads, 2)
     if (whole && width > 8 && i + stride < n) prefetch<width>(points, i + stride, n);
 
     int nearest[per_thread];
-    find_nearest(point, table, k, nearest);
+    find_nearest(point, table, k, score_bits, nearest);
 
     const int old[] = {before.x, before.y, before.z, before.w};
 #pragma unroll
@@ -152,5 +158,6 @@ void assign(const float* points, const float* centres, const int* previous, int*
   const int blocks = std::min((n + block_points - 1) / block_points, multiprocessors * blocks_each);
 
   cudaMemsetAsync(changed, 0, sizeof(int));
-  kernel<<<blocks, threads>>>(points, centres, previous, labels, changed, n, k, dims);
+  kernel<<<blocks, threads>>>(points, centres, previous, labels, changed, n, k, dims,
+                              ~(batch - 1u));
 }
