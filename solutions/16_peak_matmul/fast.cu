@@ -17,36 +17,34 @@ __host__ __device__ constexpr int ceil_div(int a, int b) { return (a + b - 1) / 
 
 // ---- Who computes what ----
 
-constexpr int threads_per_sm = 256;  // No more fit, when each has over 200 registers.
-constexpr int patch_n = 8, steps = 8, stages = 3;
+constexpr int patch_n = 8, steps = 8, stages = 3, most_threads = 256;
 
 /// A block computes tile_m x tile_n outputs, and a thread patch_m x patch_n. A small tile has too
 /// few patches to occupy a block, so several teams each compute all of it, from their own `steps`
 /// values of k in every slice. Which steps start the copies of a and b was chosen by timing.
-template <int rows, int cols, int patch_rows, int team_count, int copy_a_at, int copy_b_at>
+/// The `spare` columns of a slice spread the copies that transpose a.
+template <int rows, int cols, int patch_rows, int team_count, int a_at, int b_at, int spare = 4>
 struct Tiling {
   static constexpr int tile_m = rows, tile_n = cols, patch_m = patch_rows;
   static constexpr int teams = team_count, team_size = tile_m / patch_m * (tile_n / patch_n);
-  static constexpr int threads = teams * team_size, blocks_per_sm = threads_per_sm / threads;
+  static constexpr int threads = teams * team_size, depth = teams * steps;
+  static constexpr int blocks_per_sm = (patch_m > 8 ? 256 : 512) / threads;  // As registers allow.
   static constexpr int lanes_across = std::min(8, tile_n / patch_n), lanes_down = 32 / lanes_across;
-  static constexpr int depth = teams * steps, a_step = copy_a_at, b_step = copy_b_at;
+  static constexpr int a_step = a_at, b_step = b_at, a_pitch = tile_m + spare;
 };
 
-using Packed = Tiling<128, 128, 16, 1, 2, 5>;
+using Packed = Tiling<128, 128, 16, 1, 2, 5, 0>;
 
 /// `depth` rows of each, one for each value of k.
-template <typename T, int spare_columns>
+template <typename T>
 struct alignas(16) Slice {
-  static constexpr int a_pitch = T::tile_m + spare_columns;
-  float a[T::depth * a_pitch];
-  float b[T::depth * T::tile_n];
+  float a[T::depth * T::a_pitch], b[T::depth * T::tile_n];
 };
 
 /// The first `whole` tiles get a block each. Each of the `split` tiles after them is cut along k
 /// into `pieces`, of `piece_slices` or what is left, with a block for each.
 struct Plan {
-  int m, k, n, slices;
-  int whole, split, pieces, piece_slices;
+  int m, k, n, slices, whole, split, pieces, piece_slices;
 };
 
 /// A block's work: `slices` slices from `first` on, for the tile at (top, left). Unless `partial`
@@ -110,9 +108,24 @@ __device__ void store_run(float4 run, float* matrix, int rows, int cols, int row
   }
 }
 
+/// The same for unaligned rows. The whole warp trades its runs, so that lanes store side by side.
+__device__ void store_traded(float4 run, float* matrix, int rows, int cols, int row, int col) {
+  __shared__ float4 traded[most_threads];
+  const int room = row < rows ? cols - col : 0;
+  traded[threadIdx.x] = run;
+  __syncwarp();  // Every lane's run is in place.
+#pragma unroll
+  for (int turn = 0; turn < 4; ++turn) {
+    const int owner = threadIdx.x / 32 * 32 + turn * 8 + threadIdx.x % 32 / 4, i = threadIdx.x % 4;
+    const int to = __shfl_sync(0xffffffff, row * cols + col, owner) + i;
+    if (i < __shfl_sync(0xffffffff, room, owner)) matrix[to] = (&traded[owner].x)[i];
+  }
+  __syncwarp();  // The next call may overwrite them.
+}
+
 /// Adds up the teams' patches, and stores the one whose first element is (top, left) of a
 /// rows x cols matrix. `exchange` is shared memory, with room for eight runs of every thread.
-template <typename T>
+template <typename T, bool trades>
 __device__ void store_patch(const float (&sums)[T::patch_m][patch_n], float4* exchange,
                             float* matrix, int rows, int cols, int top, int left) {
   constexpr int runs = T::patch_m * 2, batch = 8;  // A row of a patch is two runs of four.
@@ -123,9 +136,10 @@ __device__ void store_patch(const float (&sums)[T::patch_m][patch_n], float4* ex
     return float4{four[0] + 0.0f, four[1] + 0.0f, four[2] + 0.0f, four[3] + 0.0f};
   };
   const auto store = [&](int r, float4 values) {
-    const int i = r / 2, j = r % 2 * 4;
-    store_run(values, matrix, rows, cols, top + i / 4 * (4 * T::lanes_down) + i % 4,
-              left + j * T::lanes_across);
+    const int i = r / 2, row = top + i / 4 * (4 * T::lanes_down) + i % 4;
+    const int col = left + r % 2 * 4 * T::lanes_across;
+    if (trades && cols % 4 != 0) return store_traded(values, matrix, rows, cols, row, col);
+    store_run(values, matrix, rows, cols, row, col);
   };
 
   if constexpr (T::teams == 1) {
@@ -155,9 +169,9 @@ __device__ void store_patch(const float (&sums)[T::patch_m][patch_n], float4* ex
 /// called as (slice, is_first, advance), and then moves that far along k. At the end it stays, and
 /// copies the last slice again: that costs less than a test on every copy. A whole tile goes to c,
 /// and a piece to its own tile of `partials`.
-template <typename T, int spare_columns, typename CopyA, typename CopyB>
-__device__ void compute_piece(Slice<T, spare_columns>* ring, CopyA copy_a, CopyB copy_b, float* c,
-                              float* partials, const Plan& plan, const Piece& piece) {
+template <bool trades, typename T, typename CopyA, typename CopyB>
+__device__ void compute_piece(Slice<T>* ring, CopyA copy_a, CopyB copy_b, float* c, float* partials,
+                              const Plan& plan, const Piece& piece) {
   constexpr int down = T::lanes_down, across = T::lanes_across;
   constexpr int warps_across = T::tile_n / (across * patch_n);
   const int thread = threadIdx.x, team = T::teams > 1 ? thread / T::team_size : 0;
@@ -167,11 +181,11 @@ __device__ void compute_piece(Slice<T, spare_columns>* ring, CopyA copy_a, CopyB
   const int y =
       warp / warps_across * (down * T::patch_m) + 4 * (lane / (2 * across) * 2 + lane % 2);
   const int x = warp % warps_across * (across * patch_n) + 4 * (lane / 2 % across);
-  const int in_a = team * steps * ring->a_pitch + y, in_b = team * steps * T::tile_n + x;
+  const int in_a = team * steps * T::a_pitch + y, in_b = team * steps * T::tile_n + x;
   float sums[T::patch_m][patch_n] = {}, a_parts[2][T::patch_m], b_parts[2][patch_n];
   const auto read_step = [&](const auto& slice, int step) {
     read_part<across>(b_parts[step % 2], &slice.b[in_b] + step * T::tile_n);
-    read_part<down>(a_parts[step % 2], &slice.a[in_a] + step * slice.a_pitch);
+    read_part<down>(a_parts[step % 2], &slice.a[in_a] + step * T::a_pitch);
   };
 
 #pragma unroll
@@ -206,14 +220,13 @@ __device__ void compute_piece(Slice<T, spare_columns>* ring, CopyA copy_a, CopyB
   __pipeline_wait_prior(0);
 
   const bool whole = piece.partial < 0;
-  store_patch<T>(sums, reinterpret_cast<float4*>(ring),
-                 whole ? c : partials + piece.partial * T::tile_m * T::tile_n,
-                 whole ? plan.m : T::tile_m, whole ? plan.n : T::tile_n, whole ? piece.top + y : y,
-                 whole ? piece.left + x : x);
+  float* to = whole ? c : partials + piece.partial * T::tile_m * T::tile_n;
+  store_patch<T, trades>(sums, reinterpret_cast<float4*>(ring), to, whole ? plan.m : T::tile_m,
+                         whole ? plan.n : T::tile_n, whole ? piece.top + y : y,
+                         whole ? piece.left + x : x);
 }
 
-/// Adds up the pieces of split tile blockIdx.y, always in the same order. A thread takes four
-/// elements.
+/// Adds up split tile blockIdx.y's pieces, always in the same order. A thread takes four floats.
 __global__ void add_pieces(const float4* __restrict__ partials, float* __restrict__ c, Plan plan,
                            int tile_m, int tile_n) {
   const int quad = blockIdx.x * blockDim.x + threadIdx.x, tile = plan.whole + blockIdx.y;
@@ -256,8 +269,7 @@ __global__ void pack_a(const float* __restrict__ a, float* __restrict__ panels, 
 /// Whether b can be copied as it lies: whole slices, 16 bytes at a time.
 bool b_fits(int k, int n) { return k % Packed::depth == 0 && n % 4 == 0; }
 
-/// Copies b (k x n) into rows of `pitch` floats, with zeros round it. A block copies 256 columns
-/// of one slice.
+/// Copies b (k x n) into rows of `pitch` floats, with zeros round it. blockIdx.y is the slice.
 __global__ void pad_b(const float* __restrict__ b, float* __restrict__ padded, int k, int n,
                       int pitch) {
   const int col = blockIdx.x * blockDim.x + threadIdx.x;
@@ -275,7 +287,7 @@ __global__ void __launch_bounds__(Packed::threads, Packed::blocks_per_sm)
                     Plan plan) {
   constexpr int tile_m = Packed::tile_m, tile_n = Packed::tile_n, depth = Packed::depth;
   constexpr int at_once = 4 * Packed::threads;  // Floats that the block copies with one call.
-  __shared__ Slice<Packed, 0> ring[stages];
+  __shared__ Slice<Packed> ring[stages];
   const Piece piece = find_piece<Packed>(plan);
   const int thread = threadIdx.x;
 
@@ -296,14 +308,10 @@ __global__ void __launch_bounds__(Packed::threads, Packed::blocks_per_sm)
       __pipeline_memcpy_async(slice.b + 4 * thread + row * tile_n, from_b + row * pitch, 16);
     from_b += advance * pitch;
   };
-  compute_piece(ring, copy_a, copy_b, c, partials, plan, piece);
+  compute_piece<false>(ring, copy_a, copy_b, c, partials, plan, piece);
 }
 
 // ---- All other products: copy the operands as they lie ----
-
-/// The spare columns spread the copies that transpose a.
-template <typename T>
-using DirectSlice = Slice<T, 4>;
 
 /// Starts to copy `width` floats, or stores zeros instead.
 template <int width>
@@ -329,7 +337,7 @@ __global__ void __launch_bounds__(T::threads, T::blocks_per_sm)
   constexpr int a_rows = T::threads / 8, b_rows = T::threads * width / T::tile_n;
   const int thread = threadIdx.x, a_row = thread / 8, a_col = thread % 8;
   const int b_row = thread * width / T::tile_n, b_col = thread * width % T::tile_n;
-  const int in_a = a_col * DirectSlice<T>::a_pitch + a_row, in_b = thread * width;
+  const int in_a = a_col * T::a_pitch + a_row, in_b = thread * width;
   const float* from_a[T::tile_m / a_rows];
 #pragma unroll
   for (int i = 0; i < T::tile_m / a_rows; ++i)
@@ -341,7 +349,7 @@ __global__ void __launch_bounds__(T::threads, T::blocks_per_sm)
     for (int i = 0; i < T::tile_m / a_rows; ++i) {
 #pragma unroll
       for (int col = 0; col < T::depth; col += 8)
-        fetch<1>(&slice.a[in_a] + col * slice.a_pitch + i * a_rows, from_a[i] + col,
+        fetch<1>(&slice.a[in_a] + col * T::a_pitch + i * a_rows, from_a[i] + col,
                  is_first && start + a_col + col < 0);
       from_a[i] += advance;
     }
@@ -353,54 +361,52 @@ __global__ void __launch_bounds__(T::threads, T::blocks_per_sm)
                    is_first && start + b_row + row < 0);
     from_b += advance * plan.n;
   };
-  auto* ring = reinterpret_cast<DirectSlice<T>*>(shared);
-  compute_piece(ring, copy_a, copy_b, c, partials, plan, piece);
+  auto* ring = reinterpret_cast<Slice<T>*>(shared);
+  compute_piece<width == 1>(ring, copy_a, copy_b, c, partials, plan, piece);
 }
 
 // ---- The host chooses ----
 
-/// A tiling as the host sees it, with the kernel that uses it.
+/// A tiling as the host sees it, with the kernel that uses it: none, if the operands are packed.
 struct Method {
-  using Kernel = void (*)(const float*, const float*, float*, float*, Plan);
-
-  int tile_m, tile_n, patch_m, depth, threads;
-  double pace;              // The share of the FP32 peak that the main loop reaches on an H100.
-  Kernel direct = nullptr;  // None, if the operands are packed.
-  int ring_bytes = 0;
-
-  bool packs() const { return direct == nullptr; }
+  int tile_m, tile_n, depth, threads, blocks_per_sm, ring_bytes;
+  double pace;  // The share of the FP32 peak that the main loop reaches on an H100.
+  void (*direct)(const float*, const float*, float*, float*, Plan);
 };
-
-template <typename T>
-Method describe(double pace, Method::Kernel direct = nullptr, int ring_bytes = 0) {
-  return {T::tile_m, T::tile_n, T::patch_m, T::depth, T::threads, pace, direct, ring_bytes};
-}
 
 /// b is copied 16 bytes at a time if its rows are aligned, and otherwise 4.
 template <typename T>
-Method direct(int n, double aligned_pace, double unaligned_pace) {
-  constexpr int ring_bytes = stages * sizeof(DirectSlice<T>);
-  return n % 4 == 0 ? describe<T>(aligned_pace, multiply_direct<T, 4>, ring_bytes)
-                    : describe<T>(unaligned_pace, multiply_direct<T, 1>, ring_bytes);
+Method describe(int n, double aligned_pace, double unaligned_pace) {
+  constexpr int ring_bytes = stages * sizeof(Slice<T>);
+  const auto kernel = n % 4 == 0 ? multiply_direct<T, 4> : multiply_direct<T, 1>;
+  const double pace = n % 4 == 0 ? aligned_pace : unaligned_pace;
+  return {T::tile_m, T::tile_n, T::depth, T::threads, T::blocks_per_sm, ring_bytes, pace, kernel};
 }
 
 /// A smaller tile copies more for each multiply-add, and so is slower, but there are more of them.
 auto methods(int n) {
+  using P = Packed;
   return std::array{
-      describe<Packed>(0.82),
-      direct<Tiling<128, 128, 16, 2, 3, 0>>(n, 0.80, 0.78),
-      direct<Tiling<64, 128, 16, 4, 1, 5>>(n, 0.80, 0.73),
-      direct<Tiling<64, 64, 16, 8, 6, 3>>(n, 0.75, 0.66),
-      direct<Tiling<32, 128, 8, 4, 3, 5>>(n, 0.77, 0.64),
-      direct<Tiling<32, 64, 8, 8, 3, 6>>(n, 0.71, 0.62),
-      direct<Tiling<64, 32, 8, 8, 4, 6>>(n, 0.61, 0.52),
+      Method{P::tile_m, P::tile_n, P::depth, P::threads, P::blocks_per_sm, 0, 0.84, nullptr},
+      describe<Tiling<128, 128, 16, 2, 4, 6>>(n, 0.82, 0.80),
+      describe<Tiling<128, 128, 16, 1, 5, 3>>(n, 0.80, 0.77),
+      describe<Tiling<64, 128, 16, 4, 1, 5>>(n, 0.81, 0.75),
+      describe<Tiling<48, 128, 12, 2, 2, 6>>(n, 0.79, 0.72),
+      describe<Tiling<96, 64, 12, 4, 6, 2>>(n, 0.74, 0.73),
+      describe<Tiling<64, 64, 16, 8, 1, 6>>(n, 0.75, 0.72),
+      describe<Tiling<64, 64, 8, 2, 4, 2>>(n, 0.73, 0.70),
+      describe<Tiling<32, 128, 8, 4, 2, 5>>(n, 0.78, 0.71),
+      describe<Tiling<32, 64, 8, 8, 6, 1>>(n, 0.72, 0.62),
+      describe<Tiling<64, 32, 8, 8, 6, 2>>(n, 0.64, 0.62),
+      describe<Tiling<32, 32, 4, 8, 4, 2>>(n, 0.55, 0.55),
   };
 }
 
 // What else takes time, in clocks, roughly as on an H100.
-constexpr double start_clocks = 6000;   // For a block to fill its ring, and at last to store.
-constexpr double launch_clocks = 8000;  // For one more kernel,
-constexpr double float_clocks = 0.004;  // and for each float that passes through the workspace.
+constexpr double start_clocks = 3200, store_clocks = 0.4;  // For a wave, and each float of a tile.
+constexpr double launch_clocks = 13000;                    // For one more kernel.
+constexpr double pack_clocks = 0.004;                      // For each float that is packed.
+constexpr double piece_clocks = 120, add_clocks = 0.001;   // For a piece, and each float added.
 
 struct Choice {
   Method method = {};
@@ -412,35 +418,40 @@ struct Choice {
 Choice plan_with(const Method& method, int m, int k, int n, int sms) {
   const int tile_size = method.tile_m * method.tile_n, slices = ceil_div(k, method.depth);
   const int tiles = ceil_div(m, method.tile_m) * ceil_div(n, method.tile_n);
-  const int blocks_per_sm = threads_per_sm / method.threads, slots = sms * blocks_per_sm;
-  // At its peak, a multiprocessor does 128 multiply-adds a clock.
-  const double slice_clocks = blocks_per_sm * tile_size * method.depth / (128 * method.pace);
-  const auto block_clocks = [&](int length) { return start_clocks + length * slice_clocks; };
+  const int slots = sms * method.blocks_per_sm, full_waves = tiles / slots, last = tiles % slots;
+  // At its peak, a multiprocessor does 128 multiply-adds a clock. Its blocks share them, and with
+  // room for more it is a little slower. Only a first wave is spread evenly.
+  const double slice_clocks = tile_size * method.depth / (128 * method.pace);
+  const auto wave_clocks = [&](int blocks, int length) {
+    const double full = method.blocks_per_sm, idle = 12.0 / method.threads;
+    const double sharing = full_waves > 0 ? full : std::min(ceil_div(blocks, sms) + idle, full);
+    return start_clocks + tile_size * store_clocks + sharing * length * slice_clocks;
+  };
 
-  const int full_waves = tiles / slots, last = tiles % slots;
-  double before = full_waves * block_clocks(slices);  // All but the last wave.
-  if (method.packs()) before += launch_clocks + float_clocks * m * k;
-  if (method.packs() && !b_fits(k, n)) before += launch_clocks + float_clocks * k * n;
-  const Plan unsplit = {m, k, n, slices, tiles, 0, 0, 0};
-  if (last == 0) return {method, unsplit, before};
-  Choice best = {method, unsplit, before + block_clocks(slices)};
+  double before = full_waves * wave_clocks(slots, slices);  // All but the last wave.
+  if (!method.direct) before += launch_clocks + pack_clocks * m * k;
+  if (!method.direct && !b_fits(k, n)) before += launch_clocks + pack_clocks * k * n;
+  if (!method.direct && n % 4 != 0) before += pack_clocks * m * n;  // Its stores do not trade.
+  Choice best = {method, {m, k, n, slices, tiles, 0, 0, 0}, before};
+  if (last == 0) return best;
+  best.clocks += wave_clocks(last, slices);
 
   const auto try_pieces_of = [&](int length) {
     length = std::max(length, 2);  // As multiply_direct needs.
     const int pieces = ceil_div(slices, length);
-    const double adding = launch_clocks + float_clocks * pieces * last * tile_size;
-    const double clocks = before + block_clocks(length) + adding;
+    const double adding = launch_clocks + pieces * (piece_clocks + add_clocks * last * tile_size);
+    const double clocks = before + wave_clocks(last * pieces, length) + adding;
     if (clocks < best.clocks)
       best = {method, {m, k, n, slices, tiles - last, last, pieces, length}, clocks};
   };
-  // Cut each tile of the last wave into as many equal pieces as can all run at once.
-  const int equal = slots / last, spare = slots % last;
-  try_pieces_of(ceil_div(slices, equal));
+  // Cut each tile of the last wave into as many equal pieces as can all run at once, or fewer.
+  for (int room = slots; room >= last; room -= sms) try_pieces_of(ceil_div(slices, room / last));
   // Or shorten those, and leave the ends to the spare slots, which take `turns` ends each. But not
-  // with small patches: two such blocks fit on a multiprocessor, so the ends would not wait.
-  if (spare > 0 && method.patch_m > 8) {
+  // with small patches, where that was measured to do more harm than good.
+  const int equal = slots / last, spare = slots % last;
+  if (spare > 0 && method.blocks_per_sm * method.threads == most_threads) {
     const int turns = ceil_div(last, spare);
-    const double starts = (turns - 1) * start_clocks / slice_clocks;
+    const double starts = (turns - 1) * wave_clocks(0, 0) / (method.blocks_per_sm * slice_clocks);
     try_pieces_of(std::ceil((turns * slices + starts) / (turns * equal + 1)));  // All end together.
   }
   return best;
@@ -450,64 +461,53 @@ Choice choose(int m, int k, int n, int device) {
   int sms = 0, shared_bytes = 0;
   cudaDeviceGetAttribute(&sms, cudaDevAttrMultiProcessorCount, device);
   cudaDeviceGetAttribute(&shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
+  shared_bytes -= most_threads * sizeof(float4);  // For store_traded.
   Choice best;
   for (const Method& method : methods(n)) {
-    if (!method.packs() && (k <= method.depth || method.ring_bytes > shared_bytes)) continue;
+    if (method.direct && (k <= method.depth || method.ring_bytes > shared_bytes)) continue;
     const Choice choice = plan_with(method, m, k, n, sms);
     if (choice.clocks < best.clocks) best = choice;
   }
   return best;
 }
 
-/// Null if there is not enough memory. As after a failed launch, cudaGetLastError then says why.
-float* allocate(size_t floats, int device) {
-  // The pool keeps what is freed, so that only the first call pays for its workspace.
-  cudaMemPool_t pool = nullptr;
-  std::uint64_t keep = UINT64_MAX;
-  cudaDeviceGetDefaultMemPool(&pool, device);
-  cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep);
-  float* memory = nullptr;
-  if (cudaMallocAsync(&memory, floats * sizeof(float), nullptr) != cudaSuccess) return nullptr;
-  return memory;
-}
-
-void launch(const Method& method, const Plan& plan, const float* a, const float* b, float* c,
-            int device) {
-  const int m = plan.m, k = plan.k, n = plan.n, tile_size = method.tile_m * method.tile_n;
+void matmul(const float* a, const float* b, float* c, int m, int k, int n) {
+  int device = 0;
+  cudaGetDevice(&device);
+  const auto [method, plan, clocks] = choose(m, k, n, device);
+  const int tile_size = method.tile_m * method.tile_n, threads = method.threads;
   const int partial_tiles = plan.split * plan.pieces, blocks = plan.whole + partial_tiles;
-  const bool pads = method.packs() && !b_fits(k, n);
+  const bool pads = !method.direct && !b_fits(k, n);
   const int padded_m = ceil_div(m, method.tile_m) * method.tile_m;
   const int padded_k = plan.slices * method.depth, pitch = pads ? ceil_div(n, 32) * 32 : n;
 
   // The workspace holds the pieces' tiles, the panels of a and the padded b, if they are needed.
   const size_t partials_size = partial_tiles * tile_size;
-  const size_t a_size = method.packs() ? padded_m * padded_k : 0;
+  const size_t a_size = method.direct ? 0 : padded_m * padded_k;
   const size_t floats = partials_size + a_size + (pads ? padded_k * pitch : 0);
-  float* partials = floats > 0 ? allocate(floats, device) : nullptr;
-  if (floats > 0 && partials == nullptr) return;
+  float* partials = nullptr;
+  if (floats > 0) {
+    cudaMemPool_t pool = nullptr;
+    std::uint64_t keep = UINT64_MAX;  // The pool keeps what is freed, so only the first call pays.
+    cudaDeviceGetDefaultMemPool(&pool, device);
+    cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep);
+    // As after a failed launch, cudaGetLastError then says why nothing was done.
+    if (cudaMallocAsync(&partials, floats * sizeof(float), nullptr) != cudaSuccess) return;
+  }
 
-  if (method.packs()) {
-    float* panels = partials + partials_size;
-    float* padded_b = panels + a_size;
+  if (!method.direct) {
+    float *panels = partials + partials_size, *padded_b = panels + a_size;
     const dim3 squares(ceil_div(padded_k, pack_depth), padded_m / pack_depth);
     pack_a<<<squares, dim3(32, 8)>>>(a, panels, m, k, padded_k);
     if (pads) pad_b<<<dim3(ceil_div(pitch, 256), plan.slices), 256>>>(b, padded_b, k, n, pitch);
-    multiply_packed<<<blocks, method.threads>>>(panels, pads ? padded_b : b, pitch, c, partials,
-                                                plan);
+    multiply_packed<<<blocks, threads>>>(panels, pads ? padded_b : b, pitch, c, partials, plan);
   } else {
     cudaFuncSetAttribute(method.direct, cudaFuncAttributeMaxDynamicSharedMemorySize,
                          method.ring_bytes);
-    method.direct<<<blocks, method.threads, method.ring_bytes>>>(a, b, c, partials, plan);
+    method.direct<<<blocks, threads, method.ring_bytes>>>(a, b, c, partials, plan);
   }
   if (plan.split > 0)
     add_pieces<<<dim3(tile_size / 4 / 128, plan.split), 128>>>(
         reinterpret_cast<const float4*>(partials), c, plan, method.tile_m, method.tile_n);
   if (floats > 0) cudaFreeAsync(partials, nullptr);
-}
-
-void matmul(const float* a, const float* b, float* c, int m, int k, int n) {
-  int device = 0;
-  cudaGetDevice(&device);
-  const Choice choice = choose(m, k, n, device);
-  launch(choice.method, choice.plan, a, b, c, device);
 }
