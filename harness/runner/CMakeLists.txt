@@ -32,6 +32,7 @@ add_library(
   ${runtime}/static_variables.cpp
   ${PROJECT_SOURCE_DIR}/harness/events/host_stack.cpp)
 target_link_libraries(kata_runner PRIVATE kata_wire kata_cuda_headers ${CMAKE_DL_LIBS})
+set_target_properties(kata_runner PROPERTIES UNITY_BUILD "${KATA_UNITY}" UNITY_BUILD_BATCH_SIZE 0)
 target_compile_definitions(kata_runner PRIVATE CUDA_ENABLE_DEPRECATED)
 # These are on the path from a GPU's reply to the end of a timed call.
 set_source_files_properties(judge_link.cpp cuda_calls.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -133,7 +133,7 @@ struct BlockTimes {
   double in_dram = 0;  ///< What that chain would save if L2 held all the data.
   double share_before_atomics = 0;  ///< Of that chain: what comes before its first global atomic.
   /// As in Balance.
-  double path_stretch = 1, work_stretch = 1;
+  double path_stretch = 1, work_stretch = 1, scheduler_stretch = 1;
 };
 
 /// What earlier work has left in L2. A benchmark starts with a cache that has just been

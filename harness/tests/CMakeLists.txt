@@ -8,6 +8,7 @@ target_link_libraries(kata_test_main PUBLIC kata_doctest kata_settings)
 
 # An archive, so that a test links only the objects that it uses.
 add_library(kata_machine_archive STATIC $<TARGET_OBJECTS:kata_machine>
+                                        $<TARGET_OBJECTS:kata_launches>
                                         $<TARGET_OBJECTS:kata_trace>)
 target_link_libraries(kata_machine_archive PUBLIC kata_events kata_highway)
 

@@ -189,7 +189,8 @@ def _late_rule(table: Table) -> LateRule:
 
 
 def _arrangement(table: Table, policy: Policy) -> Arrangement:
-    table.only("extension_days", "submitted", "days_late", "override", "files", "note")
+    dotted = ', and put a name that has a dot in quotes: [student."ada.l"]'
+    table.only("extension_days", "submitted", "days_late", "override", "files", "note", hint=dotted)
     if table.moment("submitted") and not policy.late.due:
         table.refuse("submitted", "needs `due` in the table [late]")
     overrides, files = table.table("override"), table.table("files")

@@ -59,13 +59,12 @@ class Table:
     def refuse(self, name: str, complaint: str) -> NoReturn:
         raise KataError(f"{self._file}: `{self._prefix}{name}` {complaint.removesuffix('.')}.")
 
-    def only(self, *known: str) -> Self:
+    def only(self, *known: str, hint: str = "") -> Self:
+        """`hint` ends the complaint about a name that is like none of them."""
         for name in self._values:
             if name not in known:
                 close = difflib.get_close_matches(name, known, 1)
-                advice = f"Write `{close[0]}`" if close else f"Choose from {', '.join(known)}"
-                if self._prefix.startswith("student.") and not close:
-                    advice += ', and put a name that has a dot in quotes: [student."ada.l"]'
+                advice = f"Write `{close[0]}`" if close else f"Choose from {', '.join(known)}{hint}"
                 self.refuse(name, f"is unknown. {advice}")
         return self
 

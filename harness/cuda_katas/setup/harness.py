@@ -216,7 +216,9 @@ def _configure_and_build(folder: Path, targets: Sequence[str], compilers: Compil
             f"-G{'Ninja' if build_tool.name == 'ninja' else 'Unix Makefiles'}",
             f"-DCMAKE_MAKE_PROGRAM={build_tool}",
             f"-DCMAKE_CXX_COMPILER={compilers.cxx}",
-            "-DCMAKE_CXX_FLAGS=",  # Not CXXFLAGS, which conda sets: they could change a verdict.
+            # Not CXXFLAGS, which conda sets: they could change a verdict. Warnings cost time, and
+            # this build shows none.
+            "-DCMAKE_CXX_FLAGS=-w",
             f"-DCUDAToolkit_ROOT={nvcc.parents[1]}",
             f"-DCUDAToolkit_NVCC_EXECUTABLE={nvcc}",
             "-DKATA_UNITY=ON",

@@ -105,6 +105,9 @@ class Observer {
   virtual void after_execution(const Execution& /*execution*/) {}
   /// Local and parameter memory are not told. Constant memory counts as global.
   virtual void on_access(const Access& /*access*/) {}
+  /// After the access of a compare-and-swap in global memory, with the lanes that found what they
+  /// expected. Some of them stored another value.
+  virtual void on_swap(const Step& /*step*/, LaneMask /*changed*/) {}
   virtual void on_print(const std::string& /*text*/) {}
   /// These lanes store a NaN in global memory.
   virtual void on_nan_store(const Step& /*step*/) {}

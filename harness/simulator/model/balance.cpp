@@ -17,7 +17,7 @@ Balance::Place Balance::take(Places& places) const {
   return soonest;
 }
 
-void Balance::add(double alone, double busy) {
+void Balance::add(double alone, double busy, std::span<const double> issued) {
   const double end = take(unhindered_).first + alone;
   unhindered_.emplace(end, 0);
   last_end_ = std::max(last_end_, end);
@@ -29,6 +29,12 @@ void Balance::add(double alone, double busy) {
   host.busy_until = std::max(host.busy_until, start) + busy;
   const double shared = std::min(host.busy_until - start, busy * double(resident_));
   competing_.emplace(start + std::hypot(alone, shared), place);
+  for (const double own : issued) {
+    host.issued[host.next_scheduler++ % host.issued.size()] += own;
+    all_issued_ += own;
+  }
+  // The first warps of all blocks do not share a scheduler.
+  host.next_scheduler += issued.size() % host.issued.size() == 0;
 
   all_alone_ += alone;
   all_busy_ += busy;
@@ -44,6 +50,14 @@ double Balance::work_stretch() const {
   const double each = std::ceil(double(blocks_) / double(multiprocessors_.size()));
   const double most = std::ranges::max(multiprocessors_, {}, &Multiprocessor::work).work;
   return all_busy_ > 0 ? most / (each * all_busy_ / double(blocks_)) : 1;
+}
+
+double Balance::scheduler_stretch() const {
+  const double each = std::ceil(double(blocks_) / double(multiprocessors_.size()));
+  double most = 0;
+  for (const Multiprocessor& host : multiprocessors_)
+    most = std::max(most, std::ranges::max(host.issued));
+  return all_issued_ > 0 ? most * schedulers / (each * all_issued_ / double(blocks_)) : 1;
 }
 
 }  // namespace kata::sim

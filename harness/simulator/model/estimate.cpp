@@ -41,8 +41,9 @@ class LaunchModel {
     own[l2] = std::max(load(l2) * of_card, link_clocks(kernel_.total) * of_one);
     own[host_link] = load(host_link) * of_card;
     own[atomics] = kernel_.busiest_atomic_queue * of_card;
-    for (const Resource unit : {l1, arithmetic, issue, tensor_cores})
-      own[unit] = load(unit) * of_one;
+    own[l1] = load(l1) * of_one;
+    for (const Resource unit : {arithmetic, issue, tensor_cores})
+      own[unit] = load(unit) * wave.each / blocks_ * times.scheduler_stretch;
     own[starting_blocks] = wave.each * measured::block_start;
     const double for_memory = load(memory_latency), for_results = load(instruction_latency);
     own[memory_latency] =

@@ -10,6 +10,7 @@ namespace kata::sim {
 namespace {
 
 using measured::arithmetic_latency;
+using measured::integer_latency;
 using measured::special_latency;
 using ptx::Opcode;
 
@@ -40,6 +41,20 @@ InstructionCost product_cost(const Opcode& opcode) {
   const MatrixShape shape = shape_of(opcode);
   const double passes = (shape.m + shape.n) * operand_row_bytes / pass_bytes / warpgroup_warps;
   return {{.issued = 1, .tensor = flops / measured::wgmma_share, .passes = passes}};
+}
+
+/// Only in shared memory is there one instruction for it. Elsewhere each register has a load, and
+/// an exchange between lanes too if 16-bit elements must be transposed.
+InstructionCost fragment_load_cost(const Opcode& opcode) {
+  const bool is_a = opcode.has("a");
+  if (opcode.has("shared") || widest_bits(opcode) != 16 || (!is_a && !opcode.has("b")))
+    return {{.issued = 1}, measured::shared_latency};
+  constexpr double elements_per_register = 2 * warp_size;
+  const MatrixShape shape = shape_of(opcode);
+  const double registers = (is_a ? shape.m : shape.n) * shape.k / elements_per_register;
+  if (opcode.has("row") == is_a) return {{.issued = registers}, measured::l1_latency};
+  return {{.issued = 2 * registers, .passes = registers},
+          measured::l1_latency + measured::shuffle_latency};
 }
 
 /// Exact results take a first guess from the special-function unit, and refine it.
@@ -97,11 +112,11 @@ InstructionCost integer_cost(const Opcode& opcode) {
     return {{.issued = words, .special = words}, special_latency};
   if (opcode.is_any({"mul", "mad", "mul24", "mad24", "dp4a", "dp2a"})) {
     const double parts = words * words, halves = opcode.has("hi") || opcode.has("wide") ? 2 : 1;
-    return {{.issued = parts, .multiply = parts * halves}, words * arithmetic_latency};
+    return {{.issued = parts, .multiply = parts * halves}, words * integer_latency};
   }
   if (opcode.is_any({"add", "sub", "neg", "shl", "addc", "subc"}))
-    return {{.issued = words}, words * arithmetic_latency};
-  return {{.issued = words, .logic = words}, arithmetic_latency};
+    return {{.issued = words}, words * integer_latency};
+  return {{.issued = words, .logic = words}, integer_latency};
 }
 
 }  // namespace
@@ -129,6 +144,12 @@ double matrix_speed(const Opcode& opcode) {
   return names(".s32") || names(".e4m3") || names(".e5m2") ? 2 : 1;
 }
 
+std::uint32_t chunks_per_request(const Opcode& opcode) {
+  if (opcode.base() != "wmma") return 0;
+  const bool is_sum = opcode.has("c") || opcode.has("d");
+  return widest_bits(opcode) >= (is_sum ? 32 : 64) ? 16 : 8;
+}
+
 bool is_swap_loop(const Opcode& opcode) {
   return opcode.is_any({"atom", "red"}) && opcode.has("add") &&
          (is_floating(opcode) || widest_bits(opcode) == 64);
@@ -137,6 +158,7 @@ bool is_swap_loop(const Opcode& opcode) {
 InstructionCost instruction_cost(const Opcode& opcode) {
   if (opcode.is_any({"mov", "cvta"})) return {};
   if (matrix_flops_per_warp(opcode) > 0) return product_cost(opcode);
+  if (opcode.base() == "wmma" && opcode.has("load")) return fragment_load_cost(opcode);
   if (opcode.is_any({"shfl", "movmatrix"}))
     return {{.issued = 1, .passes = 1}, measured::shuffle_latency};
   if (opcode.base() == "vote") return {{.issued = 1, .logic = 1}, 3 * arithmetic_latency};

@@ -41,6 +41,8 @@ bool is_floating(const ptx::Opcode& opcode);
 bool is_transcendental(const ptx::Opcode& opcode);
 /// Whether an atomic, if it is in shared memory, becomes a loop of compare-and-swap.
 bool is_swap_loop(const ptx::Opcode& opcode);
+/// Of a WMMA load or store: the chunks of 16 bytes that one machine instruction moves. Else zero.
+std::uint32_t chunks_per_request(const ptx::Opcode& opcode);
 /// Zero unless it is a matrix instruction.
 std::uint64_t matrix_flops_per_warp(const ptx::Opcode& opcode);
 /// The tensor cores' rate on its types, over their rate on 16-bit ones.

@@ -8,14 +8,18 @@ namespace kata::sim::measured {
 
 // instructions.cu, which also gives the figures in instruction_cost.cpp
 constexpr double arithmetic_latency = 4, fp64_latency = 8, special_latency = 17;
-constexpr double shuffle_latency = 25, branch_latency = 18;
+constexpr double integer_latency = 4.6;  ///< Such a chain goes to and fro between two units.
+constexpr double shuffle_latency = 25, branch_latency = 10;
 constexpr double barrier_per_warp = 2;
+
+// chains.cu
+constexpr double guard_latency = 9;    ///< A predicate is so much later as a guard than as a value.
+constexpr double rejoin_latency = 12;  ///< Where lanes may part, beyond a jump's.
 
 // mixes.cu
 constexpr double issue_share = 0.91;    ///< Of the clocks, when several units are in use.
 constexpr double special_issue = 1.8;   ///< The further clocks for which a special function issues.
-constexpr double rejoin_latency = 6;    ///< Where lanes may part, beyond a jump's.
-constexpr double parting_latency = 17;  ///< When they do part.
+constexpr double parting_latency = 17;  ///< When lanes part at a jump.
 /// Of two stores in a row to the same sectors, up to so many, the second saves so many lines.
 constexpr unsigned joined_store_sectors = 13, joined_store_lines = 2;
 
@@ -51,9 +55,17 @@ constexpr double fence_latency = 650;
 constexpr unsigned l2_slices = 64;
 /// An update of some words of a sector holds its slice, and a floating-point one the sector.
 constexpr double atomic_step = 1.447, float_atomic_step = 3.47;
+constexpr double returned_atomic = 1.34;  ///< Over one whose result is unused, with no queue.
 /// Floats in shared memory are added by a loop: its passes for each conflict, and the tries that
 /// each other warp causes it on a single word.
 constexpr double swap_loop_passes = 4.5, swap_loop_retries = 0.66;
+
+// swaps.cu
+/// A compare-and-swap fails so often, times that power of the changes that its rivals make.
+constexpr double swap_retries = 0.7, swap_retry_power = 0.86;
+constexpr double swap_operands = 0.67;  ///< The further steps in L2, for each sector.
+constexpr double early_lookers = 0.7;   ///< Of the first wave: those that load a value unchanged.
+constexpr double swap_turn = 430;       ///< From one rival's change to the next one's.
 
 // launches.cu
 constexpr double launch_seconds = 1.86e-6, events_seconds = 1.25e-6, download_seconds = 9e-6;

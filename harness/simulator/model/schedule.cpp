@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <set>
 #include <unordered_map>
 #include <utility>
 
@@ -30,6 +31,12 @@ Scheduled::Kind scheduled_kind(const ptx::Opcode& opcode) {
   if (opcode.has("param") || opcode.has("const")) return plain;
   if (opcode.is_any({"ld", "ldu", "ldmatrix", "tex"}) || opcode.has("load")) return load;
   return opcode.is_any({"st", "stmatrix", "atom", "red"}) || opcode.has("store") ? store : plain;
+}
+
+std::uint8_t result_words(const ptx::Opcode& opcode) {
+  if (opcode.types().empty() || opcode.base() == "setp") return 0;
+  const int bits = opcode.types().front().bits;
+  return bits == 64 || opcode.has("wide") ? 2 : bits > 1;
 }
 
 void make_operand(Scheduled& constant) {
@@ -63,6 +70,8 @@ class Scheduler {
     for (std::size_t at = 0; at < code_.size(); ++at) fold_offset(at);
     for (std::size_t at = 0; at < code_.size(); ++at) share_reciprocal(at);
     for (std::size_t at = 0; at < code_.size(); ++at) check_lanes_after(at);
+    for (std::size_t at = 0; at < code_.size(); ++at) hold_registers_until(at);
+    for (std::size_t at = 0; at < code_.size(); ++at) delay_guard(at);
     for (const bool is_backward : {true, false})
       for (std::size_t at = 0; at < code_.size(); ++at)
         if (const auto target = target_of(at); target && (*target <= at) == is_backward)
@@ -159,7 +168,7 @@ class Scheduler {
   }
 
   /// An integer division starts from its divisor's reciprocal. That is worked out once for all the
-  /// divisions by one value, and outside a loop that does not change it.
+  /// divisions by one value, and outside a loop that does not change it and calls nothing.
   void share_reciprocal(std::size_t at) {
     const auto divisor_of = [&](std::size_t user) {
       return is_word_division(opcode(user)) ? function_.statements[user].operands.back().name : "";
@@ -170,8 +179,12 @@ class Scheduler {
     bool is_known = std::ranges::any_of(uses.readers, [&](std::size_t user) {
       return user < at && divisor_of(user) == divisor->first;
     });
-    for (std::size_t branch = at; branch < code_.size() && !is_known; ++branch)
-      is_known = target_of(branch) > uses.writers[0] && target_of(branch) <= at;
+    for (std::size_t branch = at; branch < code_.size() && !is_known; ++branch) {
+      const auto first = target_of(branch);
+      is_known = first && *first > uses.writers[0] && *first <= at &&
+                 std::none_of(&code_[*first], &code_[branch],
+                              [](const Scheduled& other) { return other.cost.branches; });
+    }
     if (is_known) code_[at].cost = division_by_known;
   }
 
@@ -217,15 +230,15 @@ class Scheduler {
   void find_joined_atomics() {
     for (std::size_t at = 0; at < code_.size(); ++at) {
       const ptx::Opcode& own = opcode(at);
-      if (!own.is_any({"atom", "red"}) || is_floating(own) || own.has("cas") || own.has("exch"))
-        continue;
+      if (!own.is_any({"atom", "red"})) continue;
+      code_[at].is_read =
+          !code_[at].results.empty() && !uses_[code_[at].results[0]].readers.empty();
+      if (is_floating(own) || own.has("cas") || own.has("exch")) continue;
       const ptx::Statement& statement = function_.statements[at];
       const auto base = numbers_.find(base_register(statement));
       const ptx::Operand& value = statement.operands.back();
-      const bool is_unused =
-          code_[at].results.empty() || uses_[code_[at].results[0]].readers.empty();
       code_[at].joins_lanes = base == numbers_.end() || !varies_[base->second] ||
-                              (own.has("shared") && own.has("add") && is_unused &&
+                              (own.has("shared") && own.has("add") && !code_[at].is_read &&
                                value.name.empty() && value.value == 1);
     }
   }
@@ -239,7 +252,7 @@ class Scheduler {
   }
 
   /// In a loop that lanes may leave at different times, a jump checks that they are together before
-  /// the first exchange of each straight stretch.
+  /// the first exchange or matrix product of each straight stretch.
   void check_lanes_after(std::size_t branch) {
     const auto first = target_of(branch);
     if (!first || *first > branch || code_[branch].sources.empty() ||
@@ -248,9 +261,34 @@ class Scheduler {
     bool is_checked = false;
     for (std::size_t at = *first; at < branch; ++at) {
       if (code_[at].kind == Scheduled::Kind::jump) is_checked = false;
-      if (code_[at].kind == Scheduled::Kind::exchange)
+      if (code_[at].kind == Scheduled::Kind::exchange || code_[at].cost.use.tensor > 0)
         code_[at].cost.branches |= !std::exchange(is_checked, true);
     }
+  }
+
+  /// What a loop takes in stays in registers, which its loads then cannot have. A value that the
+  /// lanes share has a register of another kind.
+  void hold_registers_until(std::size_t branch) {
+    const auto first = target_of(branch);
+    if (!first || *first > branch) return;
+    std::set<std::uint32_t> held;
+    for (std::size_t at = *first; at < branch; ++at)
+      for (const std::uint32_t source : code_[at].sources)
+        if (varies_[source] && uses_[source].writers[0] < *first) held.insert(source);
+    std::uint32_t words = 0;
+    for (const std::uint32_t number : held) words += code_[uses_[number].writers[0]].result_words;
+    for (std::size_t at = *first; at < branch; ++at)
+      code_[at].held_words = std::max(code_[at].held_words, words);
+  }
+
+  void delay_guard(std::size_t at) {
+    if (code_[at].results.empty()) return;
+    const auto guards = [&](std::size_t user) {
+      const auto guard = numbers_.find(function_.statements[user].guard.name);
+      return guard != numbers_.end() && guard->second == code_[at].results[0];
+    };
+    if (std::ranges::any_of(uses_[code_[at].results[0]].readers, guards))
+      code_[at].cost.latency += measured::guard_latency;
   }
 
   [[nodiscard]] bool is_guarded(std::size_t at) const {
@@ -294,13 +332,18 @@ class Scheduler {
   /// A short loop with a constant count is unrolled whole. Returns whether this is one.
   bool write_out(std::size_t first, std::size_t branch) {
     const std::size_t exit = is_guarded(branch) || branch == first ? branch : branch - 1;
-    const std::optional<double> length = straight_length(first, exit);
-    if (!length || opcode(exit).base() != "bra" || code_[exit].sources.empty()) return false;
+    if (!straight_length(first, exit) || opcode(exit).base() != "bra" ||
+        code_[exit].sources.empty())
+      return false;
     const std::size_t test = uses_[code_[exit].sources[0]].writers.back();
     const std::optional<double> trips = constant_trips(test);
-    if (!trips || *trips * *length > longest_written_out) return false;
+    const auto vanishes = [&](std::size_t at) { return at >= exit || at == test || is_step(at); };
+    double kept = 0;
+    for (std::size_t at = first; at < exit; ++at)
+      if (!vanishes(at)) kept += code_[at].cost.use.issued;
+    if (!trips || *trips * kept > longest_written_out) return false;
     for (std::size_t at = first; at <= branch; ++at) {
-      if (at >= exit || at == test || is_step(at)) drop(at);
+      if (vanishes(at)) drop(at);
       if (opcode(at).has("const")) make_operand(code_[at]);
     }
     return true;
@@ -374,6 +417,7 @@ Scheduled schedule_alone(const ptx::Opcode& opcode) {
           .cost = instruction_cost(opcode),
           .space = std::uint8_t(is_shared ? 1 : 2 * opcode.has("local")),
           .passes_stores = opcode.has("nc") || opcode.base() == "tex",
+          .result_words = result_words(opcode),
           .of_products = opcode.base() == "wgmma"};
 }
 

@@ -33,7 +33,10 @@ struct Scheduled {
   std::uint8_t space = 0;                       ///< Of an access: those of two spaces never alias.
   bool passes_stores = false;                   ///< A load that no store before it can alias.
   bool joins_lanes = false;  ///< An atomic that ptxas does once for all the lanes on an address.
+  bool is_read = false;      ///< An atomic whose result something reads.
   bool is_operand = false;   ///< A constant that what uses it reads by itself.
+  std::uint8_t result_words = 1;  ///< The machine registers that each result takes.
+  std::uint32_t held_words = 0;   ///< Those that the loops around it keep from trip to trip.
   std::uint32_t kept_groups = 0;  ///< That a wait leaves in flight.
   bool of_products = false;       ///< What a commit or a wait is about.
 };

@@ -11,8 +11,9 @@
 namespace kata::sim {
 namespace {
 
-/// ptxas keeps about so many registers for other things than loads in flight.
-constexpr std::uint32_t other_registers = 12, fewest_load_registers = 8;
+/// ptxas keeps about so many registers for other things than loads in flight. In a loop that holds
+/// many values, it keeps those and a few to work in.
+constexpr std::uint32_t other_registers = 12, working_registers = 4, fewest_load_registers = 8;
 /// No result that nothing waited for comes so long after the end of its block.
 constexpr double after_all = 1e5;
 
@@ -54,6 +55,7 @@ BlockTimer::BlockTime& BlockTimer::find_block(std::uint64_t index) {
   if (!is_new) return block;
   block = std::exchange(spare_, {});
   block.warps.resize(warps_);
+  block.issued.resize(warps_);
   for (WarpTime& warp : block.warps) {
     warp.earliest = warp.issued = {.clocks = block.start};
     warp.in_flight.resize(load_registers_);
@@ -106,6 +108,7 @@ void BlockTimer::issue(const Step& step) {
     warp.issued.clocks += planned.cost.use.issued;
   }
   block.phase_use += planned.cost.use;
+  block.issued[step.warp] += planned.cost.use.issued;
   start_ = {clocks, in_dram, cause};
   done_ = done;
   if (planned.cost.branches) {
@@ -177,11 +180,14 @@ void BlockTimer::serve(const Served& served) {
   WarpTime& warp = *warp_;
   const bool is_copy = last_->kind == Scheduled::Kind::copy;
   if (is_copy) start_.reach(warp.issued);
-  const std::size_t words = last_->results.size();
+  const std::size_t words = last_->results.size() * last_->result_words;
+  const std::uint32_t denied =
+      std::min(std::max(last_->held_words + working_registers, other_registers) - other_registers,
+               load_registers_ - fewest_load_registers);
   const auto slot = [&](std::size_t word) -> Moment& {
     return warp.in_flight[(warp.next_in_flight + word) % warp.in_flight.size()];
   };
-  if (words > 0) start_.reach(slot(words - 1));
+  if (words > 0) start_.reach(slot(std::min<std::size_t>(denied + words, load_registers_) - 1));
   if (warp.last_from_dram <= start_.clocks + measured::l2_latency) warp.lines_from_dram = 0;
   warp.lines_from_dram += served.lines;
   const double in_dram = level == Level::dram ? measured::dram_latency - measured::l2_latency +
@@ -252,8 +258,8 @@ void BlockTimer::end_block(std::uint64_t index) {
   times_.in_dram += end.in_dram;
   before_atomics_ += std::min(block.first_atomic, end.clocks) - block.start;
   work_.add_block(index, block.use.issued);
-  balance_.add(block.alone + change - end.in_dram,
-               unit_clocks(target().card, block.use).together());
+  balance_.add(block.alone + change - end.in_dram, unit_clocks(target().card, block.use).together(),
+               block.issued);
   const double next_start = end.clocks + after_all;
   spare_ = {.warps = std::move(block.warps), .start = next_start, .phase_start = next_start};
   running_.erase(index);
@@ -278,9 +284,10 @@ double BlockTimer::issued() const {
 
 BlockTimes BlockTimer::finish(double needless_share) const {
   const double saved = times_.in_dram * needless_share;
-  return {times_.path - saved,     times_.alone - saved,
-          times_.in_dram - saved,  before_atomics_ / std::max(1.0, times_.path),
-          balance_.path_stretch(), balance_.work_stretch()};
+  return {times_.path - saved,         times_.alone - saved,
+          times_.in_dram - saved,      before_atomics_ / std::max(1.0, times_.path),
+          balance_.path_stretch(),     balance_.work_stretch(),
+          balance_.scheduler_stretch()};
 }
 
 }  // namespace kata::sim

@@ -43,6 +43,7 @@ class BlockTimer {
   /// Of a site that has been issued.
   [[nodiscard]] const UnitUse& use_at(Site site) const { return sites_[site]->cost.use; }
   [[nodiscard]] bool last_joins_lanes() const { return last_ != nullptr && last_->joins_lanes; }
+  [[nodiscard]] bool last_is_read() const { return last_ != nullptr && last_->is_read; }
   [[nodiscard]] bool last_is_operand() const { return last_ != nullptr && last_->is_operand; }
   /// The waits for its results.
   [[nodiscard]] Counts stalls_at(Site site) const;
@@ -84,6 +85,7 @@ class BlockTimer {
   };
   struct BlockTime {
     std::vector<WarpTime> warps;
+    std::vector<double> issued;  ///< By warp.
     double start = 0, phase_start = 0, alone = 0;
     double first_atomic = std::numeric_limits<double>::infinity();
     float phase_in_dram = 0;

@@ -54,15 +54,29 @@ std::uint32_t GlobalTraffic::lines_joining_last_store(const Access& access,
   return joins ? measured::joined_store_lines : 0;
 }
 
+/// A thread may look at a maximum, and raise it only if it must. Here it sees what earlier warps
+/// have done. On a card, most of the first wave looks before any of that has arrived.
+void GlobalTraffic::follow_look(const Access& access, Allocation& allocation, SiteTraffic& site) {
+  if (allocation.comparing == nullptr)
+    allocation.looking = &site;
+  else if (&site == allocation.looking &&
+           double(access.step.block) < measured::early_lookers * double(caches_.wave()) &&
+           looked_.emplace(&site, access.step.block, access.step.warp).second)
+    queues_.add_skipped(request_of(access, 0), allocation.number, allocation.comparison,
+                        allocation.comparing->counts);
+}
+
 Served GlobalTraffic::count(const Access& access, std::uint64_t instruction, SiteTraffic& site) {
   Allocation& allocation = allocation_of(*access.region);
   const Request request = request_of(access, access.region->address);
   SectorCost cost = sector_cost(request);
-  if (site.is_fragment) cost.wavefronts = fragment_wavefronts(request);
+  if (site.fragment_chunks > 0)
+    cost.wavefronts = fragment_wavefronts(request, site.fragment_chunks);
   const bool is_load = access.kind == AccessKind::load;
   cost.wavefronts += !is_load;  // A store's addresses take a pass of their own.
   const bool skips_l1 = site.skips_l1 || access.ordering.signals();
 
+  if (is_load) follow_look(access, allocation, site);
   const std::uint32_t joined_lines = lines_joining_last_store(access, cost);
   Counts of_joined;
   std::uint32_t lines = 0;
@@ -128,6 +142,10 @@ Served GlobalTraffic::count_atomic(const Access& access, AtomicForm form, SiteTr
   for_lines(allocation, cost, site.counts,
             [&](const LineRequest& line) { served.add(caches_.update(line, site.counts)); });
   queues_.add(request_of(access, 0), allocation.number, form, site.counts);
+  if (form.compares && allocation.comparing == nullptr) {
+    allocation.comparing = &site;
+    allocation.comparison = form;
+  }
   return served;
 }
 

@@ -96,9 +96,9 @@ SectorCost sector_cost(const Request& request) {
   return cost;
 }
 
-std::uint32_t fragment_wavefronts(const Request& request) {
+std::uint32_t fragment_wavefronts(const Request& request, std::uint32_t chunks) {
   std::uint32_t wavefronts = 0;
-  for (LaneMask group = 0xff; group != 0; group <<= 8)
+  for (LaneMask group = lane_bit(int(chunks)) - 1; group != 0; group <<= chunks)
     wavefronts += sector_cost({request.lanes & group, request.size, request.addresses}).wavefronts;
   return wavefronts;
 }

@@ -30,8 +30,8 @@ struct SectorCost {
 
 SectorCost sector_cost(const Request& request);
 
-/// ptxas moves a WMMA fragment with a request for each eight lanes of ours.
-std::uint32_t fragment_wavefronts(const Request& request);
+/// ptxas moves a WMMA fragment with a request for each `chunks` lanes of ours.
+std::uint32_t fragment_wavefronts(const Request& request, std::uint32_t chunks);
 
 std::uint32_t distinct_addresses(const Request& request);
 

@@ -20,7 +20,7 @@ struct SiteTraffic {
   std::vector<RequestSample> samples;
 
   bool skips_l1 = false;
-  bool is_fragment = false;  ///< Of WMMA.
+  std::uint32_t fragment_chunks = 0;  ///< As chunks_per_request gives.
   std::uint64_t last_global_instruction = ~std::uint64_t{0};
   std::pair<std::uint32_t, int> worst_global{0, 0};  ///< Spare sectors, and lanes.
 

@@ -102,13 +102,19 @@ std::uint32_t TrafficCounter::shared_atomic_passes(const Access& access) const {
 
 void TrafficCounter::count_global(const Access& access, SiteTraffic& site) {
   busy_blocks_.insert(access.step.block);
-  if (access.kind == AccessKind::atomic) timer_->note_global_atomic();
-  timer_->serve(access.kind == AccessKind::atomic
-                    ? global_->count_atomic(access,
-                                            {is_floating(*code_->info(access.step.site).opcode),
-                                             timer_->last_joins_lanes()},
-                                            site)
-                    : global_->count(access, instructions_, site));
+  if (access.kind == AccessKind::atomic) {
+    timer_->note_global_atomic();
+    const ptx::Opcode& opcode = *code_->info(access.step.site).opcode;
+    const bool swaps = access.ordering.compare_and_swap;
+    const AtomicForm form{.is_floating = is_floating(opcode),
+                          .joins_lanes = timer_->last_joins_lanes(),
+                          .is_returned = timer_->last_is_read(),
+                          .swaps = swaps,
+                          .compares = swaps || opcode.has("min") || opcode.has("max")};
+    timer_->serve(global_->count_atomic(access, form, site));
+  } else {
+    timer_->serve(global_->count(access, instructions_, site));
+  }
   if (access.kind == AccessKind::load) thread_load_bytes_.add(access.step, access.size);
   spread_.count(kernel_, access);
 }
@@ -204,7 +210,7 @@ SiteTraffic& TrafficCounter::traffic_at(Site site) {
     traffic = std::make_unique<SiteTraffic>();
     const ptx::Opcode& opcode = *code_->info(site).opcode;
     traffic->skips_l1 = opcode.has("cg") || opcode.has("cv") || opcode.has("bulk");
-    traffic->is_fragment = opcode.base() == "wmma";
+    traffic->fragment_chunks = chunks_per_request(opcode);
   }
   return *traffic;
 }

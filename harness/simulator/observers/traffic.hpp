@@ -44,6 +44,7 @@ class TrafficCounter : public Observer {
   void on_arrive(const Step& step, std::uint64_t key) override;
   void on_depart(const Step& step, std::uint64_t key) override;
   void on_access(const Access& access) override;
+  void on_swap(const Step& step, LaneMask changed) override { global_->count_swap(step, changed); }
   void on_async(const AsyncEvent& event) override;
 
   // Call these after end_launch().

@@ -73,12 +73,18 @@ TEST_CASE("atomics that come last in a single wave add to the time of the rest")
 TEST_CASE("a long block that starts last stretches the launch") {
   const auto stretch = [](int long_one) {
     Balance balance(2, 1);
-    for (int block = 0; block < 6; ++block) balance.add(block == long_one ? 7 : 1, 0);
+    for (int block = 0; block < 6; ++block) balance.add(block == long_one ? 7 : 1, 0, {});
     return balance.path_stretch();
   };
   CHECK(stretch(-1) == 1);
   CHECK(stretch(0) == doctest::Approx(7.0 / 6));
   CHECK(stretch(5) == doctest::Approx(9.0 / 6));
+}
+
+TEST_CASE("five warps keep one scheduler twice as busy as the others") {
+  Balance balance(1, 1);
+  balance.add(1, 1, std::vector<double>(5, 100));
+  CHECK(balance.scheduler_stretch() == doctest::Approx(2 / 1.25));
 }
 
 TEST_CASE("queues of atomics overlap only if their blocks run together") {

@@ -13,6 +13,17 @@ __global__ void many_bins(int* bins) { atomicAdd(&bins[own()], 1); }
 __global__ void one_total(int* total) { atomicAdd(total, 1); }
 __global__ void one_bin(int* bins, int count) { atomicAdd(&bins[own() % count], 1); }
 
+__global__ void add_by_swaps(int* total) {
+  for (int seen = *total, expected = ~seen; seen != expected;)
+    expected = seen, seen = atomicCAS(total, expected, expected + 1);  // <- add_by_swaps
+}
+__global__ void claim_slots(int* slots) { atomicCAS(&slots[own()], 0, 1); }
+__global__ void look_first(int* bins, int count) {
+  int* const bin = &bins[own() % count];
+  if (const int value = drawn(own()); *static_cast<volatile int*>(bin) < value)
+    atomicMax(bin, value);
+}
+
 __global__ void local_array(int* out, int trips) {
   int counts[16] = {};
   for (int i = 0; i < trips; ++i) ++counts[drawn(own() * trips + i) % 16];  // <- local_array
@@ -91,6 +102,9 @@ int main(int argc, char**) {
   many_bins<<<blocks, threads>>>(out);
   one_total<<<blocks, threads>>>(out);
   one_bin<<<blocks, threads>>>(out, 1);
+  add_by_swaps<<<16, threads>>>(out);
+  claim_slots<<<16, threads>>>(table + n);
+  look_first<<<256, threads>>>(table, 1);
   local_array<<<blocks, threads>>>(out, 32);
   even<<<blocks, threads>>>(sums, 400);
   one_more_block<<<blocks + 1, threads>>>(sums, 400);

@@ -45,6 +45,14 @@ def test_atomics_queue_by_sector_unless_the_compiler_joins_them(profile):
     assert profile["few_bins"]["line"] == line_of("few_bins")
 
 
+def test_rivals_make_a_swap_try_again_and_look_before_each_other_has_acted(profile):
+    assert profile["add_by_swaps"]["ms"] == pytest.approx(2.44, rel=0.3)
+    assert profile["add_by_swaps"]["line"] == line_of("add_by_swaps")
+    assert profile["claim_slots"]["ms"] < 0.005
+    assert profile["look_first"]["ms"] == pytest.approx(0.051, rel=0.35)
+    assert profile.kernels["look_first"]["global_atomics"] < 500
+
+
 def test_local_memory_is_blamed_with_its_line(profile):
     card = profile["local_array"]
     assert (card["limiter"], card["line"]) == ("L2 bandwidth", line_of("local_array"))

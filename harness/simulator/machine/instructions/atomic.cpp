@@ -36,6 +36,7 @@ bool update_now(Execution& execution, const Instruction& instruction, Targets& t
   const Values &operands = execution[instruction.sources[1]],
                &swapped_in = execution[instruction.sources.back()];
   bool changed = false;
+  LaneMask equal = 0, differing = 0;
   for (const int lane : Lanes(targets.lanes())) {
     const std::uint64_t offset = access.offset(lane);
     Number before = 0;
@@ -52,7 +53,8 @@ bool update_now(Execution& execution, const Instruction& instruction, Targets& t
     }
     const Number after = update.apply(before, Number(operands[lane]), in_shared, swapped_in[lane]);
     old.set(lane, before);
-    changed |= after != before;
+    if (before == Number(operands[lane])) equal |= lane_bit(lane);
+    if (after != before) differing |= lane_bit(lane);
     if (region == nullptr) {
       const std::array<ByteState, sizeof after> defined{};
       execution.warp->stack.write(lane, offset, sizeof after,
@@ -62,9 +64,16 @@ bool update_now(Execution& execution, const Instruction& instruction, Targets& t
     std::memcpy(region->data + offset, &after, sizeof after);
     if (!is_plain) changed |= region->states->define(offset, sizeof after);
   }
-  if (changed && region && !in_shared) {
+  changed |= differing != 0;
+  if (region == nullptr || in_shared) return changed;
+  if (changed) {
     ++region->version;
     execution.changed_global_memory = true;
+  }
+  if (update.kind == Update::Kind::swap_if_equal && equal != 0) {
+    Step step = access.step;
+    step.lanes = equal;
+    execution.tell(&Observer::on_swap, step, differing);
   }
   return changed;
 }

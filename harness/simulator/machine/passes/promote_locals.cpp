@@ -16,13 +16,13 @@ namespace {
 /// An area, and an offset in it.
 using CellPlace = std::pair<std::uint32_t, std::uint64_t>;
 
-struct Cell {
+struct LocalCell {
   std::uint32_t bytes = 0;
   bool stays = false;
   Slot slot;
 };
 
-using Cells = std::map<CellPlace, Cell>;
+using Cells = std::map<CellPlace, LocalCell>;
 
 bool is_local_access(const Instruction& instruction) {
   return instruction.role == Role::local_load || instruction.role == Role::local_store;
@@ -52,13 +52,14 @@ Cells find_cells(const Body& body) {
     if (!is_local_access(access)) continue;
     const ValueType element = access.memory.element;
     for (std::size_t i = 0; i < values_of(access).size(); ++i) {
-      Cell& cell = cells.try_emplace(place_of(access, i), Cell{element.bytes}).first->second;
+      LocalCell& cell =
+          cells.try_emplace(place_of(access, i), LocalCell{element.bytes}).first->second;
       cell.stays |= cell.bytes != element.bytes;
       cell.bytes = std::max<std::uint32_t>(cell.bytes, element.bytes);
     }
   }
   for (auto& [place, cell] : cells)
-    for_cells(cells, place.first, place.second, cell.bytes, [&own = cell](Cell& other) {
+    for_cells(cells, place.first, place.second, cell.bytes, [&own = cell](LocalCell& other) {
       if (&other != &own) own.stays = other.stays = true;
     });
   return cells;
@@ -70,7 +71,7 @@ std::set<std::uint32_t> keep_reachable(Cells& cells, const Body& body, const Sig
   std::set<std::uint32_t> reached;
   const auto keep = [&](std::uint32_t area, std::uint64_t start, std::uint64_t bytes) {
     reached.insert(area);
-    for_cells(cells, area, start, bytes, [](Cell& cell) { cell.stays = true; });
+    for_cells(cells, area, start, bytes, [](LocalCell& cell) { cell.stays = true; });
   };
   const auto keep_passed = [&](const Signature& signature) {
     for (const std::vector<Parameter>* list : {&signature.arguments, &signature.returns})
@@ -93,7 +94,7 @@ std::set<std::uint32_t> keep_reachable(Cells& cells, const Body& body, const Sig
 /// Runs the liveness analysis on an outline of the code, in which each cell is a register.
 void keep_unset(Cells& cells, const Body& body) {
   Body outline;
-  std::vector<Cell*> by_register;
+  std::vector<LocalCell*> by_register;
   for (auto& [place, cell] : cells) {
     cell.slot = outline.new_register();
     by_register.push_back(&cell);
@@ -112,7 +113,7 @@ void keep_unset(Cells& cells, const Body& body) {
   for (const std::uint32_t index : live[0]) by_register[index]->stays = true;
 }
 
-void append_element(const Instruction& access, std::size_t element, const Cell& cell,
+void append_element(const Instruction& access, std::size_t element, const LocalCell& cell,
                     std::vector<Instruction>& out) {
   const Slot value = values_of(access)[element];
   const ValueType type = access.memory.element;
