@@ -1,8 +1,7 @@
 // Times lesson 16's fast.cu beside cuBLAS, on shapes drawn at random near its benchmarks'.
 //
-//   nvcc -O3 -std=c++17 -arch=native -I lessons/16_peak_matmul harness/benchmarks/matmul_shapes.cu
-//   \
-//     -lcublas -o shapes && ./shapes
+// Build it with `nvcc -O3 -arch=native -I lessons/16_peak_matmul -lcublas`. It prints m, k, n and
+// the ratio of the speeds.
 #include <cublas_v2.h>
 
 #include <array>
