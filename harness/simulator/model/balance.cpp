@@ -53,6 +53,7 @@ double Balance::work_stretch() const {
 }
 
 double Balance::scheduler_stretch() const {
+  if (blocks_ > places_) return work_stretch();
   const double each = std::ceil(double(blocks_) / double(multiprocessors_.size()));
   double most = 0;
   for (const Multiprocessor& host : multiprocessors_)

@@ -28,7 +28,8 @@ class Balance {
   [[nodiscard]] double path_stretch() const;
   /// The work of the multiprocessor that gets most.
   [[nodiscard]] double work_stretch() const;
-  /// The instructions of the scheduler that gets most. A warp stays with the one that it starts on.
+  /// The instructions of the scheduler that gets most. A warp stays with the one that it starts on,
+  /// but later waves even them out.
   [[nodiscard]] double scheduler_stretch() const;
 
  private:

@@ -66,7 +66,7 @@ InstructionCost transcendental_cost(const Opcode& opcode) {
     return {{.issued = 22, .fp64 = 8, .special = 1}, 110, true};
   }
   if (is_exact)
-    return {{.issued = divides ? 12.0 : 9.0, .fp32 = 5, .special = divides ? 2.0 : 1.0}, 55, true};
+    return {{.issued = divides ? 10.0 : 9.0, .fp32 = 5, .special = divides ? 2.0 : 1.0}, 55, true};
   // Without `ftz`, a tiny operand is scaled up and its result down.
   const double around = opcode.is_any({"sin", "cos"}) + divides +
                         (opcode.has("ftz") || opcode.is_any({"sin", "cos", "tanh"}) ? 0 : 3);

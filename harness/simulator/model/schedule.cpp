@@ -68,6 +68,7 @@ class Scheduler {
     varies_ = find_varying();
     find_joined_atomics();
     for (std::size_t at = 0; at < code_.size(); ++at) fold_offset(at);
+    for (std::size_t at = 0; at < code_.size(); ++at) convert_as_word(at);
     for (std::size_t at = 0; at < code_.size(); ++at) share_reciprocal(at);
     for (std::size_t at = 0; at < code_.size(); ++at) check_lanes_after(at);
     for (std::size_t at = 0; at < code_.size(); ++at) hold_registers_until(at);
@@ -165,6 +166,16 @@ class Scheduler {
     };
     if (uses.writers.size() == 1 && std::ranges::all_of(uses.readers, is_based_on_it))
       code_[at].cost = {};
+  }
+
+  /// A narrow unsigned number fills its register when it is loaded, and so converts as a word does.
+  void convert_as_word(std::size_t at) {
+    const ptx::Opcode& own = opcode(at);
+    if (own.base() != "cvt" || own.types().front().name != "f32" || code_[at].sources.empty() ||
+        (own.types().back().name != "u16" && own.types().back().name != "u8"))
+      return;
+    if (opcode(uses_[code_[at].sources[0]].writers[0]).base() == "ld")
+      code_[at].cost = instruction_cost(ptx::Opcode("cvt.rn.f32.u32"));
   }
 
   /// An integer division starts from its divisor's reciprocal. That is worked out once for all the
