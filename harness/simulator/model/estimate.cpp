@@ -50,8 +50,9 @@ class LaunchModel {
         of_a_block(times.path) * for_memory / std::max(1.0, for_memory + for_results);
     own[instruction_latency] = of_a_block(times.path) - own[memory_latency];
 
+    const double holding = card_.has_wgmma ? own[tensor_cores] * mma_share() : 0;
     const double units =
-        UnitClocks{own[issue], own[arithmetic], own[tensor_cores], own[l1]}.together();
+        UnitClocks{own[issue], own[arithmetic], own[tensor_cores], own[l1], holding}.together();
     const auto with_l2_busy = [&](double in_l2) {
       const double in_memory = overlapped(std::max(own[dram], own[host_link]), in_l2);
       return std::max(own[starting_blocks],
@@ -78,6 +79,12 @@ class LaunchModel {
     const double sectors =
         kernel_.l2_start.dirty_share * std::min(measured::write_back_share * loads, held);
     return load_on(dram, card_, {.dram_store_sectors = std::uint64_t(sectors)});
+  }
+
+  /// Of the flops on tensor cores: those that are not from `wgmma`.
+  [[nodiscard]] double mma_share() const {
+    const Counts& counts = kernel_.total;
+    return 1 - double(counts.warpgroup_flops) / std::max<double>(1, counts.tensor_flops);
   }
 
   [[nodiscard]] double load(Resource resource) const {

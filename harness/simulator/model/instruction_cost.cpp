@@ -35,8 +35,8 @@ int widest_bits(const Opcode& opcode) {
 InstructionCost product_cost(const Opcode& opcode) {
   constexpr double flops_per_mma = 2 * 16 * 8 * 16, operand_row_bytes = 32, pass_bytes = 128;
   const double flops = double(matrix_flops_per_warp(opcode)) / matrix_speed(opcode);
-  if (opcode.base() != "wgmma")
-    return {{.issued = std::max(1.0, flops / flops_per_mma), .tensor = flops / measured::mma_share},
+  if (const double load = flops / measured::mma_share; opcode.base() != "wgmma")
+    return {{.issued = std::max(1.0, flops / flops_per_mma), .tensor = load, .warp_tensor = load},
             measured::mma_latency};
   const MatrixShape shape = shape_of(opcode);
   const double passes = (shape.m + shape.n) * operand_row_bytes / pass_bytes / warpgroup_warps;
@@ -98,7 +98,8 @@ InstructionCost floating_cost(const Opcode& opcode) {
       (!is_double && !opcode.is_any({"add", "sub", "mul", "fma", "mad"})))
     return {{.issued = 1.0 + is_double, .logic = 1.0 + is_double}, arithmetic_latency};
   if (is_double) return {{.issued = 1, .fp64 = 1}, measured::fp64_latency};
-  return {{.issued = 1, .fp32 = 1}, arithmetic_latency};
+  const bool is_half = opcode.types().front().name.find("f16") != std::string_view::npos;
+  return {{.issued = 1, .fp32 = 1}, is_half ? measured::fp16_latency : arithmetic_latency};
 }
 
 InstructionCost integer_cost(const Opcode& opcode) {

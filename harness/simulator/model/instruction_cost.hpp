@@ -14,6 +14,7 @@ struct UnitUse {
   double fp32 = 0, fp64 = 0, special = 0;
   double logic = 0, multiply = 0;  ///< The two integer units. Additions go to whichever is free.
   double tensor = 0;               ///< In flops of `wgmma` on 16-bit types that would take as long.
+  double warp_tensor = 0;          ///< The part of that which is not from `wgmma`.
   double passes = 0;               ///< Through shared memory and L1.
 
   UnitUse& operator+=(const UnitUse& other) {
@@ -24,6 +25,7 @@ struct UnitUse {
     logic += other.logic;
     multiply += other.multiply;
     tensor += other.tensor;
+    warp_tensor += other.warp_tensor;
     passes += other.passes;
     return *this;
   }

@@ -7,7 +7,7 @@
 namespace kata::sim::measured {
 
 // instructions.cu, which also gives the figures in instruction_cost.cpp
-constexpr double arithmetic_latency = 4, fp64_latency = 8, special_latency = 17;
+constexpr double arithmetic_latency = 4, fp64_latency = 8, fp16_latency = 8, special_latency = 17;
 constexpr double integer_latency = 4.6;  ///< Such a chain goes to and fro between two units.
 constexpr double shuffle_latency = 25, branch_latency = 10;
 constexpr double barrier_per_warp = 2;
@@ -26,6 +26,12 @@ constexpr unsigned joined_store_sectors = 13, joined_store_lines = 2;
 // tensor_cores.cu
 constexpr double mma_latency = 28;
 constexpr double mma_share = 0.56, wgmma_share = 0.81;  ///< Of the tensor cores' peak.
+/// Of the time of an `mma`: for how much nothing else issues, and the other units wait.
+constexpr double mma_holds_issue = 0.85, mma_holds_units = 0.6;
+
+// columns.cu
+/// A line that was loaded costs as much as so many more lines, if parts of sectors are then stored.
+constexpr double reclaimed_lines = 2;
 
 // caches.cu
 constexpr double shared_latency = 24, l1_latency = 35, l2_latency = 296, dram_latency = 705;

@@ -36,9 +36,15 @@ struct Scheduled {
   bool is_read = false;      ///< An atomic whose result something reads.
   bool is_operand = false;   ///< A constant that what uses it reads by itself.
   std::uint8_t result_words = 1;  ///< The machine registers that each result takes.
+  bool has_own_address = false;   ///< A load in a loop, that is at no offset from another one.
   std::uint32_t held_words = 0;   ///< Those that the loops around it keep from trip to trip.
   std::uint32_t kept_groups = 0;  ///< That a wait leaves in flight.
   bool of_products = false;       ///< What a commit or a wait is about.
+
+  void make_operand() {
+    is_operand = true;
+    cost = {{.issued = 0.5}};
+  }
 };
 
 constexpr int ptxas_unrolling = 4, scheduled_spaces = 3;

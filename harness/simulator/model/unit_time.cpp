@@ -18,7 +18,9 @@ double norm(double a, double b, double order) {
 }  // namespace
 
 double UnitClocks::together() const {
-  return overlapped(std::max({issue, arithmetic, tensor}), l1);
+  return overlapped(std::max({issue + measured::mma_holds_issue * holding,
+                              arithmetic + measured::mma_holds_units * holding, tensor}),
+                    l1);
 }
 
 double tensor_clocks(const Card& card, const UnitUse& use) {
@@ -34,7 +36,8 @@ UnitClocks unit_clocks(const Card& card, const UnitUse& use) {
                                           use.special / special_lanes, use.logic / integer_lanes,
                                           use.multiply / integer_lanes}),
       .tensor = tensor_clocks(card, use),
-      .l1 = use.passes * bank_count * bank_bytes / card.l1_bytes_per_clock};
+      .l1 = use.passes * bank_count * bank_bytes / card.l1_bytes_per_clock,
+      .holding = card.has_wgmma ? use.warp_tensor / card.tensor_flops_per_clock : 0};
 }
 
 double overlapped(double a, double b) { return norm(a, b, measured::units_order); }

@@ -11,6 +11,7 @@ constexpr double schedulers = 4;  ///< Each issues one warp instruction a clock.
 
 struct UnitClocks {
   double issue = 0, arithmetic = 0, tensor = 0, l1 = 0;
+  double holding = 0;  ///< The part of `tensor` in which `mma` holds the rest up, as on Hopper.
 
   [[nodiscard]] double together() const;
 };

@@ -180,7 +180,7 @@ void BlockTimer::serve(const Served& served) {
   WarpTime& warp = *warp_;
   const bool is_copy = last_->kind == Scheduled::Kind::copy;
   if (is_copy) start_.reach(warp.issued);
-  const std::size_t words = last_->results.size() * last_->result_words;
+  const std::size_t words = last_->results.size() * last_->result_words + last_->has_own_address;
   const std::uint32_t denied =
       std::min(std::max(last_->held_words + working_registers, other_registers) - other_registers,
                load_registers_ - fewest_load_registers);

@@ -1,6 +1,7 @@
 #include "simulator/observers/global_traffic.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "simulator/model/measured.hpp"
 
@@ -83,7 +84,7 @@ Served GlobalTraffic::count(const Access& access, std::uint64_t instruction, Sit
 
   Served served{.passes = cost.wavefronts};
   std::uint32_t new_to_launch = 0;
-  const std::uint64_t fetched = site.counts.block_load_sectors;
+  const std::uint64_t fetched = site.counts.block_load_sectors, asked = site.counts.l2_load_lines;
   caches_.begin_request(access.step);
   for_lines(allocation, cost, site.counts, [&](const LineRequest& line) {
     new_to_launch += newly_marked(is_load ? line.state->loaded : line.state->stored, line.sectors);
@@ -92,12 +93,14 @@ Served GlobalTraffic::count(const Access& access, std::uint64_t instruction, Sit
                         : caches_.load(line, site.counts));
   });
   allocation.array.counts.block_load_sectors += site.counts.block_load_sectors - fetched;
+  allocation.loaded_lines += site.counts.l2_load_lines - asked;
   if (access.region->kind == Region::Kind::pinned)
     site.counts.host_sectors += is_load ? site.counts.block_load_sectors - fetched : cost.sectors;
   if (!is_load && cost.partial > 0) {
     site.counts.l2_partial_sectors +=
         cost.partial - std::min<std::uint64_t>(cost.partial, of_joined.l2_store_sectors);
     allocation.partial_stores = &site.counts;
+    allocation.partial_sectors += cost.partial;
   }
 
   const auto add = [&](Counts& counts, bool new_request) {
@@ -149,12 +152,25 @@ Served GlobalTraffic::count_atomic(const Access& access, AtomicForm form, SiteTr
   return served;
 }
 
+/// The half of L2 that loaded a line keeps a copy, which a store to part of a sector must take
+/// back. The sectors that one request loaded share that cost.
+std::uint64_t GlobalTraffic::lines_to_reclaim(const Allocation& allocation) {
+  const Counts& counts = allocation.array.counts;
+  const double lines = double(allocation.loaded_lines),
+               partial = double(allocation.partial_sectors);
+  const double lone_lines = lines * lines / std::max<double>(1, counts.block_load_sectors);
+  return std::llround(
+      measured::reclaimed_lines *
+      std::min(lone_lines * partial / double(counts.global_store_sectors), partial));
+}
+
 void GlobalTraffic::finish(KernelCounts& kernel) {
   for (Allocation& allocation : allocations_) {
     if (allocation.partial_stores != nullptr) {
       const Counts reads = reads_to_complete(allocation.array.counts);
       *allocation.partial_stores += reads;
       allocation.array.counts += reads;
+      allocation.partial_stores->l2_store_lines += lines_to_reclaim(allocation);
     }
     kernel.arrays.push_back(std::move(allocation.array));
   }

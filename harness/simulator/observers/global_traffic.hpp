@@ -35,6 +35,7 @@ class GlobalTraffic {
     ArrayCounts array;
     std::uint64_t number = 0, first_line = 0;
     LazyArray<LineState> lines;
+    std::uint64_t loaded_lines = 0, partial_sectors = 0;  ///< From L2, and to it.
     Counts* partial_stores = nullptr;  ///< Of the last site that wrote part of a sector.
     /// The first site with an atomic that compares, and the last one that loaded before it.
     SiteTraffic *comparing = nullptr, *looking = nullptr;
@@ -42,6 +43,7 @@ class GlobalTraffic {
   };
 
   std::uint32_t lines_joining_last_store(const Access& access, const SectorCost& cost);
+  static std::uint64_t lines_to_reclaim(const Allocation& allocation);
   void follow_look(const Access& access, Allocation& allocation, SiteTraffic& site);
   Allocation& allocation_of(const Region& region);
   /// Calls `visit` with each line of the request, and adds what that costs DRAM to the array too.

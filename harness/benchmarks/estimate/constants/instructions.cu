@@ -64,6 +64,13 @@ int main() {
   PTX(double, "d", "div.rn.f64 %0, %1, %0");
   PTX(double, "d", "sqrt.rn.f64 %0, %0");
   PTX(int, "r", "fma.rn.f16x2 %0, %0, %1, %1");
+  PTX(int, "r", "add.rn.f16x2 %0, %0, %1");
+  PTX(int, "r", "mul.rn.f16x2 %0, %0, %1");
+  PTX(int, "r", "mul.rn.f16x2 %0, %0, %1; add.rn.f16x2 %0, %0, %1");
+  PTX(int, "r", ".reg .b32 c; mov.b32 c, 0x34cd34cd; fma.rn.f16x2 %0, %0, c, c");
+  PTX(int, "r", ".reg .b32 c; mov.b32 c, 0x34cd34cd; mul.rn.f16x2 %0, %0, c");
+  PTX(int, "r", "fma.rn.bf16x2 %0, %0, %1, %1");
+  PTX(float, "f", ".reg .b32 h; cvt.rn.f16x2.f32 h, %0, %1; mov.b32 %0, h");
   PTX(int, "r", "add.s32 %0, %0, %1; xor.b32 %0, %0, %1");
   PTX(int, "r", "shf.l.wrap.b32 %0, %0, %1, %1");
   PTX(int, "r", "mad.lo.s32 %0, %0, %1, %1");

@@ -31,6 +31,32 @@ __global__ void products(float* out) {
   if (total == 12345) *out = total;
 }
 
+/// Each product comes with so many independent instructions for the FP32 and logic units.
+template <int Floats, int Logic>
+__global__ void products_beside(float* out) {
+  const unsigned bits = scramble(threadIdx.x) & 0xb7ffb7ff;
+  const float factor = threadIdx.x;
+  float sums[4][4] = {}, f[4] = {1, 2, 3, 4};
+  unsigned l[4] = {1, 2, 3, 4};
+#pragma unroll 4
+  for (int round = 0; round < rounds; ++round)
+    for (int c = 0; c < 4; ++c) {
+      MMA("m16n8k16.row.col.f32.f16.f16.f32", "+f", sums[c]);
+      for (int i = 0; i < Floats; ++i) f[i % 4] = fmaf(f[i % 4], factor, factor);
+      for (int i = 0; i < Logic; ++i) l[i % 4] = __funnelshift_l(l[i % 4], bits, bits);
+    }
+  float total = 0;
+  for (int c = 0; c < 4; ++c) total += sums[c][0] + f[c] + l[c];
+  if (total == 12345) *out = total;
+}
+
+template <int Floats, int Logic>
+void measure_beside(float* out) {
+  report(net_clocks([&] { products_beside<Floats, Logic><<<multiprocessors, 1024>>>(out); }) /
+             (rounds * 4 * 8),
+         "clocks of a scheduler", "mma with %d FP32 and %d logic", Floats, Logic);
+}
+
 /// 64 x 64 x 16, with both operands in shared memory.
 __global__ void warpgroup_products(float* out) {
   __shared__ __align__(1024) unsigned tile[4096];
@@ -70,6 +96,13 @@ int main() {
   measure<s8>("s8", 2 * 16 * 8 * 32);
   measure<f64>("f64", 2 * 8 * 8 * 4);
   Buffer<float> out(1);
+  measure_beside<0, 0>(out);
+  measure_beside<4, 0>(out);
+  measure_beside<8, 0>(out);
+  measure_beside<16, 0>(out);
+  measure_beside<0, 2>(out);
+  measure_beside<0, 4>(out);
+  measure_beside<0, 8>(out);
   for (const int groups : {1, 2, 4})
     report(2.0 * 64 * 64 * 16 * rounds * groups /
                net_clocks([&] { warpgroup_products<<<multiprocessors, 128 * groups>>>(out); }),

@@ -1,243 +1,236 @@
 // Held-out set: kernels that mostly move data.
+#include <cuda_fp16.h>
+
 #include "problems.cuh"
 
-__global__ void relu_backward(const float4* inputs, float4* gradients, int n) {
-  for (int i = global_x(); i < n; i += gridDim.x * blockDim.x) {
-    const float4 x = inputs[i], g = gradients[i];
-    gradients[i] = {x.x > 0 ? g.x : 0, x.y > 0 ? g.y : 0, x.z > 0 ? g.z : 0, x.w > 0 ? g.w : 0};
-  }
+/// The two vector updates of a step of conjugate gradients, fused.
+__global__ void conjugate_updates(double* x, double* r, const double* p, const double* ap,
+                                  double alpha, int n) {
+  const int i = global_x();
+  if (i >= n) return;
+  x[i] += alpha * p[i];
+  r[i] -= alpha * ap[i];
 }
 
-void run_relu() {
-  constexpr int n = 3'000'000;
-  const auto value = [](size_t i) {
-    const auto part = [&](int k) { return uniform(4 * i + k) - 0.5f; };
-    return float4{part(0), part(1), part(2), part(3)};
+void run_conjugate() {
+  constexpr int n = 3'700'000;
+  Buffer<double> x(n, uniform), r(n, uniform), p(n, uniform), ap(n, uniform);
+  timed([&] { conjugate_updates<<<blocks_for(n, 512), 512>>>(x, r, p, ap, 0.01, n); });
+}
+
+/// Each sale looks up its customer, and then the customer's postal area.
+__global__ void star_schema_join(const int* buyers, const int2* customers, const float* tariffs,
+                                 float* charges) {
+  const int2 customer = customers[buyers[global_x()]];
+  charges[global_x()] = tariffs[customer.x] * (100 - customer.y);
+}
+
+void run_join() {
+  constexpr int n = 2'560'000, people = 9'000'000, areas = 42'000;
+  Buffer<int> buyers(n, [](size_t i) { return scramble(i) % people; });
+  Buffer<int2> customers(people, [](size_t i) { return make_int2(scramble(~i) % areas, i % 20); });
+  Buffer<float> tariffs(areas, uniform), charges(n);
+  timed([&] { star_schema_join<<<n / 256, 256>>>(buyers, customers, tariffs, charges); });
+}
+
+/// The tension of springs between random pairs of masses.
+__global__ void spring_tensions(const int2* ends, const float4* masses, float* tensions) {
+  const int2 pair = ends[global_x()];
+  const float4 a = masses[pair.x], b = masses[pair.y];
+  tensions[global_x()] = a.w * b.w * (norm3df(a.x - b.x, a.y - b.y, a.z - b.z) - 0.5f);
+}
+
+void run_springs() {
+  constexpr int n = 3'200'000, count = 600'000;
+  Buffer<int2> ends(
+      n, [](size_t i) { return make_int2(scramble(2 * i) % count, scramble(2 * i + 1) % count); });
+  Buffer<float4> masses(count, [](size_t i) {
+    return float4{uniform(i), uniform(~i), uniform(i + count), 1};
+  });
+  Buffer<float> tensions(n);
+  timed([&] { spring_tensions<<<n / 128, 128>>>(ends, masses, tensions); });
+}
+
+/// The magnetic half of a step of Yee's scheme in three dimensions.
+__global__ void yee_magnetic(const float* e, float* h, int n) {
+  const int x = global_x(), y = global_y(), z = blockIdx.z, i = (z * n + y) * n + x;
+  if (x >= n - 1 || y >= n - 1 || z >= n - 1) return;
+  const int cells = n * n * n;
+  const float *ex = e, *ey = e + cells, *ez = e + 2 * cells;
+  h[i] += 0.4f * (ey[i + n * n] - ey[i] - ez[i + n] + ez[i]);
+  h[cells + i] += 0.4f * (ez[i + 1] - ez[i] - ex[i + n * n] + ex[i]);
+  h[2 * cells + i] += 0.4f * (ex[i + n] - ex[i] - ey[i + 1] + ey[i]);
+}
+
+void run_yee() {
+  constexpr int n = 150;
+  Buffer<float> e(3 * n * n * n, uniform), h(3 * n * n * n);
+  const dim3 grid(blocks_for(n, 32), blocks_for(n, 4), n);
+  timed([&] { yee_magnetic<<<grid, dim3(32, 4)>>>(e, h, n); });
+}
+
+/// Interleaves nine planes into an image three times as wide and as tall.
+__global__ void depth_to_space(const float* planes, float* image, int w, int h) {
+  const int x = global_x(), y = global_y(), plane = blockIdx.z;
+  image[(3 * y + plane / 3) * 3 * w + 3 * x + plane % 3] = planes[(plane * h + y) * w + x];
+}
+
+void run_depth() {
+  constexpr int w = 1280, h = 720;
+  Buffer<float> planes(9 * w * h, uniform), image(9 * w * h);
+  timed([&] { depth_to_space<<<dim3(w / 64, h / 4, 9), dim3(64, 4)>>>(planes, image, w, h); });
+}
+
+/// Pads each feature map with three mirrored pixels on each side.
+__global__ void mirror_borders(const half* in, half* out, int side) {
+  const int wide = side + 6, x = threadIdx.x;
+  if (x >= wide) return;
+  const auto mirrored = [&](int i) { return i < 0 ? -i : i >= side ? 2 * side - 2 - i : i; };
+  for (int y = threadIdx.y; y < wide; y += blockDim.y)
+    out[(blockIdx.x * wide + y) * wide + x] =
+        in[(blockIdx.x * side + mirrored(y - 3)) * side + mirrored(x - 3)];
+}
+
+void run_mirror() {
+  constexpr int maps = 720, side = 112;
+  Buffer<half> in(maps * side * side, uniform), out(maps * (side + 6) * (side + 6));
+  timed([&] { mirror_borders<<<maps, dim3(128, 2)>>>(in, out, side); });
+}
+
+/// Lays one premultiplied image over another, four pixels at a time.
+__global__ void overlay_layers(const uint4* top, const uint4* bottom, uint4* out) {
+  const auto over = [](unsigned a, unsigned b) {
+    const unsigned rest = 256 - (a >> 24), even = (b & 0xff00ff) * rest >> 8 & 0xff00ff;
+    return a + (even | ((b >> 8 & 0xff00ff) * rest & 0xff00ff00));
   };
-  Buffer<float4> inputs(n, value), gradients(n, value);
-  timed([&] { relu_backward<<<1024, 256>>>(inputs, gradients, n); });
+  const uint4 a = top[global_x()], b = bottom[global_x()];
+  out[global_x()] = {over(a.x, b.x), over(a.y, b.y), over(a.z, b.z), over(a.w, b.w)};
 }
 
-__global__ void life_on_torus(const unsigned char* now, unsigned char* next, int n) {
-  const int x = global_x(), y = global_y();
-  int around = 0;
-  for (int dy = -1; dy <= 1; ++dy)
-    for (int dx = -1; dx <= 1; ++dx)
-      if (dx || dy) around += now[(y + dy + n) % n * n + (x + dx + n) % n];
-  next[y * n + x] = around == 3 || (around == 2 && now[y * n + x]);
+void run_overlay() {
+  constexpr int n = 4096 * 2160 / 4;
+  const auto pixels = [](size_t i) {
+    const unsigned p = (scramble(i) & 0x7f7f7f7f) | 0x80000000;
+    return uint4{p, p, p, p};
+  };
+  Buffer<uint4> top(n, pixels), bottom(n, pixels), out(n);
+  timed([&] { overlay_layers<<<n / 256, 256>>>(top, bottom, out); });
 }
 
-void run_life() {
-  constexpr int n = 1920;
-  Buffer<unsigned char> now(n * n, [](size_t i) { return uniform(i) < 0.3f; }), next(n * n);
-  timed([&] { life_on_torus<<<dim3(n / 16, n / 16), dim3(16, 16)>>>(now, next, n); });
+/// Over-relaxes the red cells of a chessboard from the black ones, in place.
+__global__ void relax_red_cells(float* u, const float* source, int n) {
+  const int y = global_y(), x = 2 * global_x() + y % 2, i = y * n + x;
+  if (x == 0 || y == 0 || x >= n - 1 || y >= n - 1) return;
+  u[i] += 1.5f * (0.25f * (u[i - 1] + u[i + 1] + u[i - n] + u[i + n] - source[i]) - u[i]);
 }
 
-/// A step of the wave equation, of the fourth order in space.
-__global__ void seismic_step(const float* before, const float* now, const float* speed, float* next,
-                             int n) {
-  const int x = global_x(), y = global_y(), i = y * n + x;
-  if (x < 2 || y < 2 || x >= n - 2 || y >= n - 2) return;
-  const float inner = now[i - 1] + now[i + 1] + now[i - n] + now[i + n];
-  const float outer = now[i - 2] + now[i + 2] + now[i - 2 * n] + now[i + 2 * n];
-  next[i] = 2 * now[i] - before[i] + speed[i] * (1.33333f * inner - 0.08333f * outer - 5 * now[i]);
+void run_red() {
+  constexpr int n = 3200;
+  Buffer<float> u(n * n, uniform), source(n * n, uniform);
+  timed([&] { relax_red_cells<<<dim3(n / 64, n / 8), dim3(32, 8)>>>(u, source, n); });
 }
 
-void run_seismic() {
-  constexpr int n = 2300;
-  Buffer<float> before(n * n, uniform), now(n * n, uniform), speed(n * n, uniform), next(n * n);
-  const dim3 grid(blocks_for(n, 32), blocks_for(n, 8));
-  timed([&] { seismic_step<<<grid, dim3(32, 8)>>>(before, now, speed, next, n); });
+/// Six threads move each record of 96 bytes to its own far-away slot.
+__global__ void file_records(const int4* records, const int* slots, int4* shelf) {
+  shelf[slots[global_x() / 6] * 6 + global_x() % 6] = records[global_x()];
 }
 
-struct Account {
-  char owner[48];
-  double balance;
-  float rate;
-  int kind;
-  double interest;
-};
-
-__global__ void credit_interest(Account* accounts) {
-  Account& account = accounts[global_x()];
-  if (account.kind != 0) account.interest = account.balance * account.rate / 12;
+void run_file() {
+  constexpr int n = 640'000;
+  Buffer<int4> records(6 * n), shelf(6 * n);
+  Buffer<int> slots(n, [](size_t i) { return i * 395'547 % n; });
+  timed([&] { file_records<<<6 * n / 192, 192>>>(records, slots, shelf); });
 }
 
-void run_interest() {
-  constexpr int n = 1'280'000;
-  Buffer<Account> accounts(n, [](size_t i) {
-    return Account{{}, 1e4 * uniform(i), 0.03f, int(scramble(i) % 3), 0};
-  });
-  timed([&] { credit_interest<<<n / 256, 256>>>(accounts); });
+/// Adds an outer product to a matrix, with the lanes of a warp going down the columns.
+__global__ void outer_update_downwards(float* a, const float* u, const float* v, int n) {
+  a[global_x() * n + global_y()] += u[global_x()] * v[global_y()];
 }
 
-__global__ void quarter_turn(const uchar3* in, uchar3* out, int width, int height) {
-  out[global_x() * height + height - 1 - global_y()] = in[global_y() * width + global_x()];
+void run_outer() {
+  constexpr int n = 2400;
+  Buffer<float> a(n * n), u(n, uniform), v(n, uniform);
+  timed([&] { outer_update_downwards<<<dim3(n / 32, n / 4), dim3(32, 4)>>>(a, u, v, n); });
 }
 
-void run_turn() {
-  constexpr int w = 3264, h = 2448;
-  Buffer<uchar3> in(w * h), out(w * h);
-  timed([&] { quarter_turn<<<dim3(w / 16, h / 16), dim3(16, 16)>>>(in, out, w, h); });
+/// How much each pixel flickers through a clip, in one wave of blocks and a bit.
+__global__ void flicker_map(const unsigned char* clip, int pixels, int frames, int* out) {
+  int before = clip[global_x()], sum = 0;
+  for (int f = 1; f < frames; ++f) {
+    const int now = clip[f * pixels + global_x()];
+    sum += abs(now - before), before = now;
+  }
+  out[global_x()] = sum;
 }
 
-/// A thread walks along its own row, twice.
-__global__ void row_variances(const float* table, int cols, float* out) {
-  const float* row = table + global_x() * cols;
-  float mean = 0, squares = 0;
-  for (int j = 0; j < cols; ++j) mean += row[j];
-  mean /= cols;
-  for (int j = 0; j < cols; ++j) squares += (row[j] - mean) * (row[j] - mean);
-  out[global_x()] = squares / (cols - 1);
+void run_flicker() {
+  constexpr int pixels = 640 * 480, frames = 150;
+  Buffer<unsigned char> clip(pixels * frames, scramble);
+  Buffer<int> out(pixels);
+  timed([&] { flicker_map<<<pixels / 512, 512>>>(clip, pixels, frames, out); });
 }
 
-void run_variances() {
-  constexpr int rows = 38'400, cols = 365;
-  Buffer<float> table(rows * cols, uniform), out(rows);
-  timed([&] { row_variances<<<rows / 128, 128>>>(table, cols, out); });
-}
-
-/// Looks each pixel up in a table of 64 by 64 by 64 colours.
-__global__ void grade_colours(const uchar4* in, const uchar4* cube, uchar4* out) {
-  const uchar4 p = in[global_x()];
-  out[global_x()] = cube[(p.x / 4 * 64 + p.y / 4) * 64 + p.z / 4];
-}
-
-void run_grade() {
-  constexpr int w = 3840, h = 2160;
-  Buffer<uchar4> in(w * h, [](size_t i) {
-    const unsigned noise = scramble(i), x = i % w, y = i / w;
-    return make_uchar4(x / 16 + noise % 16, y / 9 + noise / 16 % 16,
-                       (x + y) / 26 + noise / 256 % 16, 255);
-  });
-  Buffer<uchar4> cube(64 * 64 * 64), out(w * h);
-  timed([&] { grade_colours<<<w * h / 256, 256>>>(in, cube, out); });
-}
-
-/// The root of each vertex in a forest whose parents have smaller numbers.
-__global__ void find_roots(const int* parents, int* roots) {
-  int vertex = global_x();
-  for (int depth = 0; depth < 64 && parents[vertex] != vertex; ++depth) vertex = parents[vertex];
-  roots[global_x()] = vertex;
-}
-
-void run_roots() {
-  constexpr int n = 2'048'000;
-  Buffer<int> parents(n, [](size_t i) { return i < 1000 ? i : scramble(i) % i; }), roots(n);
-  timed([&] { find_roots<<<n / 256, 256>>>(parents, roots); });
-}
-
-/// One step of Gaussian elimination, in place.
-__global__ void eliminate_below(double* a, int n, int pivot) {
-  const int col = pivot + 1 + global_x(), row = pivot + 1 + global_y();
-  if (row >= n || col >= n) return;
-  a[row * n + col] -= a[row * n + pivot] / a[pivot * n + pivot] * a[pivot * n + col];
-}
-
-void run_eliminate() {
-  constexpr int n = 2500, pivot = 400;
-  Buffer<double> a(n * n, [](size_t i) { return uniform(i) + (i % (n + 1) ? 0 : n); });
-  const unsigned side = blocks_for(n - pivot - 1, 16);
-  timed([&] { eliminate_below<<<dim3(side, side), dim3(16, 16)>>>(a, n, pivot); });
-}
-
-__global__ void spmv_diagonals(const float* values, const int* offsets, int count, const float* x,
-                               float* y, int n) {
-  const int row = global_x();
+/// A thread sums the diagonal of its own small matrix.
+__global__ void batch_traces(const float* matrices, int side, float* traces) {
+  const float* matrix = matrices + global_x() * side * side;
   float sum = 0;
-  for (int d = 0; d < count; ++d)
-    if (const int col = row + offsets[d]; col >= 0 && col < n) sum += values[d * n + row] * x[col];
-  y[row] = sum;
+  for (int j = 0; j < side; ++j) sum += matrix[j * side + j];
+  traces[global_x()] = sum;
 }
 
-void run_diagonals() {
-  constexpr int side = 88, n = side * side * side;
-  Buffer<int> offsets(
-      27, [](int d) { return ((d / 9 - 1) * side + d / 3 % 3 - 1) * side + d % 3 - 1; });
-  Buffer<float> values(27 * n, uniform), x(n, uniform), y(n);
-  timed([&] { spmv_diagonals<<<n / 256, 256>>>(values, offsets, 27, x, y, n); });
+void run_traces() {
+  constexpr int n = 96'000, side = 20;
+  Buffer<float> matrices(n * side * side, uniform), traces(n);
+  timed([&] { batch_traces<<<n / 128, 128>>>(matrices, side, traces); });
 }
 
-__global__ void reverse_in_place(int* data, int n) {
-  for (int i = global_x(); i < n / 2; i += gridDim.x * blockDim.x) {
-    const int first = data[i];
-    data[i] = data[n - 1 - i];
-    data[n - 1 - i] = first;
-  }
+/// A warp copies one message out of its slot; most are short and a few are long.
+__global__ void join_messages(const int* slots, const int* starts, int room, int* joined) {
+  const int message = global_x() / 32, start = starts[message], size = starts[message + 1] - start;
+  for (int j = threadIdx.x % 32; j < size; j += 32) joined[start + j] = slots[message * room + j];
 }
 
-void run_reverse() {
-  constexpr int n = 5'000'001;
-  Buffer<int> data(n, scramble);
-  timed([&] { reverse_in_place<<<24, 1024>>>(data, n); });
+void run_messages() {
+  constexpr int n = 12'000, room = 3000;
+  std::vector<int> sums(n + 1);
+  for (int i = 0; i < n; ++i) sums[i + 1] = sums[i] + 10 + int(powf(uniform(i), 7) * (room - 10));
+  Buffer<int> slots(n * room), starts(n + 1, [&](size_t i) { return sums[i]; }), joined(sums[n]);
+  timed([&] { join_messages<<<n / 8, 256>>>(slots, starts, room, joined); });
 }
 
-/// A block stores one row of the lower triangle of (A + A') / 2.
-__global__ void pack_symmetric(const float* a, float* packed, int n) {
-  const int row = blockIdx.x;
-  for (int col = threadIdx.x; col <= row; col += blockDim.x)
-    packed[row * (row + 1) / 2 + col] = 0.5f * (a[row * n + col] + a[col * n + row]);
+/// Carries dye along a swirling flow, by tracing each cell back and interpolating there.
+__global__ void advect_dye(const float2* flow, const float* dye, float* next, int n) {
+  const int i = global_y() * n + global_x();
+  const float x = fminf(fmaxf(global_x() - flow[i].x, 0), n - 2);
+  const float y = fminf(fmaxf(global_y() - flow[i].y, 0), n - 2);
+  const float* p = dye + int(y) * n + int(x);
+  const float s = x - int(x), t = y - int(y);
+  next[i] = (1 - t) * (p[0] + s * (p[1] - p[0])) + t * (p[n] + s * (p[n + 1] - p[n]));
 }
 
-void run_pack() {
-  constexpr int n = 3500;
-  Buffer<float> a(n * n, uniform), packed(n * (n + 1) / 2);
-  timed([&] { pack_symmetric<<<n, 128>>>(a, packed, n); });
-}
-
-__global__ void demosaic(const unsigned short* raw, ushort4* out, int w, int h) {
-  const int x = global_x(), y = global_y(), i = y * w + x;
-  if (x == 0 || y == 0 || x == w - 1 || y == h - 1) return;
-  if ((x + y) % 2) {
-    const int across = (raw[i - 1] + raw[i + 1]) / 2, down = (raw[i - w] + raw[i + w]) / 2;
-    out[i] = make_ushort4(y % 2 ? down : across, raw[i], y % 2 ? across : down, 0);
-  } else {
-    const int green = (raw[i - 1] + raw[i + 1] + raw[i - w] + raw[i + w]) / 4;
-    const int other = (raw[i - w - 1] + raw[i - w + 1] + raw[i + w - 1] + raw[i + w + 1]) / 4;
-    out[i] = make_ushort4(y % 2 ? other : raw[i], green, y % 2 ? raw[i] : other, 0);
-  }
-}
-
-void run_demosaic() {
-  constexpr int w = 2592, h = 1944;
-  Buffer<unsigned short> raw(w * h, [](size_t i) { return scramble(i) % 4096; });
-  Buffer<ushort4> out(w * h);
-  timed([&] { demosaic<<<dim3(w / 32, h / 8), dim3(32, 8)>>>(raw, out, w, h); });
-}
-
-/// Multigrid's full weighting, from a cube of side 2 n + 1 to one of side n.
-__global__ void restrict_grid(const double* fine, double* coarse, int n) {
-  const int x = global_x(), y = global_y(), z = blockIdx.z, side = 2 * n + 1;
-  double sum = 0;
-  for (int k = 0; k < 3; ++k)
-    for (int j = 0; j < 3; ++j)
-      for (int i = 0; i < 3; ++i) {
-        const int weight = (1 + i % 2) * (1 + j % 2) * (1 + k % 2);
-        sum += weight * fine[((2 * z + k) * side + 2 * y + j) * side + 2 * x + i];
-      }
-  coarse[(z * n + y) * n + x] = sum / 64;
-}
-
-void run_restrict() {
-  constexpr int n = 112, side = 2 * n + 1;
-  Buffer<double> fine(side * side * side, uniform), coarse(n * n * n);
-  timed([&] { restrict_grid<<<dim3(n / 16, n / 8, n), dim3(16, 8)>>>(fine, coarse, n); });
+void run_dye() {
+  constexpr int n = 2176;
+  Buffer<float2> flow(n * n, [](size_t i) {
+    return float2{25 * sinf(0.02f * (i / n)), 25 * cosf(0.02f * (i % n))};
+  });
+  Buffer<float> dye(n * n, uniform), next(n * n);
+  timed([&] { advect_dye<<<dim3(n / 16, n / 16), dim3(16, 16)>>>(flow, dye, next, n); });
 }
 
 int main(int argc, char** argv) {
   return run_problems(argc, argv,
-                      {{"relu_backward", run_relu},
-                       {"life_on_torus", run_life},
-                       {"seismic_step", run_seismic},
-                       {"credit_interest", run_interest},
-                       {"quarter_turn", run_turn},
-                       {"row_variances", run_variances},
-                       {"grade_colours", run_grade},
-                       {"find_roots", run_roots},
-                       {"eliminate_below", run_eliminate},
-                       {"spmv_diagonals", run_diagonals},
-                       {"reverse_in_place", run_reverse},
-                       {"pack_symmetric", run_pack},
-                       {"demosaic", run_demosaic},
-                       {"restrict_grid", run_restrict}});
+                      {{"conjugate_updates", run_conjugate},
+                       {"star_schema_join", run_join},
+                       {"spring_tensions", run_springs},
+                       {"yee_magnetic", run_yee},
+                       {"depth_to_space", run_depth},
+                       {"mirror_borders", run_mirror},
+                       {"overlay_layers", run_overlay},
+                       {"relax_red_cells", run_red},
+                       {"file_records", run_file},
+                       {"outer_update_downwards", run_outer},
+                       {"flicker_map", run_flicker},
+                       {"batch_traces", run_traces},
+                       {"join_messages", run_messages},
+                       {"advect_dye", run_dye}});
 }

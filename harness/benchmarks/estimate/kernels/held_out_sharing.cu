@@ -1,329 +1,326 @@
-// Held-out set: kernels whose threads work together, or keep arrays of their own.
+// Held-out set: kernels of shared memory, atomics, reductions, scans and local arrays.
 #include "problems.cuh"
 
-/// The bid is in the upper half of the word, and the bidder in the lower.
-__global__ void highest_bids(const int* lots, const unsigned* bids, unsigned long long* best) {
-  const int i = global_x();
-  atomicMax(&best[lots[i]], static_cast<unsigned long long>(bids[i]) << 32 | i);
+/// Each ballot adds one to its party in its district; two parties get most of them.
+__global__ void count_ballots(const uchar2* ballots, int* counts) {
+  const uchar2 ballot = ballots[global_x()];
+  atomicAdd(&counts[ballot.x * 8 + ballot.y], 1);
 }
 
-void run_bids() {
-  constexpr int n = 1'536'000, count = 3000;
-  Buffer<int> lots(n, [](size_t i) { return int(count * uniform(i) * uniform(i + n)); });
-  Buffer<unsigned> bids(n, [](size_t i) { return scramble(~i) % 100'000; });
-  Buffer<unsigned long long> best(count);
-  timed([&] {
-    cudaMemsetAsync(best, 0, count * sizeof(unsigned long long));
-    highest_bids<<<n / 256, 256>>>(lots, bids, best);
+void run_ballots() {
+  constexpr int n = 409'600, districts = 40;
+  Buffer<uchar2> ballots(n, [](size_t i) {
+    return make_uchar2(scramble(~i) % districts, scramble(i) % (i % 4 ? 2 : 8));
   });
+  Buffer<int> counts(districts * 8);
+  timed([&] { count_ballots<<<n / 256, 256>>>(ballots, counts); });
 }
 
-__global__ void confusion_matrix(const unsigned char* truth, const unsigned char* guess, int n,
-                                 int* counts) {
-  __shared__ int own[100];
-  if (threadIdx.x < 100) own[threadIdx.x] = 0;
-  __syncthreads();
-  for (int i = global_x(); i < n; i += gridDim.x * blockDim.x)
-    atomicAdd(&own[10 * truth[i] + guess[i]], 1);
-  __syncthreads();
-  if (threadIdx.x < 100) atomicAdd(&counts[threadIdx.x], own[threadIdx.x]);
+/// Each warp adds the five sums of a straight-line fit to the same five doubles.
+__global__ void regression_moments(const float2* points, double* sums) {
+  const float2 p = points[global_x()];
+  float terms[5] = {p.x, p.y, p.x * p.x, p.x * p.y, p.y * p.y};
+  for (int j = 0; j < 5; ++j) {
+    for (int gap = 16; gap; gap /= 2) terms[j] += __shfl_down_sync(~0u, terms[j], gap);
+    if (threadIdx.x % 32 == 0) atomicAdd(&sums[j], double(terms[j]));
+  }
 }
 
-/// Classes come in stretches, and nine guesses in ten are right.
-void run_confusion() {
-  constexpr int n = 12'000'000;
-  const auto label = [](size_t i) { return scramble(i / 150) % 10; };
-  Buffer<unsigned char> truth(n, label);
-  Buffer<unsigned char> guess(n, [&](size_t i) { return label(uniform(i) < 0.9f ? i : 7 * i); });
-  Buffer<int> counts(100);
-  timed([&] {
-    cudaMemsetAsync(counts, 0, 100 * sizeof(int));
-    confusion_matrix<<<640, 256>>>(truth, guess, n, counts);
-  });
+void run_moments() {
+  constexpr int n = 640'000;
+  Buffer<float2> points(n, [](size_t i) { return float2{uniform(i), uniform(~i)}; });
+  Buffer<double> sums(5);
+  timed([&] { regression_moments<<<n / 256, 256>>>(points, sums); });
 }
 
-/// How far each price lies below the highest before it, by a scan of maxima.
-__global__ void drawdowns(const float* prices, float* out) {
-  __shared__ float peak[1024];
+/// The longest rising subsequence of each series, with the piles of patience in a local array.
+__global__ void patience_piles(const float* series, int n, int length, int* out) {
+  float tops[96];
+  int piles = 0;
+  for (int t = 0; t < length; ++t) {
+    const float value = series[t * n + global_x()];
+    int low = 0, high = piles;
+    while (low < high) {
+      const int middle = (low + high) / 2;
+      if (tops[middle] < value)
+        low = middle + 1;
+      else
+        high = middle;
+    }
+    tops[low] = value;
+    piles = max(piles, low + 1);
+  }
+  out[global_x()] = piles;
+}
+
+void run_patience() {
+  constexpr int n = 89'600, length = 96;
+  Buffer<float> series(n * length, uniform);
+  Buffer<int> out(n);
+  timed([&] { patience_piles<<<n / 128, 128>>>(series, n, length, out); });
+}
+
+/// The chance that most of a jury agrees, with the distribution of votes in a local array.
+__global__ void jury_majorities(const float* leanings, int n, int jurors, float* out) {
+  float chance[64];
+  chance[0] = 1;
+  for (int j = 0; j < jurors; ++j) {
+    const float p = leanings[j * n + global_x()];
+    chance[j + 1] = 0;
+    for (int k = j + 1; k > 0; --k) chance[k] = chance[k] * (1 - p) + chance[k - 1] * p;
+    chance[0] *= 1 - p;
+  }
+  float sum = 0;
+  for (int k = jurors / 2 + 1; k <= jurors; ++k) sum += chance[k];
+  out[global_x()] = sum;
+}
+
+void run_juries() {
+  constexpr int n = 64'000, jurors = 45;
+  Buffer<float> leanings(n * jurors, uniform), out(n);
+  timed([&] { jury_majorities<<<n / 256, 256>>>(leanings, n, jurors, out); });
+}
+
+/// Fills each gap with the last reading before it, by a scan of Hillis and Steele.
+__global__ void fill_forward(const int* readings, int* filled) {
+  __shared__ int last[2][512];
   const int t = threadIdx.x;
-  const float price = peak[t] = prices[global_x()];
-  for (int gap = 1; gap < 1024; gap *= 2) {
+  int side = 0;
+  last[0][t] = readings[global_x()];
+  __syncthreads();
+  for (int gap = 1; gap < 512; gap *= 2, side ^= 1) {
+    const int own = last[side][t];
+    last[side ^ 1][t] = own == 0 && t >= gap ? last[side][t - gap] : own;
     __syncthreads();
-    const float earlier = t >= gap ? peak[t - gap] : 0;
-    __syncthreads();
-    peak[t] = fmaxf(peak[t], earlier);
   }
-  out[global_x()] = 1 - price / peak[t];
+  filled[global_x()] = last[side][t];
 }
 
-void run_drawdowns() {
-  constexpr int series = 2200, n = series * 1024;
-  Buffer<float> prices(n, [](size_t i) { return 50 + 10 * uniform(i); }), out(n);
-  timed([&] { drawdowns<<<series, 1024>>>(prices, out); });
+void run_fill() {
+  constexpr int n = 4'096'000;
+  Buffer<int> readings(n, [](size_t i) { return uniform(i) < 0.2f ? 1 + i % 999 : 0; }), filled(n);
+  timed([&] { fill_forward<<<n / 512, 512>>>(readings, filled); });
 }
 
-__global__ void odd_even_sort(const int* in, int* out) {
-  __shared__ int keys[256];
-  for (int i = threadIdx.x; i < 256; i += 128) keys[i] = in[blockIdx.x * 256 + i];
-  for (int phase = 0; phase < 256; ++phase) {
+/// A block takes Stockham's Fourier transform of 512 points in shared memory.
+__global__ void stockham_frames(const float2* in, float2* out) {
+  __shared__ float2 data[2][512];
+  const int t = threadIdx.x, first = blockIdx.x * 512 + t;
+  int side = 0;
+  data[0][t] = in[first], data[0][t + 256] = in[first + 256];
+  __syncthreads();
+  for (int span = 1; span < 512; span *= 2, side ^= 1) {
+    const int k = t & (span - 1);
+    float s, c;
+    __sincosf(-3.14159265f / span * k, &s, &c);
+    const float2 a = data[side][t], b = data[side][t + 256];
+    const float x = b.x * c - b.y * s, y = b.x * s + b.y * c;
+    data[side ^ 1][2 * t - k] = {a.x + x, a.y + y};
+    data[side ^ 1][2 * t - k + span] = {a.x - x, a.y - y};
     __syncthreads();
-    const int i = 2 * threadIdx.x + phase % 2;
-    if (i + 1 < 256 && keys[i] > keys[i + 1]) {
-      const int larger = keys[i];
-      keys[i] = keys[i + 1];
-      keys[i + 1] = larger;
+  }
+  out[first] = data[side][t], out[first + 256] = data[side][t + 256];
+}
+
+void run_stockham() {
+  constexpr int frames = 7000;
+  Buffer<float2> in(frames * 512,
+                    [](size_t i) {
+                      return float2{uniform(i), 0};
+                    }),
+      out(frames * 512);
+  timed([&] { stockham_frames<<<frames, 256>>>(in, out); });
+}
+
+/// Stages rows of 48 floats, of which each thread then filters its own, with bank conflicts.
+__global__ void damp_staged_rows(const float* in, float* out) {
+  __shared__ float rows[128 * 48];
+  const int first = blockIdx.x * 128 * 48;
+  for (int j = threadIdx.x; j < 128 * 48; j += 128) rows[j] = in[first + j];
+  __syncthreads();
+  float level = 0;
+#pragma unroll 1
+  for (int j = threadIdx.x * 48; j < threadIdx.x * 48 + 48; ++j)
+    rows[j] = level = 0.8f * level + 0.2f * rows[j];
+  __syncthreads();
+  for (int j = threadIdx.x; j < 128 * 48; j += 128) out[first + j] = rows[j];
+}
+
+void run_damp() {
+  constexpr int blocks = 1500, n = blocks * 128 * 48;
+  Buffer<float> in(n, uniform), out(n);
+  timed([&] { damp_staged_rows<<<blocks, 128>>>(in, out); });
+}
+
+/// A block counts the pairs of neighbouring grey levels of its tile in shared memory.
+__global__ void texture_cooccurrence(const unsigned char* image, int width, int* tables) {
+  __shared__ int table[256];
+  const int t = threadIdx.y * 32 + threadIdx.x;
+  table[t] = 0;
+  __syncthreads();
+  for (int y = threadIdx.y; y < 64; y += 8)
+    for (int x = threadIdx.x; x < 63; x += 32) {
+      const unsigned char* p = image + (blockIdx.y * 64 + y) * width + blockIdx.x * 64 + x;
+      atomicAdd(&table[p[0] / 16 * 16 + p[1] / 16], 1);
     }
-  }
   __syncthreads();
-  for (int i = threadIdx.x; i < 256; i += 128) out[blockIdx.x * 256 + i] = keys[i];
+  tables[(blockIdx.y * gridDim.x + blockIdx.x) * 256 + t] = table[t];
 }
 
-void run_odd_even() {
-  constexpr int lists = 900;
-  Buffer<int> in(lists * 256, scramble), out(lists * 256);
-  timed([&] { odd_even_sort<<<lists, 128>>>(in, out); });
+void run_texture() {
+  constexpr int w = 4608, h = 3456;
+  Buffer<unsigned char> image(w * h,
+                              [](size_t i) { return (i % w + i / w) / 40 + scramble(i) % 48; });
+  Buffer<int> tables(w * h / 16);
+  timed([&] { texture_cooccurrence<<<dim3(w / 64, h / 64), dim3(32, 8)>>>(image, w, tables); });
 }
 
-/// A warp reserves room for all its peaks at once.
-__global__ void list_peaks(const float* signal, int* peaks, int* count) {
-  const int i = global_x() + 1, lane = threadIdx.x % 32;
-  const bool is_peak = signal[i] > 0.97f && signal[i] > signal[i - 1] && signal[i] > signal[i + 1];
-  const unsigned found = __ballot_sync(~0u, is_peak);
-  int start = 0;
-  if (lane == 0 && found) start = atomicAdd(count, __popc(found));
-  start = __shfl_sync(~0u, start, 0);
-  if (is_peak) peaks[start + __popc(found & ((1u << lane) - 1))] = i;
-}
-
-void run_peaks() {
-  constexpr int n = 5'120'000;
-  Buffer<float> signal(n + 2, uniform);
-  Buffer<int> peaks(n / 2), count(1);
-  timed([&] {
-    cudaMemsetAsync(count, 0, sizeof(int));
-    list_peaks<<<n / 256, 256>>>(signal, peaks, count);
-  });
-}
-
-/// Summed-area tables of tiles of 64 by 64. The tile has no padding.
-__global__ void summed_tiles(const int* in, int* out, int n) {
-  __shared__ int tile[64][64];
-  const int t = threadIdx.x, top = blockIdx.y * 64 * n + global_x();
-  for (int y = 0; y < 64; ++y) tile[y][t] = in[top + y * n];
-  __syncthreads();
-  for (int x = 1; x < 64; ++x) tile[t][x] += tile[t][x - 1];
-  __syncthreads();
-  for (int y = 0, sum = 0; y < 64; ++y) out[top + y * n] = sum += tile[y][t];
-}
-
-void run_summed() {
-  constexpr int n = 2560;
-  Buffer<int> in(n * n, [](size_t i) { return scramble(i) % 256; }), out(n * n);
-  timed([&] { summed_tiles<<<dim3(n / 64, n / 64), 64>>>(in, out, n); });
-}
-
-/// A thread packs its own items, each into the first bin with room.
-__global__ void first_fit(const float* sizes, int items, int n, int* bins_used) {
-  float room[48];
-  int used = 0;
-  for (int i = 0; i < items; ++i) {
-    const float size = sizes[i * n + global_x()];
-    int bin = 0;
-    while (bin < used && room[bin] < size) ++bin;
-    if (bin == used) room[used++] = 1;
-    room[bin] -= size;
-  }
-  bins_used[global_x()] = used;
-}
-
-void run_first_fit() {
-  constexpr int n = 64'000, items = 48;
-  Buffer<float> sizes(n * items, [](size_t i) { return 0.1f + 0.6f * uniform(i); });
-  Buffer<int> used(n);
-  timed([&] { first_fit<<<n / 128, 128>>>(sizes, items, n, used); });
-}
-
-/// Each thread runs its own postfix program: 0 adds, 1 multiplies, and the rest push a number.
-__global__ void postfix_programs(const unsigned char* code, int length, float* out) {
-  float stack[64];
-  int depth = 0;
-  for (int i = 0; i < length; ++i) {
-    const int op = code[global_x() * length + i];
-    if (op > 1 || depth < 2) {
-      stack[depth++] = 0.25f * op;
-    } else {
-      const float right = stack[--depth], left = stack[depth - 1];
-      stack[depth - 1] = op == 0 ? left + right : left * right;
-    }
-  }
-  out[global_x()] = stack[depth - 1];
-}
-
-void run_postfix() {
-  constexpr int n = 179'200, length = 60;
-  Buffer<unsigned char> code(n * length, [](size_t i) { return scramble(i) % 5; });
-  Buffer<float> out(n);
-  timed([&] { postfix_programs<<<n / 256, 256>>>(code, length, out); });
-}
-
-/// A histogram of the angles between two catalogues, in bins of a quarter of a degree.
-__global__ void galaxy_angles(const float3* first, const float3* second, int* counts) {
-  __shared__ float3 others[256];
-  __shared__ int own[720];
-  for (int i = threadIdx.x; i < 720; i += 256) own[i] = 0;
-  others[threadIdx.x] = second[blockIdx.y * 256 + threadIdx.x];
-  const float3 p = first[global_x()];
-  __syncthreads();
-  for (const float3& q : others) {
-    const float angle = acosf(fminf(p.x * q.x + p.y * q.y + p.z * q.z, 1));
-    atomicAdd(&own[min(int(angle * 229.183f), 719)], 1);
-  }
-  __syncthreads();
-  for (int i = threadIdx.x; i < 720; i += 256)
-    if (own[i]) atomicAdd(&counts[i], own[i]);
-}
-
-void run_galaxies() {
-  constexpr int n = 3072;
-  Buffer<float3> sky(2 * n, [](size_t i) {
-    const float a = 1.5f * uniform(2 * i), b = 1.5f * uniform(2 * i + 1);
-    return float3{cosf(a) * cosf(b), sinf(a) * cosf(b), sinf(b)};
-  });
-  Buffer<int> counts(720);
-  timed([&] {
-    cudaMemsetAsync(counts, 0, 720 * sizeof(int));
-    galaxy_angles<<<dim3(n / 256, n / 256), 256>>>(sky, sky + n, counts);
-  });
-}
-
-/// Eight steps of a fire on a tile, of which the middle 16 by 16 cells stay valid.
-__global__ void spread_fire(const float* in, float* out, int n) {
-  __shared__ float heat[2][32][32];
-  const int x = threadIdx.x, y = threadIdx.y, col = blockIdx.x * 16 + x, row = blockIdx.y * 16 + y;
-  const int margin = min(min(x, 31 - x), min(y, 31 - y));
-  heat[0][y][x] = in[row * (n + 16) + col];
-  for (int step = 0; step < 8; ++step) {
-    __syncthreads();
-    if (margin <= step) continue;
-    const auto& h = heat[step % 2];
-    const float mean = 0.2f * (h[y][x] + h[y][x - 1] + h[y][x + 1] + h[y - 1][x] + h[y + 1][x]);
-    heat[1 - step % 2][y][x] = mean > 0.6f ? mean + 0.1f * (1 - mean) : mean;
-  }
-  if (margin >= 8) out[(row - 8) * n + col - 8] = heat[0][y][x];
-}
-
-void run_fire() {
-  constexpr int n = 768;
-  Buffer<float> in((n + 16) * (n + 16), uniform), out(n * n);
-  timed([&] { spread_fire<<<dim3(n / 16, n / 16), dim3(32, 32)>>>(in, out, n); });
-}
-
-/// Each of 256 by 256 cells lists up to 40 of its birds.
-__global__ void fill_cells(const float2* birds, int* counts, int* members) {
-  const float2 p = birds[global_x()];
-  const int cell = int(p.y * 256) * 256 + int(p.x * 256);
-  const int slot = atomicAdd(&counts[cell], 1);
-  if (slot < 40) members[40 * cell + slot] = global_x();
-}
-
-void run_cells() {
-  constexpr int n = 1'024'000, cells = 256 * 256;
-  Buffer<float2> birds(n, [](size_t i) { return float2{uniform(2 * i), uniform(2 * i + 1)}; });
-  Buffer<int> counts(cells), members(40 * cells);
-  timed([&] {
-    cudaMemsetAsync(counts, 0, cells * sizeof(int));
-    fill_cells<<<n / 256, 256>>>(birds, counts, members);
-  });
-}
-
-/// A block finds the mean and the variance of one channel over a batch.
-__global__ void batch_statistics(const float* x, int images, int pixels, float2* out) {
-  __shared__ float2 parts[16];
-  float sum = 0, squares = 0;
-  for (int image = 0; image < images; ++image)
-    for (int i = threadIdx.x; i < pixels; i += blockDim.x) {
-      const float value = x[(image * gridDim.x + blockIdx.x) * pixels + i];
-      sum += value;
-      squares += value * value;
-    }
-  for (int gap = 16; gap > 0; gap /= 2) {
-    sum += __shfl_down_sync(~0u, sum, gap);
-    squares += __shfl_down_sync(~0u, squares, gap);
-  }
-  if (threadIdx.x % 32 == 0) parts[threadIdx.x / 32] = {sum, squares};
-  __syncthreads();
-  if (threadIdx.x > 0) return;
-  for (int w = 1; w < 16; ++w) sum += parts[w].x, squares += parts[w].y;
-  const float mean = sum / (images * pixels);
-  out[blockIdx.x] = {mean, squares / (images * pixels) - mean * mean};
-}
-
-void run_statistics() {
-  constexpr int images = 48, channels = 64, pixels = 56 * 56;
-  Buffer<float> x(images * channels * pixels, uniform);
-  Buffer<float2> out(channels);
-  timed([&] { batch_statistics<<<channels, 512>>>(x, images, pixels, out); });
-}
-
-__global__ void assemble_loads(const int3* triangles, const double* areas, double* loads) {
-  const int3 corners = triangles[global_x()];
-  const double share = areas[global_x()] / 3;
-  atomicAdd(&loads[corners.x], share);
-  atomicAdd(&loads[corners.y], share);
-  atomicAdd(&loads[corners.z], share);
-}
-
-void run_loads() {
-  constexpr int side = 1120, row = side + 1, n = 2 * side * side;
-  Buffer<int3> triangles(n, [](int i) {
-    const int v = i / 2 / side * row + i / 2 % side;
-    return int3{i % 2 ? v + row + 1 : v, v + 1, v + row};
-  });
-  Buffer<double> areas(n, uniform), loads(row * row);
-  timed([&] {
-    cudaMemsetAsync(loads, 0, row * row * sizeof(double));
-    assemble_loads<<<n / 256, 256>>>(triangles, areas, loads);
-  });
-}
-
-/// A warp factors a matrix of 32 by 32, with a thread for each row.
-__global__ void cholesky_batch(const float* in, float* out) {
-  __shared__ float a[32][33];
+/// One block for each of a few channels finds where its loudest sample is.
+__global__ void loudest_samples(const float* channels, int length, int* places) {
+  __shared__ float peak[512];
+  __shared__ int place[512];
   const int t = threadIdx.x;
-  for (int r = 0; r < 32; ++r) a[r][t] = in[blockIdx.x * 1024 + r * 32 + t];
-  __syncthreads();
-  for (int k = 0; k < 32; ++k) {
-    const float root = sqrtf(a[k][k]);
+  float best = -1;
+  int at = 0;
+  for (int j = t; j < length; j += 512)
+    if (const float v = fabsf(channels[blockIdx.x * length + j]); v > best) best = v, at = j;
+  peak[t] = best, place[t] = at;
+  for (int gap = 256; gap; gap /= 2) {
     __syncthreads();
-    if (t >= k) a[t][k] /= root;
-    __syncthreads();
-    for (int j = k + 1; j <= t; ++j) a[t][j] -= a[t][k] * a[j][k];
-    __syncthreads();
+    if (t < gap && peak[t + gap] > peak[t]) peak[t] = peak[t + gap], place[t] = place[t + gap];
   }
-  for (int r = 0; r < 32; ++r) out[blockIdx.x * 1024 + r * 32 + t] = t <= r ? a[r][t] : 0;
+  if (t == 0) places[blockIdx.x] = place[0];
 }
 
-void run_cholesky() {
-  constexpr int count = 2000;
-  Buffer<float> in(count * 1024, [](size_t i) { return uniform(i) + (i % 1024 % 33 ? 0 : 32); });
-  Buffer<float> out(count * 1024);
-  timed([&] { cholesky_batch<<<count, 32>>>(in, out); });
+void run_loudest() {
+  constexpr int count = 32, length = 220'500;
+  Buffer<float> channels(count * length, uniform);
+  Buffer<int> places(count);
+  timed([&] { loudest_samples<<<count, 512>>>(channels, length, places); });
+}
+
+/// Eight steps of reaction and diffusion on a tile whose valid part shrinks with each.
+__global__ void fused_reaction_steps(const float* in, float* out, int pitch) {
+  __shared__ float u[2][64][64];
+  const int x = threadIdx.x, corner = blockIdx.y * 48 * pitch + blockIdx.x * 48;
+  for (int y = threadIdx.y; y < 64; y += 4) u[0][y][x] = in[corner + y * pitch + x];
+  __syncthreads();
+  for (int step = 1; step <= 8; ++step) {
+    const auto& v = u[(step - 1) % 2];
+    if (x >= step && x < 64 - step)
+      for (int y = step + threadIdx.y; y < 64 - step; y += 4)
+        u[step % 2][y][x] = 0.2f * (v[y - 1][x] + v[y + 1][x] + v[y][x - 1] + v[y][x + 1]) +
+                            v[y][x] * (0.3f - 0.1f * v[y][x]);
+    __syncthreads();
+  }
+  if (x >= 8 && x < 56)
+    for (int y = 8 + threadIdx.y; y < 56; y += 4) out[corner + y * pitch + x] = u[0][y][x];
+}
+
+void run_reaction() {
+  constexpr int tiles = 31, pitch = tiles * 48 + 16;
+  Buffer<float> in(pitch * pitch, uniform), out(pitch * pitch);
+  timed([&] { fused_reaction_steps<<<dim3(tiles, tiles), dim3(64, 4)>>>(in, out, pitch); });
+}
+
+/// The autocorrelation of each frame of speech, with a lag for each thread.
+__global__ void pitch_lags(const float* speech, float* out) {
+  __shared__ float frame[640];
+  for (int j = threadIdx.x; j < 640; j += 160) frame[j] = speech[blockIdx.x * 320 + j];
+  __syncthreads();
+  float sum = 0;
+  for (int j = 0; j < 480; ++j) sum += frame[j] * frame[j + threadIdx.x];
+  out[global_x()] = sum;
+}
+
+void run_pitch() {
+  constexpr int frames = 2800;
+  Buffer<float> speech((frames + 1) * 320, uniform), out(frames * 160);
+  timed([&] { pitch_lags<<<frames, 160>>>(speech, out); });
+}
+
+/// A warp follows the depth of nesting through a document, with a scan by shuffles.
+__global__ void bracket_depths(const char* text, int length, short* depths) {
+  const int lane = threadIdx.x % 32, first = global_x() / 32 * length;
+  int carry = 0;
+  for (int j = first + lane; j < first + length; j += 32) {
+    int depth = (text[j] == '(') - (text[j] == ')');
+    for (int gap = 1; gap < 32; gap *= 2)
+      if (const int before = __shfl_up_sync(~0u, depth, gap); lane >= gap) depth += before;
+    depths[j] = carry + depth;
+    carry += __shfl_sync(~0u, depth, 31);
+  }
+}
+
+void run_brackets() {
+  constexpr int documents = 3000, length = 4096;
+  Buffer<char> text(documents * length, [](size_t i) { return "()abc d,"[scramble(i) % 8]; });
+  Buffer<short> depths(documents * length);
+  timed([&] { bracket_depths<<<documents / 4, 128>>>(text, length, depths); });
+}
+
+/// The cheapest order of each chain of 48 matrix products, a diagonal of the table at a time.
+__global__ void matrix_chain_orders(const int* sizes, int* cheapest) {
+  constexpr int n = 48;
+  __shared__ int cost[n][n], size[n + 1];
+  const int i = threadIdx.x;
+  if (i <= n) size[i] = sizes[blockIdx.x * (n + 1) + i];
+  if (i < n) cost[i][i] = 0;
+  __syncthreads();
+  for (int span = 1; span < n; ++span) {
+    if (const int j = i + span; j < n) {
+      int best = 1 << 30;
+      for (int k = i; k < j; ++k)
+        best = min(best, cost[i][k] + cost[k + 1][j] + size[i] * size[k + 1] * size[j + 1]);
+      cost[i][j] = best;
+    }
+    __syncthreads();
+  }
+  if (i == 0) cheapest[blockIdx.x] = cost[0][n - 1];
+}
+
+void run_chains() {
+  constexpr int n = 1100;
+  Buffer<int> sizes(n * 49, [](size_t i) { return 2 + scramble(i) % 90; }), cheapest(n);
+  timed([&] { matrix_chain_orders<<<n, 64>>>(sizes, cheapest); });
+}
+
+/// Four rounds of a substitution and a mixing, by random reads of a table in shared memory.
+__global__ void table_hash_rounds(const uint2* keys, const unsigned* tables, uint2* out, int n) {
+  __shared__ unsigned table[4][256];
+  for (int j = 0; j < 4; ++j) table[j][threadIdx.x] = tables[j * 256 + threadIdx.x];
+  __syncthreads();
+  for (int i = global_x(); i < n; i += gridDim.x * 256) {
+    uint2 v = keys[i];
+    for (int round = 0; round < 4; ++round) {
+      const unsigned f = table[0][v.x & 255] + table[1][v.x >> 8 & 255];
+      v = {v.y ^ ((f ^ table[2][v.x >> 16 & 255]) + table[3][v.x >> 24]), v.x};
+    }
+    out[i] = v;
+  }
+}
+
+void run_rounds() {
+  constexpr int n = 5'000'000;
+  Buffer<uint2> keys(n, [](size_t i) { return uint2{scramble(i), scramble(~i)}; }), out(n);
+  Buffer<unsigned> tables(1024, scramble);
+  timed([&] { table_hash_rounds<<<792, 256>>>(keys, tables, out, n); });
 }
 
 int main(int argc, char** argv) {
   return run_problems(argc, argv,
-                      {{"highest_bids", run_bids},
-                       {"confusion_matrix", run_confusion},
-                       {"drawdowns", run_drawdowns},
-                       {"odd_even_sort", run_odd_even},
-                       {"list_peaks", run_peaks},
-                       {"summed_tiles", run_summed},
-                       {"first_fit", run_first_fit},
-                       {"postfix_programs", run_postfix},
-                       {"galaxy_angles", run_galaxies},
-                       {"spread_fire", run_fire},
-                       {"fill_cells", run_cells},
-                       {"batch_statistics", run_statistics},
-                       {"assemble_loads", run_loads},
-                       {"cholesky_batch", run_cholesky}});
+                      {{"count_ballots", run_ballots},
+                       {"regression_moments", run_moments},
+                       {"patience_piles", run_patience},
+                       {"jury_majorities", run_juries},
+                       {"fill_forward", run_fill},
+                       {"stockham_frames", run_stockham},
+                       {"damp_staged_rows", run_damp},
+                       {"texture_cooccurrence", run_texture},
+                       {"loudest_samples", run_loudest},
+                       {"fused_reaction_steps", run_reaction},
+                       {"pitch_lags", run_pitch},
+                       {"bracket_depths", run_brackets},
+                       {"matrix_chain_orders", run_chains},
+                       {"table_hash_rounds", run_rounds}});
 }
