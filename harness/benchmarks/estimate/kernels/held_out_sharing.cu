@@ -1,326 +1,326 @@
 // Held-out set: kernels of shared memory, atomics, reductions, scans and local arrays.
 #include "problems.cuh"
 
-/// Each ballot adds one to its party in its district; two parties get most of them.
-__global__ void count_ballots(const uchar2* ballots, int* counts) {
-  const uchar2 ballot = ballots[global_x()];
-  atomicAdd(&counts[ballot.x * 8 + ballot.y], 1);
+/// Each payment moves money between two of a few hundred banks.
+__global__ void settle_payments(const ushort2* banks, const float* amounts, float* balances) {
+  const ushort2 pair = banks[global_x()];
+  atomicAdd(&balances[pair.x], -amounts[global_x()]);
+  atomicAdd(&balances[pair.y], amounts[global_x()]);
 }
 
-void run_ballots() {
-  constexpr int n = 409'600, districts = 40;
-  Buffer<uchar2> ballots(n, [](size_t i) {
-    return make_uchar2(scramble(~i) % districts, scramble(i) % (i % 4 ? 2 : 8));
+void run_payments() {
+  constexpr int n = 307'200, count = 600;
+  Buffer<ushort2> banks(n, [](size_t i) {
+    return make_ushort2(int(count * uniform(i) * uniform(i + n)), scramble(~i) % count);
   });
-  Buffer<int> counts(districts * 8);
-  timed([&] { count_ballots<<<n / 256, 256>>>(ballots, counts); });
+  Buffer<float> amounts(n, uniform), balances(count);
+  timed([&] { settle_payments<<<n / 256, 256>>>(banks, amounts, balances); });
 }
 
-/// Each warp adds the five sums of a straight-line fit to the same five doubles.
-__global__ void regression_moments(const float2* points, double* sums) {
-  const float2 p = points[global_x()];
-  float terms[5] = {p.x, p.y, p.x * p.x, p.x * p.y, p.y * p.y};
-  for (int j = 0; j < 5; ++j) {
-    for (int gap = 16; gap; gap /= 2) terms[j] += __shfl_down_sync(~0u, terms[j], gap);
-    if (threadIdx.x % 32 == 0) atomicAdd(&sums[j], double(terms[j]));
+/// Points set their bits in a coarse map of voxels, and most fall on the same few floors.
+__global__ void occupy_voxels(const float4* points, unsigned* map) {
+  const float4 p = points[global_x()];
+  const int x = p.x * 64, y = p.y * 64, z = p.z * 32;
+  atomicOr(&map[(z * 64 + y) * 2 + x / 32], 1u << x % 32);
+}
+
+void run_voxels() {
+  constexpr int n = 1'024'000;
+  Buffer<float4> points(n, [](size_t i) {
+    return float4{uniform(i), uniform(~i), powf(uniform(i + n), 4), 0};
+  });
+  Buffer<unsigned> map(32 * 64 * 2);
+  timed([&] { occupy_voxels<<<n / 512, 512>>>(points, map); });
+}
+
+/// For each day, how many days the price has been no higher, with a stack in a local array.
+__global__ void stock_spans(const float* prices, int n, int days, unsigned char* spans) {
+  float highs[120];
+  int when[120], top = 0;
+  for (int day = 0; day < days; ++day) {
+    const float price = prices[day * n + global_x()];
+    while (top > 0 && highs[top - 1] <= price) --top;
+    spans[day * n + global_x()] = top ? day - when[top - 1] : day + 1;
+    highs[top] = price, when[top++] = day;
   }
 }
 
-void run_moments() {
-  constexpr int n = 640'000;
-  Buffer<float2> points(n, [](size_t i) { return float2{uniform(i), uniform(~i)}; });
-  Buffer<double> sums(5);
-  timed([&] { regression_moments<<<n / 256, 256>>>(points, sums); });
+void run_spans() {
+  constexpr int n = 64'000, days = 120;
+  Buffer<float> prices(n * days, [](size_t i) { return uniform(i) - 0.01f * (i / n); });
+  Buffer<unsigned char> spans(n * days);
+  timed([&] { stock_spans<<<n / 128, 128>>>(prices, n, days, spans); });
 }
 
-/// The longest rising subsequence of each series, with the piles of patience in a local array.
-__global__ void patience_piles(const float* series, int n, int length, int* out) {
-  float tops[96];
-  int piles = 0;
-  for (int t = 0; t < length; ++t) {
-    const float value = series[t * n + global_x()];
-    int low = 0, high = piles;
-    while (low < high) {
-      const int middle = (low + high) / 2;
-      if (tops[middle] < value)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-    tops[low] = value;
-    piles = max(piles, low + 1);
+/// Schedules each key of RC4 in a local array of bytes, and gives the first byte of its stream.
+__global__ void rc4_schedules(const unsigned long long* keys, unsigned char* out) {
+  const unsigned long long key = keys[global_x()];
+  unsigned char s[256], j = 0;
+  for (int i = 0; i < 256; ++i) s[i] = i;
+  for (int i = 0; i < 256; ++i) {
+    const unsigned char old = s[i];
+    j += old + (key >> i % 8 * 8);
+    s[i] = s[j], s[j] = old;
   }
-  out[global_x()] = piles;
+  out[global_x()] = s[(s[1] + s[s[1]]) % 256];
 }
 
-void run_patience() {
-  constexpr int n = 89'600, length = 96;
-  Buffer<float> series(n * length, uniform);
-  Buffer<int> out(n);
-  timed([&] { patience_piles<<<n / 128, 128>>>(series, n, length, out); });
+void run_rc4() {
+  constexpr int n = 76'800;
+  Buffer<unsigned long long> keys(n, [](size_t i) { return scramble(i) * 0x9e3779b97f4a7c15ull; });
+  Buffer<unsigned char> out(n);
+  timed([&] { rc4_schedules<<<n / 128, 128>>>(keys, out); });
 }
 
-/// The chance that most of a jury agrees, with the distribution of votes in a local array.
-__global__ void jury_majorities(const float* leanings, int n, int jurors, float* out) {
-  float chance[64];
-  chance[0] = 1;
-  for (int j = 0; j < jurors; ++j) {
-    const float p = leanings[j * n + global_x()];
-    chance[j + 1] = 0;
-    for (int k = j + 1; k > 0; --k) chance[k] = chance[k] * (1 - p) + chance[k - 1] * p;
-    chance[0] *= 1 - p;
-  }
-  float sum = 0;
-  for (int k = jurors / 2 + 1; k <= jurors; ++k) sum += chance[k];
-  out[global_x()] = sum;
-}
-
-void run_juries() {
-  constexpr int n = 64'000, jurors = 45;
-  Buffer<float> leanings(n * jurors, uniform), out(n);
-  timed([&] { jury_majorities<<<n / 256, 256>>>(leanings, n, jurors, out); });
-}
-
-/// Fills each gap with the last reading before it, by a scan of Hillis and Steele.
-__global__ void fill_forward(const int* readings, int* filled) {
-  __shared__ int last[2][512];
+/// A block solves a tridiagonal system of 256 unknowns by parallel cyclic reduction.
+__global__ void cyclic_reduction(const float4* equations, float* solutions) {
+  __shared__ float4 rows[256];
   const int t = threadIdx.x;
-  int side = 0;
-  last[0][t] = readings[global_x()];
-  __syncthreads();
-  for (int gap = 1; gap < 512; gap *= 2, side ^= 1) {
-    const int own = last[side][t];
-    last[side ^ 1][t] = own == 0 && t >= gap ? last[side][t - gap] : own;
+  float4 own = equations[global_x()];
+  for (int gap = 1; gap < 256; gap *= 2) {
+    rows[t] = own;
+    __syncthreads();
+    const float4 none{0, 1, 0, 0}, up = t >= gap ? rows[t - gap] : none;
+    const float4 down = t + gap < 256 ? rows[t + gap] : none;
+    const float p = __fdividef(own.x, up.y), q = __fdividef(own.z, down.y);
+    own = {-p * up.x, own.y - p * up.z - q * down.x, -q * down.z, own.w - p * up.w - q * down.w};
     __syncthreads();
   }
-  filled[global_x()] = last[side][t];
+  solutions[global_x()] = own.w / own.y;
 }
 
-void run_fill() {
-  constexpr int n = 4'096'000;
-  Buffer<int> readings(n, [](size_t i) { return uniform(i) < 0.2f ? 1 + i % 999 : 0; }), filled(n);
-  timed([&] { fill_forward<<<n / 512, 512>>>(readings, filled); });
+void run_cyclic() {
+  constexpr int systems = 6000, n = systems * 256;
+  Buffer<float4> equations(n, [](size_t i) { return float4{-1, 2.01f, -1, uniform(i)}; });
+  Buffer<float> solutions(n);
+  timed([&] { cyclic_reduction<<<systems, 256>>>(equations, solutions); });
 }
 
-/// A block takes Stockham's Fourier transform of 512 points in shared memory.
-__global__ void stockham_frames(const float2* in, float2* out) {
-  __shared__ float2 data[2][512];
-  const int t = threadIdx.x, first = blockIdx.x * 512 + t;
-  int side = 0;
-  data[0][t] = in[first], data[0][t + 256] = in[first + 256];
-  __syncthreads();
-  for (int span = 1; span < 512; span *= 2, side ^= 1) {
-    const int k = t & (span - 1);
-    float s, c;
-    __sincosf(-3.14159265f / span * k, &s, &c);
-    const float2 a = data[side][t], b = data[side][t + 256];
-    const float x = b.x * c - b.y * s, y = b.x * s + b.y * c;
-    data[side ^ 1][2 * t - k] = {a.x + x, a.y + y};
-    data[side ^ 1][2 * t - k + span] = {a.x - x, a.y - y};
+/// Walsh's transform of 1024 doubles, whose first stages have bank conflicts.
+__global__ void walsh_spectra(const double* in, double* out) {
+  __shared__ double data[1024];
+  const int t = threadIdx.x, first = blockIdx.x * 1024;
+  data[t] = in[first + t], data[t + 512] = in[first + t + 512];
+  for (int span = 1; span < 1024; span *= 2) {
     __syncthreads();
+    const int i = 2 * t - (t & (span - 1));
+    const double a = data[i], b = data[i + span];
+    data[i] = a + b, data[i + span] = a - b;
   }
-  out[first] = data[side][t], out[first + 256] = data[side][t + 256];
-}
-
-void run_stockham() {
-  constexpr int frames = 7000;
-  Buffer<float2> in(frames * 512,
-                    [](size_t i) {
-                      return float2{uniform(i), 0};
-                    }),
-      out(frames * 512);
-  timed([&] { stockham_frames<<<frames, 256>>>(in, out); });
-}
-
-/// Stages rows of 48 floats, of which each thread then filters its own, with bank conflicts.
-__global__ void damp_staged_rows(const float* in, float* out) {
-  __shared__ float rows[128 * 48];
-  const int first = blockIdx.x * 128 * 48;
-  for (int j = threadIdx.x; j < 128 * 48; j += 128) rows[j] = in[first + j];
   __syncthreads();
-  float level = 0;
-#pragma unroll 1
-  for (int j = threadIdx.x * 48; j < threadIdx.x * 48 + 48; ++j)
-    rows[j] = level = 0.8f * level + 0.2f * rows[j];
+  out[first + t] = data[t], out[first + t + 512] = data[t + 512];
+}
+
+void run_walsh() {
+  constexpr int blocks = 4500;
+  Buffer<double> in(blocks * 1024, uniform), out(blocks * 1024);
+  timed([&] { walsh_spectra<<<blocks, 512>>>(in, out); });
+}
+
+/// Each block squeezes the spaces out of its piece of text, by ballots and a scan of warps.
+__global__ void squeeze_spaces(const char* text, char* out, int* lengths) {
+  __shared__ int counts[8];
+  const int lane = threadIdx.x % 32, warp = threadIdx.x / 32;
+  const char letter = text[global_x()];
+  const unsigned kept = __ballot_sync(~0u, letter != ' ');
+  if (lane == 0) counts[warp] = __popc(kept);
   __syncthreads();
-  for (int j = threadIdx.x; j < 128 * 48; j += 128) out[first + j] = rows[j];
+  int place = __popc(kept & ((1u << lane) - 1));
+  for (int w = 0; w < warp; ++w) place += counts[w];
+  if (letter != ' ') out[blockIdx.x * 256 + place++] = letter;
+  if (threadIdx.x == 255) lengths[blockIdx.x] = place;
 }
 
-void run_damp() {
-  constexpr int blocks = 1500, n = blocks * 128 * 48;
-  Buffer<float> in(n, uniform), out(n);
-  timed([&] { damp_staged_rows<<<blocks, 128>>>(in, out); });
+void run_squeeze() {
+  constexpr int n = 7'680'000;
+  Buffer<char> text(n, [](size_t i) { return uniform(i) < 0.18f ? ' ' : 'a' + i % 26; }), out(n);
+  Buffer<int> lengths(n / 256);
+  timed([&] { squeeze_spaces<<<n / 256, 256>>>(text, out, lengths); });
 }
 
-/// A block counts the pairs of neighbouring grey levels of its tile in shared memory.
-__global__ void texture_cooccurrence(const unsigned char* image, int width, int* tables) {
-  __shared__ int table[256];
-  const int t = threadIdx.y * 32 + threadIdx.x;
-  table[t] = 0;
-  __syncthreads();
-  for (int y = threadIdx.y; y < 64; y += 8)
-    for (int x = threadIdx.x; x < 63; x += 32) {
-      const unsigned char* p = image + (blockIdx.y * 64 + y) * width + blockIdx.x * 64 + x;
-      atomicAdd(&table[p[0] / 16 * 16 + p[1] / 16], 1);
-    }
-  __syncthreads();
-  tables[(blockIdx.y * gridDim.x + blockIdx.x) * 256 + t] = table[t];
-}
-
-void run_texture() {
-  constexpr int w = 4608, h = 3456;
-  Buffer<unsigned char> image(w * h,
-                              [](size_t i) { return (i % w + i / w) / 40 + scramble(i) % 48; });
-  Buffer<int> tables(w * h / 16);
-  timed([&] { texture_cooccurrence<<<dim3(w / 64, h / 64), dim3(32, 8)>>>(image, w, tables); });
-}
-
-/// One block for each of a few channels finds where its loudest sample is.
-__global__ void loudest_samples(const float* channels, int length, int* places) {
-  __shared__ float peak[512];
-  __shared__ int place[512];
-  const int t = threadIdx.x;
-  float best = -1;
-  int at = 0;
-  for (int j = t; j < length; j += 512)
-    if (const float v = fabsf(channels[blockIdx.x * length + j]); v > best) best = v, at = j;
-  peak[t] = best, place[t] = at;
-  for (int gap = 256; gap; gap /= 2) {
-    __syncthreads();
-    if (t < gap && peak[t + gap] > peak[t]) peak[t] = peak[t + gap], place[t] = place[t + gap];
-  }
-  if (t == 0) places[blockIdx.x] = place[0];
-}
-
-void run_loudest() {
-  constexpr int count = 32, length = 220'500;
-  Buffer<float> channels(count * length, uniform);
-  Buffer<int> places(count);
-  timed([&] { loudest_samples<<<count, 512>>>(channels, length, places); });
-}
-
-/// Eight steps of reaction and diffusion on a tile whose valid part shrinks with each.
-__global__ void fused_reaction_steps(const float* in, float* out, int pitch) {
-  __shared__ float u[2][64][64];
-  const int x = threadIdx.x, corner = blockIdx.y * 48 * pitch + blockIdx.x * 48;
-  for (int y = threadIdx.y; y < 64; y += 4) u[0][y][x] = in[corner + y * pitch + x];
-  __syncthreads();
-  for (int step = 1; step <= 8; ++step) {
-    const auto& v = u[(step - 1) % 2];
-    if (x >= step && x < 64 - step)
-      for (int y = step + threadIdx.y; y < 64 - step; y += 4)
-        u[step % 2][y][x] = 0.2f * (v[y - 1][x] + v[y + 1][x] + v[y][x - 1] + v[y][x + 1]) +
-                            v[y][x] * (0.3f - 0.1f * v[y][x]);
-    __syncthreads();
-  }
-  if (x >= 8 && x < 56)
-    for (int y = 8 + threadIdx.y; y < 56; y += 4) out[corner + y * pitch + x] = u[0][y][x];
-}
-
-void run_reaction() {
-  constexpr int tiles = 31, pitch = tiles * 48 + 16;
-  Buffer<float> in(pitch * pitch, uniform), out(pitch * pitch);
-  timed([&] { fused_reaction_steps<<<dim3(tiles, tiles), dim3(64, 4)>>>(in, out, pitch); });
-}
-
-/// The autocorrelation of each frame of speech, with a lag for each thread.
-__global__ void pitch_lags(const float* speech, float* out) {
-  __shared__ float frame[640];
-  for (int j = threadIdx.x; j < 640; j += 160) frame[j] = speech[blockIdx.x * 320 + j];
-  __syncthreads();
+/// Divides each row by its root mean square, keeping the row in registers meanwhile.
+__global__ void rms_scale_rows(const float4* in, float4* out) {
+  __shared__ float partial[8];
+  float4 v[3];
   float sum = 0;
-  for (int j = 0; j < 480; ++j) sum += frame[j] * frame[j + threadIdx.x];
-  out[global_x()] = sum;
-}
-
-void run_pitch() {
-  constexpr int frames = 2800;
-  Buffer<float> speech((frames + 1) * 320, uniform), out(frames * 160);
-  timed([&] { pitch_lags<<<frames, 160>>>(speech, out); });
-}
-
-/// A warp follows the depth of nesting through a document, with a scan by shuffles.
-__global__ void bracket_depths(const char* text, int length, short* depths) {
-  const int lane = threadIdx.x % 32, first = global_x() / 32 * length;
-  int carry = 0;
-  for (int j = first + lane; j < first + length; j += 32) {
-    int depth = (text[j] == '(') - (text[j] == ')');
-    for (int gap = 1; gap < 32; gap *= 2)
-      if (const int before = __shfl_up_sync(~0u, depth, gap); lane >= gap) depth += before;
-    depths[j] = carry + depth;
-    carry += __shfl_sync(~0u, depth, 31);
+  for (int j = 0; j < 3; ++j) {
+    v[j] = in[blockIdx.x * 768 + j * 256 + threadIdx.x];
+    sum += v[j].x * v[j].x + v[j].y * v[j].y + v[j].z * v[j].z + v[j].w * v[j].w;
   }
-}
-
-void run_brackets() {
-  constexpr int documents = 3000, length = 4096;
-  Buffer<char> text(documents * length, [](size_t i) { return "()abc d,"[scramble(i) % 8]; });
-  Buffer<short> depths(documents * length);
-  timed([&] { bracket_depths<<<documents / 4, 128>>>(text, length, depths); });
-}
-
-/// The cheapest order of each chain of 48 matrix products, a diagonal of the table at a time.
-__global__ void matrix_chain_orders(const int* sizes, int* cheapest) {
-  constexpr int n = 48;
-  __shared__ int cost[n][n], size[n + 1];
-  const int i = threadIdx.x;
-  if (i <= n) size[i] = sizes[blockIdx.x * (n + 1) + i];
-  if (i < n) cost[i][i] = 0;
+  for (int gap = 16; gap; gap /= 2) sum += __shfl_xor_sync(~0u, sum, gap);
+  if (threadIdx.x % 32 == 0) partial[threadIdx.x / 32] = sum;
   __syncthreads();
-  for (int span = 1; span < n; ++span) {
-    if (const int j = i + span; j < n) {
-      int best = 1 << 30;
-      for (int k = i; k < j; ++k)
-        best = min(best, cost[i][k] + cost[k + 1][j] + size[i] * size[k + 1] * size[j + 1]);
-      cost[i][j] = best;
-    }
+  sum = 0;
+  for (int w = 0; w < 8; ++w) sum += partial[w];
+  const float s = rsqrtf(sum / 3072 + 1e-6f);
+  for (int j = 0; j < 3; ++j)
+    out[blockIdx.x * 768 + j * 256 + threadIdx.x] = {s * v[j].x, s * v[j].y, s * v[j].z,
+                                                     s * v[j].w};
+}
+
+void run_rms() {
+  constexpr int rows = 4000, n = rows * 768;
+  Buffer<float4> in(n, [](size_t i) { return float4{uniform(i), uniform(~i), 0.5f, -1}; }), out(n);
+  timed([&] { rms_scale_rows<<<rows, 256>>>(in, out); });
+}
+
+/// A block sieves a segment of the integers in shared memory, with a divisor for each warp.
+__global__ void sieve_segments(const int* divisors, int count, int* survivors) {
+  constexpr int size = 16'384;
+  __shared__ unsigned marks[size / 32];
+  marks[threadIdx.x] = 0;
+  __syncthreads();
+  const int low = (blockIdx.x + 1) * size;
+  for (int d = threadIdx.x / 32; d < count; d += 16) {
+    const int p = divisors[d];
+    for (int j = (p - low % p) % p + threadIdx.x % 32 * p; j < size; j += 32 * p)
+      atomicOr(&marks[j / 32], 1u << j % 32);
+  }
+  __syncthreads();
+  const int left = __reduce_add_sync(~0u, __popc(~marks[threadIdx.x]));
+  if (threadIdx.x % 32 == 0) survivors[global_x() / 32] = left;
+}
+
+void run_sieve() {
+  constexpr int segments = 480;
+  std::vector<int> primes;
+  for (int p = 2; p * p < (segments + 1) * 16'384; ++p)
+    if (std::none_of(primes.begin(), primes.end(), [&](int q) { return p % q == 0; }))
+      primes.push_back(p);
+  Buffer<int> divisors(primes.size(), [&](size_t i) { return primes[i]; }),
+      survivors(segments * 16);
+  timed([&] { sieve_segments<<<segments, 512>>>(divisors, primes.size(), survivors); });
+}
+
+/// A block inverts a matrix of 32 by 32 by the elimination of Gauss and Jordan.
+__global__ void gauss_jordan_inverses(const float* in, float* out) {
+  __shared__ float a[32][33];
+  const int x = threadIdx.x, y = threadIdx.y, i = blockIdx.x * 1024 + y * 32 + x;
+  a[y][x] = in[i];
+  __syncthreads();
+  for (int k = 0; k < 32; ++k) {
+    const float scaled = (x == k ? 1 : a[k][x]) / a[k][k];
+    const float next = y == k ? scaled : (x == k ? 0 : a[y][x]) - a[y][k] * scaled;
+    __syncthreads();
+    a[y][x] = next;
     __syncthreads();
   }
-  if (i == 0) cheapest[blockIdx.x] = cost[0][n - 1];
+  out[i] = a[y][x];
 }
 
-void run_chains() {
-  constexpr int n = 1100;
-  Buffer<int> sizes(n * 49, [](size_t i) { return 2 + scramble(i) % 90; }), cheapest(n);
-  timed([&] { matrix_chain_orders<<<n, 64>>>(sizes, cheapest); });
+void run_jordan() {
+  constexpr int n = 600;
+  Buffer<float> in(n * 1024, [](size_t i) { return 0.1f + uniform(i) + (i % 1024 % 33 ? 0 : 40); });
+  Buffer<float> out(n * 1024);
+  timed([&] { gauss_jordan_inverses<<<n, dim3(32, 32)>>>(in, out); });
 }
 
-/// Four rounds of a substitution and a mixing, by random reads of a table in shared memory.
-__global__ void table_hash_rounds(const uint2* keys, const unsigned* tables, uint2* out, int n) {
-  __shared__ unsigned table[4][256];
-  for (int j = 0; j < 4; ++j) table[j][threadIdx.x] = tables[j * 256 + threadIdx.x];
+/// Each of a few blocks picks spread-out points of its cloud, with a reduction for each pick.
+__global__ void spread_landmarks(const float2* clouds, int picks, int* chosen) {
+  __shared__ float2 points[1024];
+  __shared__ unsigned best[2][32];
+  const int t = threadIdx.x;
+  const float2 own = points[t] = clouds[global_x()];
+  float nearest = 1e9f;
+  int last = 0;
   __syncthreads();
-  for (int i = global_x(); i < n; i += gridDim.x * 256) {
-    uint2 v = keys[i];
-    for (int round = 0; round < 4; ++round) {
-      const unsigned f = table[0][v.x & 255] + table[1][v.x >> 8 & 255];
-      v = {v.y ^ ((f ^ table[2][v.x >> 16 & 255]) + table[3][v.x >> 24]), v.x};
-    }
-    out[i] = v;
+  for (int pick = 0; pick < picks; ++pick) {
+    const float dx = own.x - points[last].x, dy = own.y - points[last].y;
+    nearest = fminf(nearest, dx * dx + dy * dy);
+    const unsigned key = __reduce_max_sync(~0u, (__float_as_uint(nearest) & ~1023u) | t);
+    if (t % 32 == 0) best[pick % 2][t / 32] = key;
+    __syncthreads();
+    last = __reduce_max_sync(~0u, best[pick % 2][t % 32]) & 1023;
+    if (t == 0) chosen[blockIdx.x * picks + pick] = last;
   }
 }
 
-void run_rounds() {
-  constexpr int n = 5'000'000;
-  Buffer<uint2> keys(n, [](size_t i) { return uint2{scramble(i), scramble(~i)}; }), out(n);
-  Buffer<unsigned> tables(1024, scramble);
-  timed([&] { table_hash_rounds<<<792, 256>>>(keys, tables, out, n); });
+void run_landmarks() {
+  constexpr int count = 16, picks = 384;
+  Buffer<float2> clouds(count * 1024, [](size_t i) { return float2{uniform(i), uniform(~i)}; });
+  Buffer<int> chosen(count * picks);
+  timed([&] { spread_landmarks<<<count, 1024>>>(clouds, picks, chosen); });
+}
+
+/// The census of each pixel: which of its 24 neighbours in a shared tile of bytes are darker.
+__global__ void census_bits(const unsigned char* image, int pitch, unsigned* out) {
+  __shared__ unsigned char tile[20][36];
+  const int x = threadIdx.x, y = threadIdx.y, corner = blockIdx.y * 16 * pitch + blockIdx.x * 32;
+  for (int j = y * 32 + x; j < 20 * 36; j += 512)
+    tile[j / 36][j % 36] = image[corner + j / 36 * pitch + j % 36];
+  __syncthreads();
+  unsigned bits = 0;
+  for (int dy = 0; dy < 5; ++dy)
+    for (int dx = 0; dx < 5; ++dx) bits = bits << 1 | (tile[y + dy][x + dx] < tile[y + 2][x + 2]);
+  out[corner + y * pitch + x] = bits;
+}
+
+void run_census() {
+  constexpr int w = 2560, h = 1440, pitch = w + 32;
+  Buffer<unsigned char> image(pitch * (h + 4), scramble);
+  Buffer<unsigned> out(pitch * h);
+  timed([&] { census_bits<<<dim3(w / 32, h / 16), dim3(32, 16)>>>(image, pitch, out); });
+}
+
+/// A block counts the inversions of one list, and the lists are of very different lengths.
+__global__ void count_inversions(const int* lists, const int* lengths, int* totals) {
+  __shared__ int list[768], total;
+  const int length = lengths[blockIdx.x];
+  if (threadIdx.x == 0) total = 0;
+  for (int j = threadIdx.x; j < length; j += 128) list[j] = lists[blockIdx.x * 768 + j];
+  __syncthreads();
+  int count = 0;
+  for (int i = threadIdx.x; i < length; i += 128)
+    for (int j = i + 1; j < length; ++j) count += list[j] < list[i];
+  atomicAdd(&total, count);
+  __syncthreads();
+  if (threadIdx.x == 0) totals[blockIdx.x] = total;
+}
+
+void run_inversions() {
+  constexpr int n = 1800;
+  Buffer<int> lengths(n, [](size_t i) { return 32 + int(736 * powf(uniform(i), 4)); });
+  Buffer<int> lists(n * 768, scramble), totals(n);
+  timed([&] { count_inversions<<<n, 128>>>(lists, lengths, totals); });
+}
+
+/// Each thread tallies its dice in 32 shared counters of its own, which lie side by side.
+__global__ void dice_private_rows(int throws, int* out) {
+  __shared__ int tallies[64][32];
+  int* own = tallies[threadIdx.x];
+  for (int j = 0; j < 32; ++j) own[j] = 0;
+  unsigned state = scramble(global_x() + 1);
+  for (int t = 0; t < throws; ++t) {
+    state ^= state << 13, state ^= state >> 17, state ^= state << 5;
+    ++own[((state & 0xffff) * 6 >> 16) + ((state >> 16) * 6 >> 16) + 2];
+  }
+  __syncthreads();
+  if (threadIdx.x >= 32) return;
+  int sum = 0;
+  for (int row = 0; row < 64; ++row) sum += tallies[row][threadIdx.x];
+  out[blockIdx.x * 32 + threadIdx.x] = sum;
+}
+
+void run_dice() {
+  constexpr int blocks = 2000;
+  Buffer<int> out(blocks * 32);
+  timed([&] { dice_private_rows<<<blocks, 64>>>(250, out); });
 }
 
 int main(int argc, char** argv) {
   return run_problems(argc, argv,
-                      {{"count_ballots", run_ballots},
-                       {"regression_moments", run_moments},
-                       {"patience_piles", run_patience},
-                       {"jury_majorities", run_juries},
-                       {"fill_forward", run_fill},
-                       {"stockham_frames", run_stockham},
-                       {"damp_staged_rows", run_damp},
-                       {"texture_cooccurrence", run_texture},
-                       {"loudest_samples", run_loudest},
-                       {"fused_reaction_steps", run_reaction},
-                       {"pitch_lags", run_pitch},
-                       {"bracket_depths", run_brackets},
-                       {"matrix_chain_orders", run_chains},
-                       {"table_hash_rounds", run_rounds}});
+                      {{"settle_payments", run_payments},
+                       {"occupy_voxels", run_voxels},
+                       {"stock_spans", run_spans},
+                       {"rc4_schedules", run_rc4},
+                       {"cyclic_reduction", run_cyclic},
+                       {"walsh_spectra", run_walsh},
+                       {"squeeze_spaces", run_squeeze},
+                       {"rms_scale_rows", run_rms},
+                       {"sieve_segments", run_sieve},
+                       {"gauss_jordan_inverses", run_jordan},
+                       {"spread_landmarks", run_landmarks},
+                       {"census_bits", run_census},
+                       {"count_inversions", run_inversions},
+                       {"dice_private_rows", run_dice}});
 }
