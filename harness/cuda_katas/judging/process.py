@@ -126,11 +126,17 @@ def _start(command: Command, report: int) -> subprocess.Popen[bytes]:
         pass_fds=[report],
         start_new_session=True,
     )
-    seconds = command.limits.cpu_seconds
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        resource.prlimit(process.pid, resource.RLIMIT_CORE, (0, 0))
-        resource.prlimit(process.pid, resource.RLIMIT_CPU, (seconds, seconds + 2))
+    _limit(process.pid, command.limits.cpu_seconds)
+    # On a busy machine it may have started others already, which then inherited no limit.
+    for member in usage.members(process.pid):
+        _limit(int(member.name), command.limits.cpu_seconds)
     return process
+
+
+def _limit(process: int, seconds: int) -> None:
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        resource.prlimit(process, resource.RLIMIT_CORE, (0, 0))
+        resource.prlimit(process, resource.RLIMIT_CPU, (seconds, seconds + 2))
 
 
 def _kill_group(process: subprocess.Popen[bytes]) -> None:

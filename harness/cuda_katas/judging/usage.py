@@ -25,7 +25,7 @@ class Usage:
 
 def of_group(group: int) -> Usage:
     usage = Usage()
-    for process in _members(group):
+    for process in members(group):
         with contextlib.suppress(OSError):  # It has just ended.
             fields = _fields(process)
             usage.threads += int(fields[THREADS_FIELD]) - (fields[0] == b"Z")  # One has ended.
@@ -39,7 +39,7 @@ def of_group(group: int) -> Usage:
 def large_cases(group: int) -> list[int]:
     """The processes in which a check tries one: see harness/check/detail/trial.cpp."""
     found = []
-    for process in _members(group):
+    for process in members(group):
         with contextlib.suppress(OSError):
             if (process / "comm").read_bytes() == b"kata-trial\n":
                 found.append(int(process.name))
@@ -48,7 +48,7 @@ def large_cases(group: int) -> list[int]:
 
 def wants_a_core(group: int) -> bool:
     """Whether any of its threads is running, or is only waiting for its turn."""
-    for process in _members(group):
+    for process in members(group):
         with contextlib.suppress(OSError):
             if any(_fields(thread)[0] == b"R" for thread in (process / "task").iterdir()):
                 return True
@@ -68,7 +68,7 @@ def _fields(task: Path) -> list[bytes]:
     return (task / "stat").read_bytes().rpartition(b")")[2].split()
 
 
-def _members(group: int) -> Iterator[Path]:
+def members(group: int) -> Iterator[Path]:
     for name in filter(str.isdigit, os.listdir("/proc")):
         with contextlib.suppress(OSError):
             if os.getpgid(int(name)) == group:

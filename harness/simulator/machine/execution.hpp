@@ -114,6 +114,9 @@ class Execution {
   void tell(void (Observer::*event)(Parameters...), const Arguments&... arguments) {
     tell(Journal::Notice([=](Observer& observer) { (observer.*event)(arguments...); }));
   }
+  void tell_of_swap(const Step& step, LaneMask changed) {
+    for (Observer* observer : of_instructions_) observer->on_swap(step, changed);
+  }
   void tell_of_block(void (Observer::*event)(std::uint64_t)) {
     tell(Journal::BlockEvent{event, block.index});
   }

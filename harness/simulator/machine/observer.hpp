@@ -106,7 +106,7 @@ class Observer {
   /// Local and parameter memory are not told. Constant memory counts as global.
   virtual void on_access(const Access& /*access*/) {}
   /// After the access of a compare-and-swap in global memory, with the lanes that found what they
-  /// expected. Some of them stored another value.
+  /// expected. Some of them stored another value. Only for an interest in instructions.
   virtual void on_swap(const Step& /*step*/, LaneMask /*changed*/) {}
   virtual void on_print(const std::string& /*text*/) {}
   /// These lanes store a NaN in global memory.

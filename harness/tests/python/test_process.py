@@ -1,6 +1,8 @@
 """The limits on a running command."""
 
 import dataclasses
+import resource
+import signal
 import sys
 import time
 from pathlib import Path
@@ -35,6 +37,22 @@ def test_output_status_and_report_are_kept_apart(tmp_path):
 )
 def test_limit_ends_the_run(tmp_path, code, limits, exceeded):
     assert run(python(code, tmp_path, **limits)).exceeded == exceeded
+
+
+def test_limit_reaches_a_child_that_was_started_before_it_was_set(tmp_path, monkeypatch):
+    prlimit = resource.prlimit
+
+    def late(*arguments):
+        while not (tmp_path / "forked").exists():
+            time.sleep(0.01)
+        prlimit(*arguments)
+
+    monkeypatch.setattr(resource, "prlimit", late)
+    code = (
+        "import os\nif os.fork() == 0:\n open('forked', 'w')\n while os.times().user < 5: pass\n"
+        "else: print(os.waitstatus_to_exitcode(os.wait()[1]))"
+    )
+    assert int(run(python(code, tmp_path, cpu_seconds=1)).output) == -signal.SIGXCPU
 
 
 def test_clock_does_not_end_a_program_that_is_at_work(tmp_path):

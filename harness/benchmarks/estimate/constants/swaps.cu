@@ -55,8 +55,8 @@ int main() {
     for (const unsigned every : {1, 32, 256})
       for (const unsigned count : {1, 16, 256, 4096, 65536})
         for (const int trips : {1, 8}) {
-          const double updates = threads / every * trips;
-          const double rivals = std::min(threads, 2048U * multiprocessors) / every / double(count);
+          const double updates = double(threads) / every * trips;
+          const double rivals = std::min(threads, 2048U * multiprocessors) / double(every * count);
           if (updates > 1 && rivals >= 1 && updates * rivals < 2e7 * std::sqrt(count))
             measure<add>(threads, every, trips, count);
         }

@@ -73,7 +73,7 @@ bool update_now(Execution& execution, const Instruction& instruction, Targets& t
   if (update.kind == Update::Kind::swap_if_equal && equal != 0) {
     Step step = access.step;
     step.lanes = equal;
-    execution.tell(&Observer::on_swap, step, differing);
+    execution.tell_of_swap(step, differing);
   }
   return changed;
 }
