@@ -56,12 +56,19 @@ void hold_registers_until(Dataflow& flow, std::size_t branch) {
     flow.code[at].held_words = std::max(flow.code[at].held_words, words);
 }
 
-/// Working its address out takes a register too.
+/// Working its address out takes a register too, unless the loop holds that already.
 void find_own_address(Dataflow& flow, std::size_t at) {
   const Dataflow::Uses* base = flow.uses_of(flow.base_register(at));
   if (flow.code[at].kind != Scheduled::Kind::load || flow.code[at].held_words == 0 ||
       base == nullptr || !base->varies)
     return;
+  std::size_t loop_start = 0;
+  for (std::size_t branch = at; branch < flow.code.size(); ++branch)
+    if (const auto first = flow.target_of(branch); first && *first <= at) {
+      loop_start = *first;
+      break;
+    }
+  if (base->writers.back() < loop_start) return;
   const auto loads = [&](std::size_t user) {
     return flow.code[user].kind == Scheduled::Kind::load;
   };

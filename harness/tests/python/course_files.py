@@ -14,8 +14,10 @@ from cuda_katas.paths import COURSE
 
 def is_quick(lesson, path):
     """An instructor's own lesson is always tested whole."""
-    first_mistake = min(lesson.solutions.glob("mistakes/*.cu"), default=None)
-    return path in (lesson.solution, first_mistake) or not path.is_relative_to(COURSE / "solutions")
+    if path == lesson.solution or not path.is_relative_to(COURSE / "solutions"):
+        return True
+    is_first_mistake = path == min(lesson.solutions.glob("mistakes/*.cu"), default=None)
+    return is_first_mistake and lesson.track == all_lessons()[0].track
 
 
 def each_file(*patterns):

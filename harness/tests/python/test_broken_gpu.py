@@ -47,6 +47,7 @@ def test_card_newer_than_the_toolkit_gets_ptx():
     assert gpu.Card("Mock", (99, 0), 99).target(nvcc).startswith("compute_")
 
 
+@pytest.mark.slow
 def test_right_answer_passes_beside_a_newer_card_that_runs_nothing(driver, kata):
     driver()
     done = kata("check", "1", "--solution")
@@ -61,6 +62,7 @@ def test_right_answer_passes_beside_a_newer_card_that_runs_nothing(driver, kata)
     assert "not usable" in " ".join(kata("doctor", judged=False).stdout.split())
 
 
+@pytest.mark.slow
 def test_class_is_graded_beside_a_card_that_runs_nothing(driver, kata, write):
     driver()
     timed = find_lesson("batched_matmul")
@@ -85,6 +87,7 @@ def test_driver_that_hangs_has_no_card(driver, monkeypatch):
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "None\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("finding", "card_fault", "outcome"),
     [

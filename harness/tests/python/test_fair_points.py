@@ -28,6 +28,7 @@ def points(lesson, path):
     return scored.earned
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("lesson", "file", "expected"),
     [
