@@ -79,6 +79,7 @@ def test_lesson_without_its_check_says_so(private):
         prepare([lesson])
 
 
+@pytest.mark.thorough
 def test_hidden_cases_count_in_grading_alone_and_stay_hidden(private, kata, write, tmp_path):
     lesson = private("50_own")
     answer = write("class/ada/lesson50.cu", SHORT_ROWS)

@@ -211,7 +211,7 @@ __global__ void advect_dye(const float2* flow, const float* dye, float* next, in
 void run_dye() {
   constexpr int n = 2176;
   Buffer<float2> flow(n * n, [](size_t i) {
-    return float2{25 * sinf(0.02f * (i / n)), 25 * cosf(0.02f * (i % n))};
+    return float2{25 * sinf(0.02f * int(i / n)), 25 * cosf(0.02f * (i % n))};
   });
   Buffer<float> dye(n * n, uniform), next(n * n);
   timed([&] { advect_dye<<<dim3(n / 16, n / 16), dim3(16, 16)>>>(flow, dye, next, n); });

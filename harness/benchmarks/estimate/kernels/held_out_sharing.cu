@@ -47,7 +47,7 @@ __global__ void stock_spans(const float* prices, int n, int days, unsigned char*
 
 void run_spans() {
   constexpr int n = 64'000, days = 120;
-  Buffer<float> prices(n * days, [](size_t i) { return uniform(i) - 0.01f * (i / n); });
+  Buffer<float> prices(n * days, [](size_t i) { return uniform(i) - 0.01f * int(i / n); });
   Buffer<unsigned char> spans(n * days);
   timed([&] { stock_spans<<<n / 128, 128>>>(prices, n, days, spans); });
 }
