@@ -46,19 +46,22 @@ double Balance::path_stretch() const {
   return all_alone_ > 0 ? last_end_ / (waves * all_alone_ / double(blocks_)) : 1;
 }
 
-double Balance::work_stretch() const {
+double Balance::over_even_share(double most, double all) const {
   const double each = std::ceil(double(blocks_) / double(multiprocessors_.size()));
-  const double most = std::ranges::max(multiprocessors_, {}, &Multiprocessor::work).work;
-  return all_busy_ > 0 ? most / (each * all_busy_ / double(blocks_)) : 1;
+  return all > 0 ? most / (each * all / double(blocks_)) : 1;
+}
+
+double Balance::work_stretch() const {
+  return over_even_share(std::ranges::max(multiprocessors_, {}, &Multiprocessor::work).work,
+                         all_busy_);
 }
 
 double Balance::scheduler_stretch() const {
   if (blocks_ > places_) return work_stretch();
-  const double each = std::ceil(double(blocks_) / double(multiprocessors_.size()));
   double most = 0;
   for (const Multiprocessor& host : multiprocessors_)
     most = std::max(most, std::ranges::max(host.issued));
-  return all_issued_ > 0 ? most * schedulers / (each * all_issued_ / double(blocks_)) : 1;
+  return over_even_share(most * schedulers, all_issued_);
 }
 
 }  // namespace kata::sim

@@ -44,6 +44,8 @@ class Balance {
 
   /// Takes the soonest, of which the first are handed out in order.
   Place take(Places& places) const;
+  /// `most`, over what the fullest multiprocessor would get of `all` if the blocks were alike.
+  [[nodiscard]] double over_even_share(double most, double all) const;
 
   std::uint64_t resident_, places_, blocks_ = 0;
   Places unhindered_, competing_;

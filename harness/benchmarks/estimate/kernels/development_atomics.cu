@@ -4,12 +4,7 @@
 /// Like `timed`, for work that must find its table empty. The clearing is not timed.
 template <class Work>
 void timed_from_zeros(void* table, size_t bytes, Work work) {
-  const auto clear = [&] { require(cudaMemset(table, 0, bytes)); };
-#ifndef ONCE
-  work();
-#endif
-  std::printf(",%.2f", microseconds(Cache::cold, work, clear));
-  std::printf(",%.2f", microseconds(Cache::warm, work, clear));
+  timed(work, [&] { require(cudaMemset(table, 0, bytes)); });
 }
 
 /// Every thread takes a number from one counter and keeps it.

@@ -12,13 +12,15 @@ struct Problem {
   void (*run)();
 };
 
-template <class Work>
-void timed(Work work) {
+/// `prepare` comes before each sample, and is not timed.
+template <class Work, class Prepare = void (*)()>
+void timed(
+    Work work, Prepare prepare = [] {}) {
 #ifndef ONCE
   work();  // The first launch loads the kernel.
 #endif
-  std::printf(",%.2f", microseconds(Cache::cold, work));
-  std::printf(",%.2f", microseconds(Cache::warm, work));
+  std::printf(",%.2f", microseconds(Cache::cold, work, prepare));
+  std::printf(",%.2f", microseconds(Cache::warm, work, prepare));
 }
 
 inline int run_problems(int argc, char** argv, std::initializer_list<Problem> problems) {
