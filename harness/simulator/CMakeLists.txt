@@ -8,14 +8,14 @@ function(find_sources name)
 endfunction()
 find_sources(running machine/*.cpp machine/*/*.cpp observers/*.cpp observers/*/*.cpp)
 find_sources(following model/atomic_queues.cpp model/caches.cpp model/swap_loops.cpp
-             trace/history.cpp trace/lineage.cpp trace/recorder.cpp trace/tape.cpp
-             trace/tile_recording.cpp)
+             trace/history.cpp trace/lineage.cpp trace/products.cpp trace/recorder.cpp
+             trace/tape.cpp trace/tile_recording.cpp)
 find_sources(preparing *.cpp card/*.cpp ptx/*.cpp machine/passes/*.cpp machine/call_tree.cpp
              machine/conduct.cpp machine/decoder.cpp machine/given_headers.cpp machine/inlining.cpp
              machine/names.cpp machine/program.cpp)
 find_sources(reporting model/*.cpp observers/bad_*.cpp observers/*_event.cpp observers/divergence.cpp
              observers/finding_log.cpp observers/halt.cpp observers/idle_lines.cpp
-             observers/tile_watcher.cpp observers/race/race_report.cpp)
+             observers/race/race_report.cpp)
 find_sources(describing trace/*.cpp)
 list(REMOVE_ITEM running ${preparing} ${reporting})
 list(REMOVE_ITEM reporting ${following})
