@@ -52,7 +52,8 @@ def is_alive(pid):
 def test_nothing_outlives_a_killed_kata(write, tmp_path, command, source, number):
     said, scratch = write("pid", ""), tmp_path / "scratch"
     scratch.mkdir()
-    argv = [sys.executable, COURSE / "kata", *command, write("sleeper.cu", source)]
+    argv = ["env", "--default-signal=HUP"]  # Under nohup, kata would inherit SIGHUP ignored.
+    argv += [sys.executable, COURSE / "kata", *command, write("sleeper.cu", source)]
     environment = os.environ | {"TMPDIR": str(scratch), "PID_FILE": str(said)}
     with subprocess.Popen(argv, stdin=subprocess.DEVNULL, env=environment) as kata:
         while not said.read_text().endswith("\n"):
