@@ -1,432 +1,491 @@
 // Lesson 28, tuned: one launch runs many layers, with no barrier across the grid. A stage loads its
 // weights, and then waits for its input to appear in a mailbox that is written only once.
+//
+// A block has a warp for each head, and a warp has four teams of eight lanes. Each lane of a team
+// holds eight of the warp's 64 columns, so a vector goes from its mailbox straight to registers.
 
 #include <algorithm>
 #include <cfloat>
 
 #include "exercise.hpp"
 
-constexpr int warp_size = 32;
-constexpr int threads = 384;
-constexpr int warps = threads / warp_size;
+constexpr int warp_size = 32, team_size = 8, teams = warp_size / team_size;
+constexpr unsigned all_lanes = 0xffffffff;
 constexpr int max_width = max_heads * head_size;
-constexpr int launch_layers = 24;  // So many fit in a kernel's arguments.
+constexpr int launch_layers = 24;   // So many fit in a kernel's arguments.
+constexpr int head_slices = teams;  // Blocks that share one head's positions.
 
-constexpr int head_quads = head_size / 4;
-constexpr int teams = threads / head_quads;  // A team has a lane for each quad of a head.
-constexpr int team_positions = 3;            // That it loads at once.
-constexpr int most_slices = 8;               // Blocks that share one head's positions.
-constexpr int most_summaries = 96;           // Of all the heads together.
+__device__ int own_warp() { return threadIdx.x / warp_size; }
+__device__ int own_team() { return threadIdx.x % warp_size / team_size; }
+__device__ int own_member() { return threadIdx.x % team_size; }
+__device__ int own_eight() { return own_warp() * team_size + own_member(); }
+__device__ bool in_any_lane(bool holds) { return __any_sync(all_lanes, holds); }
+
+struct alignas(16) Eight {
+  float at[8];
+};
+
+/// Weights 8 i to 8 i + 7.
+__device__ uint4 load_eight(const Weight* weights, unsigned i) {
+  return __ldg(reinterpret_cast<const uint4*>(weights) + i);
+}
+
+__device__ Eight widen(uint4 bits) {
+  const auto low = [](unsigned pair) { return __uint_as_float(pair << 16); };
+  const auto high = [](unsigned pair) { return __uint_as_float(pair & 0xffff0000); };
+  return {low(bits.x), high(bits.x), low(bits.y), high(bits.y),
+          low(bits.z), high(bits.z), low(bits.w), high(bits.w)};
+}
+
+__device__ float dot(const Eight& a, const Eight& b) {
+  float sum = a.at[0] * b.at[0];
+  for (int i = 1; i < 8; ++i) sum += a.at[i] * b.at[i];
+  return sum;
+}
+
+/// Over `lanes` lanes that lie `apart`.
+template <int lanes, int apart = 1>
+__device__ float lane_sum(float value) {
+#pragma unroll
+  for (int step = 1; step < lanes; step *= 2)
+    value += __shfl_xor_sync(all_lanes, value, step * apart);
+  return value;
+}
 
 /// Lesson 24's summary of some positions, with their values mixed in.
-struct Summary {
-  float4 mixed[head_quads];
-  float largest, sum, padding[2];
+struct alignas(32) Summary {
+  float mixed[head_size], largest, sum;
 };
 
 /// All that one layer's stages tell each other. Every bit starts as 1, which makes a NaN that no
 /// arithmetic gives. So each float shows by itself that it has arrived, and needs no fence.
-struct Mailboxes {
-  float x[max_width], qkv[3 * max_width];
-  Summary summaries[most_summaries];
-  float attended_x[max_width], hidden[4 * max_width];
+struct alignas(128) Mailboxes {
+  float x[max_width], qkv[3 * max_width], attended_x[max_width], hidden[4 * max_width];
+  Summary summaries[max_heads * head_slices];
 };
 __device__ Mailboxes mail[max_layers + 1];
 constexpr unsigned empty = 0xffffffff;
 
+/// Where a mailbox keeps element i. Of each 64, the first four of every lane come before the last
+/// four of any, so that each of a team's two loads takes whole sectors.
+__device__ int slot(int i) { return (i & ~60) | (i & 56) / 2 | (i & 4) * 8; }
+
 __device__ void send(float* to, float value) {
-  asm volatile("st.relaxed.gpu.f32 [%0], %1;" ::"l"(to), "f"(value) : "memory");
+  asm volatile("st.relaxed.gpu.global.f32 [%0], %1;" ::"l"(to), "f"(value) : "memory");
 }
 
-__device__ void send(float4* to, float4 q) {
-  asm volatile("st.relaxed.gpu.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(to), "f"(q.x), "f"(q.y),
-               "f"(q.z), "f"(q.w)
-               : "memory");
-}
-
-/// Waits for the quads at first, first + stride and so on, below `end`. Its loads overlap.
-template <int count>
-__device__ void await(float4 (&got)[count], const void* box, int first, int stride, int end) {
-  for (bool is_missing = true; is_missing;) {
+/// This lane's eight of the 64 floats at `to`.
+__device__ void send_eight(float* to, const Eight& eight) {
 #pragma unroll
-    for (int n = 0; n < count; ++n) {
-      float4& q = got[n] = {};
-      if (first + n * stride < end)
-        asm volatile("ld.relaxed.gpu.v4.f32 {%0, %1, %2, %3}, [%4];"
-                     : "=f"(q.x), "=f"(q.y), "=f"(q.z), "=f"(q.w)
-                     : "l"(static_cast<const float4*>(box) + first + n * stride)
-                     : "memory");
-    }
-    is_missing = false;
-#pragma unroll
-    for (const float4& q : got)
-      is_missing |= max(max(__float_as_uint(q.x), __float_as_uint(q.y)),
-                        max(__float_as_uint(q.z), __float_as_uint(q.w))) == empty;
-  }
+  for (int i = 0; i < 8; i += 4)
+    asm volatile("st.relaxed.gpu.global.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(
+                     to + slot(8 * own_member() + i)),
+                 "f"(eight.at[i]), "f"(eight.at[i + 1]), "f"(eight.at[i + 2]), "f"(eight.at[i + 3])
+                 : "memory");
 }
 
-/// The block copies a mailbox, as it fills, to shared memory.
-template <int batch>
-__device__ void receive(float4* to, const void* box, int quads) {
-  for (int first = threadIdx.x; first < quads; first += batch * threads) {
-    float4 got[batch];
-    await(got, box, first, threads, quads);
-#pragma unroll
-    for (int n = 0; n < batch; ++n)
-      if (first + n * threads < quads) to[first + n * threads] = got[n];
-  }
-}
-
-/// The whole grid asks L2 to fetch these bytes, and does not wait.
-__device__ void prefetch(const void* start, int bytes) {
-  constexpr int line = 128;
-  for (int at = (blockIdx.x * threads + threadIdx.x) * line; at < bytes;
-       at += gridDim.x * threads * line)
-    asm volatile("prefetch.global.L2 [%0];" : : "l"(static_cast<const char*>(start) + at));
-}
-
-__device__ void prefetch(Affine affine, int rows, int columns) {
-  prefetch(affine.weight, rows * columns * sizeof(Weight));
-  prefetch(affine.bias, rows * sizeof(Weight));
-}
-
-template <int lanes = warp_size>
-__device__ float lane_sum(float value) {
-#pragma unroll
-  for (int step = lanes / 2; step > 0; step /= 2) value += __shfl_xor_sync(0xffffffff, value, step);
+/// What is in a mailbox now, whether it has arrived or not.
+__device__ float peek(const float* from) {
+  float value;
+  asm volatile("ld.relaxed.gpu.global.f32 %0, [%1];" : "=f"(value) : "l"(from) : "memory");
   return value;
 }
 
-/// Calls must alternate between turns 0 and 1, so that one barrier is enough for each.
-__device__ float block_sum(float value, int turn) {
-  __shared__ float cells[2][warps];
-  value = lane_sum(value);
-  if (threadIdx.x % warp_size == 0) cells[turn][threadIdx.x / warp_size] = value;
-  __syncthreads();
-  float sum = 0.0f;
+__device__ Eight peek_eight(const float* from) {
+  Eight got;
 #pragma unroll
-  for (const float cell : cells[turn]) sum += cell;
-  return sum;
+  for (int i = 0; i < 8; i += 4)
+    asm volatile("ld.relaxed.gpu.global.v4.f32 {%0, %1, %2, %3}, [%4];"
+                 : "=f"(got.at[i]), "=f"(got.at[i + 1]), "=f"(got.at[i + 2]), "=f"(got.at[i + 3])
+                 : "l"(from + slot(8 * own_member() + i))
+                 : "memory");
+  return got;
 }
 
-/// Four weights, as floats.
-__device__ float4 widen(uint2 bits) {
-  return {__uint_as_float(bits.x << 16), __uint_as_float(bits.x & 0xffff0000),
-          __uint_as_float(bits.y << 16), __uint_as_float(bits.y & 0xffff0000)};
+__device__ bool is_missing(float value) { return __float_as_uint(value) == empty; }
+
+__device__ bool is_missing(const Eight& eight) {
+  unsigned highest = 0;
+  for (const float value : eight.at) highest = max(highest, __float_as_uint(value));
+  return highest == empty;
 }
 
-__device__ uint2 load_quad(const Weight* weights, int quad) {
-  return __ldg(reinterpret_cast<const uint2*>(weights) + quad);
+/// Asks L2 for the 128 bytes of this number, if they are among the first `bytes`. Does not wait.
+__device__ void prefetch(const void* start, unsigned bytes, unsigned number = threadIdx.x) {
+  if (number * 128 < bytes)
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(static_cast<const char*>(start) + number * 128));
 }
 
-__device__ float dot(float4 a, float4 b) { return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w; }
-
-__device__ float4 add_scaled(float4 sum, float scale, float4 q) {
-  return {sum.x + scale * q.x, sum.y + scale * q.y, sum.z + scale * q.z, sum.w + scale * q.w};
-}
-
-/// The grid's warps share the rows, `height` at a time, and a lane has `batch` loads from each in
-/// flight. The whole block calls `stage` to fill `staged` with x, and one lane `finish` for a row.
-template <int height, int batch, class Stage, class Finish>
-__device__ void multiply(Affine matrix, int rows, int columns, const float4* staged, Stage stage,
-                         Finish finish) {
-  const int lane = threadIdx.x % warp_size, quads = columns / 4;
-  int top = (threadIdx.x / warp_size * gridDim.x + blockIdx.x) * height;
-  uint2 held[height][batch];
-  Weight bias = {};
-  const auto load = [&](int first) {
+/// Each member of a team brings eight sums, and member i leaves with the team's total of sum i.
+/// At every step a lane hands over one half of what it has, and keeps the other.
+__device__ float trade_sums(Eight sums) {
 #pragma unroll
-    for (int r = 0; r < height; ++r)
+  for (int half = 4; half > 0; half /= 2)
 #pragma unroll
-      for (int b = 0; b < batch; ++b) {
-        const int i = first + b * warp_size + lane;
-        const bool exists = top + r < rows && i < quads;
-        held[r][b] = exists ? load_quad(matrix.weight, (top + r) * quads + i) : uint2{};
-      }
-    if (matrix.bias && lane < height && top + lane < rows) bias = matrix.bias[top + lane];
-  };
-  load(0);          // Weights do not depend on x, so they need not wait for it.
-  __syncthreads();  // The stage before is done with shared memory.
-  stage();
-  __syncthreads();  // x is in place.
-
-  while (top < rows) {
-    float sums[height] = {};
-    for (int first = 0; first < quads; first += batch * warp_size) {
-      if (first > 0) load(first);
-#pragma unroll
-      for (int b = 0; b < batch; ++b) {
-        const int i = first + b * warp_size + lane;
-        const float4 x = i < quads ? staged[i] : float4{};
-#pragma unroll
-        for (int r = 0; r < height; ++r) sums[r] += dot(widen(held[r][b]), x);
-      }
+    for (int i = 0; i < half; ++i) {
+      const bool is_upper = threadIdx.x & half;
+      const float low = sums.at[i], high = sums.at[i + half];
+      const float kept = is_upper ? high : low, given = is_upper ? low : high;
+      sums.at[i] = kept + __shfl_xor_sync(all_lanes, given, half);
     }
-    const int row = top + lane;
-    float own = __bfloat162float(bias);
-    top += gridDim.x * warps * height;
-    if (top < rows) load(0);
-#pragma unroll
-    for (int r = 0; r < height; ++r)
-      if (const float sum = lane_sum(sums[r]); lane == r) own += sum;
-    if (lane < height && row < rows) finish(row, own);
-  }
+  return sums.at[0];
 }
 
-/// Receives x, and normalises it. Every block does so for itself, which saves a stage.
-__device__ void normalise(Affine norm, const float* box, int width, float4* x, float4* normal) {
-  constexpr int count = (max_width / 4 + threads - 1) / threads;
-  const auto for_own = [&](auto visit) {
+/// Adds up a cell for each of `most` warps. The cells of warps that the block lacks hold zero.
+template <int most>
+__device__ float add_cells(const float* cells, int stride = 1) {
+  float sums[4] = {};  // Four short chains of additions end sooner than one long one.
 #pragma unroll
-    for (int n = 0; n < count; ++n)
-      if (const int i = n * threads + threadIdx.x; i < width / 4) visit(n, i);
-  };
-  const float4 ones = {1.0f, 1.0f, 1.0f, 1.0f};
-  const float share = 1.0f / width;
-  uint2 weight[count] = {}, bias[count] = {};
-  for_own([&](int n, int i) {
-    weight[n] = load_quad(norm.weight, i);
-    bias[n] = load_quad(norm.bias, i);
-  });
-  float4 held[count];
-  await(held, box, threadIdx.x, threads, width / 4);
-
-  float sum = 0.0f, squares = 0.0f;
-  for_own([&](int n, int i) {
-    x[i] = held[n];
-    sum += dot(held[n], ones);
-  });
-  const float mean = block_sum(sum, 0) * share;
-  for_own([&](int n, int) {
-    held[n] = add_scaled(held[n], -mean, ones);
-    squares += dot(held[n], held[n]);
-  });
-  const float scale = rsqrtf(block_sum(squares, 1) * share + epsilon);
-  for_own([&](int n, int i) {
-    const float4 h = held[n], w = widen(weight[n]);
-    normal[i] = add_scaled(widen(bias[n]), scale, {h.x * w.x, h.y * w.y, h.z * w.z, h.w * w.w});
-  });
+  for (int warp = 0; warp < most; ++warp) sums[warp % 4] += cells[warp * stride];
+  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
-/// One quad of a summary.
+/// A lane's share of a summary. One position is a summary too: its value, its score, and 1.
 struct Part {
-  float4 mixed;
-  float largest, sum;
-  __device__ float4 result() const { return add_scaled({}, 1.0f / sum, mixed); }
+  Eight mixed = {};
+  float largest = -FLT_MAX, sum = 0.0f;
+
+  /// Each team brings its own parts. All get the same `largest`, so `pool` has only to add.
+  template <int count>
+  __device__ void absorb(const Part (&parts)[count]) {
+    float raised = largest;
+    for (const Part& part : parts) raised = fmaxf(raised, part.largest);
+#pragma unroll
+    for (int apart = team_size; apart < warp_size; apart *= 2)
+      raised = fmaxf(raised, __shfl_xor_sync(all_lanes, raised, apart));
+    scale(__expf(largest - raised));
+    largest = raised;
+#pragma unroll
+    for (const Part& part : parts) {
+      const float shrink = __expf(part.largest - raised);
+      sum += shrink * part.sum;
+      for (int i = 0; i < 8; ++i) mixed.at[i] += shrink * part.mixed.at[i];
+    }
+  }
+
+  __device__ void scale(float factor) {
+    sum *= factor;
+    for (float& value : mixed.at) value *= factor;
+  }
+
+  /// Every team gets the summary of all that the warp has absorbed.
+  __device__ void pool() {
+    sum = lane_sum<teams, team_size>(sum);
+    for (float& value : mixed.at) value = lane_sum<teams, team_size>(value);
+  }
+
+  __device__ Eight result() {
+    scale(__fdividef(1.0f, sum));
+    return mixed;
+  }
 };
 
-template <int most>
-__device__ Part merge(const Summary* summaries, int count, int quad) {
-  Part all = {{}, -FLT_MAX, 0.0f};
-#pragma unroll
-  for (int i = 0; i < most; ++i)
-    if (i < count) all.largest = fmaxf(all.largest, summaries[i].largest);
-#pragma unroll
-  for (int i = 0; i < most; ++i) {
-    const Summary& part = summaries[min(i, count - 1)];
-    const float shrink = i < count ? __expf(part.largest - all.largest) : 0.0f;
-    all.sum += shrink * part.sum;
-    all.mixed = add_scaled(all.mixed, shrink, part.mixed[quad]);
-  }
-  return all;
-}
-
-/// A block summarises one of the `slices` of a head's positions, and its first team has the result.
-/// `cache` points to the head's first key, and has `past` positions. `fetch` gets the lane's quads
-/// of the query, and of the key and value of one more.
-template <class Fetch>
+/// Up to `most` warps summarise one of the `slices` of a head's positions, and the first has the
+/// result. `cache` points to the head's first key, and has `past` positions, of which a team loads
+/// `batch` at once. `fetch` gets the query and, if asked, the newest key and value.
+template <int most, int batch, class Fetch>
 __device__ Part summarise(const float* cache, int width, int past, int slice, int slices,
                           Fetch fetch) {
-  __shared__ Summary of_team[teams];
-  const int team = threadIdx.x / head_quads, quad = threadIdx.x % head_quads;
-  const int own = slice * teams + team, stride = slices * teams;
-  float4 keys[team_positions], values[team_positions];
-  const auto load = [&](int first) {
+  __shared__ Eight mixed[most][team_size];
+  __shared__ float largest[most], sum[most];
+  const int warps = blockDim.x / warp_size, stride = slices * warps * teams;
+  // Counted back from the newest position, which so falls to the first team of all.
+  const int own = (own_warp() * slices + slice) * teams + own_team();
+  Eight query, keys[batch];
+  Part parts[batch], all;
+#pragma unroll 1
+  for (int first = 0; first <= past; first += batch * stride) {
 #pragma unroll
-    for (int n = 0; n < team_positions; ++n) {
-      const int j = first + n * stride + own;
-      const auto* key = reinterpret_cast<const float4*>(cache + j * 2 * width) + quad;
-      keys[n] = j < past ? key[0] : float4{};
-      values[n] = j < past ? key[width / 4] : float4{};
+    for (int n = 0; n < batch; ++n) {  // The past need not wait for the query.
+      keys[n] = parts[n].mixed = {};
+      if (const int j = past - (first + n * stride + own); j >= 0 && j < past) {
+        const auto* key = reinterpret_cast<const Eight*>(cache + j * 2 * width) + own_member();
+        keys[n] = key[0], parts[n].mixed = key[width / 8];
+      }
     }
-  };
-  load(0);          // The past need not wait for the query.
-  __syncthreads();  // The teams' last summaries have been read.
-  float4 newest[3];
-  fetch(newest);
-  const auto score = [&](float4 key) { return lane_sum<head_quads>(dot(newest[0], key)) / 8; };
+    if (first == 0) fetch(query, own == 0, keys[0], parts[0].mixed);
+#pragma unroll
+    for (int n = 0; n < batch; ++n) {
+      const float score = lane_sum<team_size>(dot(query, keys[n])) / 8;
+      parts[n].largest = first + n * stride + own <= past ? score : -INFINITY;
+      parts[n].sum = 1.0f;
+    }
+    all.absorb(parts);
+  }
+  all.pool();
+  if (own_team() == 0) mixed[own_warp()][own_member()] = all.mixed;
+  if (threadIdx.x % warp_size == 0) largest[own_warp()] = all.largest, sum[own_warp()] = all.sum;
+  __syncthreads();  // Every warp's summary is in place.
+  if (own_warp() > 0) return {};
 
-  Part part = {newest[2], score(newest[1]), 1.0f};
-  if (own > 0) part = {{}, -FLT_MAX, 0.0f};
-  for (int first = 0; first < past; first += team_positions * stride) {
-    if (first > 0) load(first);
-    float scores[team_positions], raised = part.largest;
+  Part merged;
+#pragma unroll 1
+  for (int first = 0; first < most; first += batch * teams) {
 #pragma unroll
-    for (int n = 0; n < team_positions; ++n) {
-      scores[n] = score(keys[n]);
-      if (first + n * stride + own >= past) scores[n] = -INFINITY;
-      raised = fmaxf(raised, scores[n]);
+    for (int n = 0; n < batch; ++n) {
+      const int warp = first + n * teams + own_team();
+      parts[n] = warp < warps ? Part{mixed[warp][own_member()], largest[warp], sum[warp]} : Part{};
     }
-    const float shrink = __expf(part.largest - raised);
-    part = {add_scaled({}, shrink, part.mixed), raised, shrink * part.sum};
-#pragma unroll
-    for (int n = 0; n < team_positions; ++n) {
-      const float weight = __expf(scores[n] - raised);
-      part.sum += weight;
-      part.mixed = add_scaled(part.mixed, weight, values[n]);
-    }
+    merged.absorb(parts);
   }
-  of_team[team].mixed[quad] = part.mixed;
-  if (quad == 0) {
-    of_team[team].largest = part.largest;
-    of_team[team].sum = part.sum;
-  }
-  __syncthreads();  // Every team's summary is in place.
-  return team == 0 ? merge<teams>(of_team, teams, quad) : Part{};
+  merged.pool();
+  return merged;
 }
 
-__global__ void __launch_bounds__(threads)
-    linear_kernel(Affine matrix, const float4* x, float* y, int rows, int columns) {
-  __shared__ float4 staged[max_width];
-  const auto copy = [&] {
-    for (int i = threadIdx.x; i < columns / 4; i += threads) staged[i] = x[i];
-  };
-  multiply<2, 6>(matrix, rows, columns, staged, copy, [&](int row, float sum) { y[row] = sum; });
+// Parts 1 and 2 are not timed.
+constexpr int plain_warps = 8;
+
+/// A warp for each row.
+__global__ void linear_kernel(Affine matrix, const Eight* x, float* y, int rows, int columns) {
+  const int row = blockIdx.x * plain_warps + own_warp(), lane = threadIdx.x % warp_size;
+  if (row >= rows) return;
+  float sum = 0.0f;
+  for (int i = lane; i < columns / 8; i += warp_size)
+    sum += dot(widen(load_eight(matrix.weight + row * columns, i)), x[i]);
+  sum = lane_sum<warp_size>(sum);
+  if (lane == 0) y[row] = sum + (matrix.bias ? __bfloat162float(matrix.bias[row]) : 0.0f);
 }
 
 void linear(Affine matrix, const float* x, float* y, int rows, int columns) {
-  linear_kernel<<<(rows + 2 * warps - 1) / (2 * warps), threads>>>(
-      matrix, reinterpret_cast<const float4*>(x), y, rows, columns);
+  linear_kernel<<<(rows + plain_warps - 1) / plain_warps, plain_warps * warp_size>>>(
+      matrix, reinterpret_cast<const Eight*>(x), y, rows, columns);
 }
 
-__global__ void __launch_bounds__(threads)
-    attend_kernel(const float* query, const float* cache, float* out, int width, int past) {
-  const int head = blockIdx.x * head_size, at = head + threadIdx.x % head_quads * 4;
-  const Part all = summarise(cache + head, width, past, 0, 1, [&](float4(&newest)[3]) {
-    newest[0] = *reinterpret_cast<const float4*>(query + at);
-    newest[1] = *reinterpret_cast<const float4*>(cache + 2 * past * width + at);
-    newest[2] = *reinterpret_cast<const float4*>(cache + (2 * past + 1) * width + at);
-  });
-  if (threadIdx.x < head_quads) *reinterpret_cast<float4*>(out + at) = all.result();
+/// A block for each head.
+__global__ void attend_kernel(const float* query, const float* cache, float* out, int past) {
+  const int width = gridDim.x * head_size, head = blockIdx.x * head_size;
+  const int at = head + 8 * own_member();
+  const auto fetch = [&](Eight& own_query, bool wants_newest, Eight& key, Eight& value) {
+    const auto* newest = reinterpret_cast<const Eight*>(cache + 2 * past * width + at);
+    own_query = *reinterpret_cast<const Eight*>(query + at);
+    if (wants_newest) key = newest[0], value = newest[width / 8];
+  };
+  Part all = summarise<plain_warps, 2>(cache + head, width, past, 0, 1, fetch);
+  if (threadIdx.x < team_size) *reinterpret_cast<Eight*>(out + at) = all.result();
 }
 
 void attend(const float* query, const float* cache, float* out, int heads, int length) {
-  attend_kernel<<<heads, threads>>>(query, cache, out, heads * head_size, length - 1);
+  attend_kernel<<<heads, plain_warps * warp_size>>>(query, cache, out, length - 1);
 }
 
 /// One launch's share of a step.
 struct Stretch {
-  const Weight *token, *place;  // Null unless it is the first.
-  float* logits;                // Null unless it is the last.
   const Weight* tokens;
   Affine final_norm;
-  int first_layer, layers, heads, vocabulary, position;
+  int vocabulary, position, first_layer, layers;
+  const Weight *token, *place;  // Null unless it is the first.
+  float* logits;                // Null unless it is the last.
   Layer layer[launch_layers];
 };
 
-__device__ float gelu(float a) {
-  return 0.5f * a * (1.0f + tanhf(0.7978845608f * (a + 0.044715f * a * a * a)));
+enum class Kind { qkv, project, expand, contract, logits };
+
+/// One product. A line is `width` weights: a row, or for `contract` a quarter of one.
+struct alignas(16) Stage {
+  Kind kind;
+  unsigned lines;
+  Affine matrix, norm;
+  float *from, *to, *residual, *cache;
+};
+
+/// Four for each layer, and then the logits. One loop runs them all, which keeps the code short.
+__device__ void list_stages(const Stretch& s, unsigned width, Stage* stages) {
+  for (int number = own_warp(); number < s.layers; number += blockDim.x / warp_size) {
+    const Layer& it = s.layer[number];
+    Mailboxes* const box = mail + s.first_layer + number;
+    float *x = box->x, *qkv = box->qkv, *attended_x = box->attended_x, *hidden = box->hidden;
+    Stage* const four = stages + 4 * number;
+    four[0] = {Kind::qkv, 3 * width, it.qkv, it.attention_norm, x, qkv, nullptr, it.cache};
+    four[1] = {Kind::project, width, it.project, {}, qkv, attended_x, x, it.cache};
+    four[2] = {Kind::expand, 4 * width, it.expand, it.mlp_norm, attended_x, hidden};
+    four[3] = {Kind::contract, 4 * width, it.contract, {}, hidden, box[1].x, attended_x};
+  }
+  const unsigned rows = s.logits ? s.vocabulary : 0, last = 4 * s.layers;
+  float* const x = mail[s.first_layer + s.layers].x;
+  if (own_warp() == 0) stages[last] = {Kind::logits, rows, {s.tokens}, s.final_norm, x, s.logits};
 }
 
+/// The block waits for a head's query, and sends the summary of one slice of its positions.
+template <int most, int batch>
+__device__ void attend_slice(const Stage& stage, int task, int width, int past, Summary& to) {
+  const int head = task / head_slices * head_size;
+  const auto fetch = [&](Eight& query, bool wants_newest, Eight& key, Eight& value) {
+    const float* from = stage.from + head;
+    for (bool waits = true; in_any_lane(waits);) {
+      query = peek_eight(from);
+      if (wants_newest) key = peek_eight(from + width), value = peek_eight(from + 2 * width);
+      waits = is_missing(query) || (wants_newest && (is_missing(key) || is_missing(value)));
+    }
+  };
+  const Part all = summarise<most, batch>(stage.cache + head, width, past, task % head_slices,
+                                          head_slices, fetch);
+  if (threadIdx.x < team_size) send_eight(to.mixed, all.mixed);
+  if (threadIdx.x == 0) send(&to.largest, all.largest), send(&to.sum, all.sum);
+  __syncthreads();  // The next task overwrites the warps' summaries.
+}
+
+/// The warp waits for the summaries of its head, one for each team, and merges them.
+__device__ Eight merge_slices(const Summary* summaries) {
+  const Summary& own = summaries[own_warp() * head_slices + own_team()];
+  Part part, all;
+  do part = {peek_eight(own.mixed), peek(&own.largest), peek(&own.sum)};
+  while (in_any_lane(is_missing(part.mixed) | is_missing(part.largest) | is_missing(part.sum)));
+  all.absorb({part});
+  all.pool();
+  return all.result();
+}
+
+/// The warp waits for its columns of the input. For `contract`, each team has its own quarter.
+template <int most>
+__device__ Eight receive(const Stage& stage, int width, float per_column,
+                         float (&cells)[2][warp_size]) {
+  const bool has_norm = stage.kind != Kind::contract;
+  const uint4 weight = has_norm ? load_eight(stage.norm.weight, own_eight()) : uint4{};
+  const uint4 bias = has_norm ? load_eight(stage.norm.bias, own_eight()) : uint4{};
+  const float* from = stage.from + (has_norm ? 0 : own_team() * width) + own_warp() * head_size;
+  Eight x;
+  do x = peek_eight(from);
+  while (in_any_lane(is_missing(x)));
+  if (!has_norm) return x;
+
+  // Every block normalises x for itself, which saves a stage.
+  const auto average = [&](float value, int turn) {
+    value = lane_sum<team_size>(value);
+    if (threadIdx.x % warp_size == 0) cells[turn][own_warp()] = value;
+    __syncthreads();  // Every warp's sum is in place, and the other turn's have been read.
+    return add_cells<most>(cells[turn]) * per_column;
+  };
+  const float mean = average(dot(x, {1, 1, 1, 1, 1, 1, 1, 1}), 0);
+  for (float& value : x.at) value -= mean;
+  const float scale = rsqrtf(average(dot(x, x), 1) + epsilon);
+  const Eight w = widen(weight), b = widen(bias);
+  for (int i = 0; i < 8; ++i) x.at[i] = x.at[i] * w.at[i] * scale + b.at[i];
+  return x;
+}
+
+/// (1 + tanh(u)) / 2 is 1 / (1 + exp(-2u)).
+__device__ float gelu(float a) {
+  return __fdividef(a, 1.0f + __expf(-2 * 0.7978845608f * (a + 0.044715f * a * a * a)));
+}
+
+/// Launch with a warp for each head, up to `most`. In one pass a block takes `share` lines: each
+/// team multiplies its columns of `batch` of them, and lane i of the first warp finishes line i.
+template <int most, int threads = warp_size* most>
 __global__ void __launch_bounds__(threads, 1) step_kernel(const __grid_constant__ Stretch s) {
-  constexpr int summary_quads = sizeof(Summary) / sizeof(float4);
-  __shared__ float4 x[max_width / 4], staged[max_width / 4 + most_summaries * summary_quads];
-  const int t = threadIdx.x, width = s.heads * head_size;
-  const int slices = min(most_slices, max(min(gridDim.x, most_summaries) / s.heads, 1));
-  const auto old_x = [&](int row) { return reinterpret_cast<const float*>(x)[row]; };
-  Mailboxes* box = mail + s.first_layer;
-  const int past_bytes = s.position * 2 * width * sizeof(float);
+  // A team's loads in flight, of lines and of positions. Large blocks lack the registers for many.
+  constexpr int batch = most <= 16 ? team_size : 2, positions = most <= 16 ? 3 : 1;
+  constexpr int share = batch * teams, passes_ahead = 2;
+  __shared__ Stage stages[4 * launch_layers + 1];
+  __shared__ __align__(16) float norm_cells[2][warp_size], line_cells[most][warp_size];
+  const unsigned t = threadIdx.x, heads = blockDim.x / warp_size, width = heads * head_size;
+  const unsigned first_top = blockIdx.x * share, stride = gridDim.x * share, pitch = width / 8;
+  const bool is_last_block = blockIdx.x == gridDim.x - 1;  // It has the fewest lines.
+  const int last = 4 * s.layers;
+  const float per_column = 1.0f / width;
 
-  prefetch(s.layer[0].attention_norm, width, 1);
-  prefetch(s.layer[0].qkv, 3 * width, width);
-  prefetch(s.layer[0].cache, past_bytes);
-  prefetch(s.layer[0].project, width, width);
-  for (int i = blockIdx.x * threads + t; s.token && i < width; i += gridDim.x * threads)
-    send(box->x + i, __bfloat162float(s.token[i]) + __bfloat162float(s.place[i]));
+  if (s.token && is_last_block)
+    for (int i = t; i < width; i += blockDim.x)
+      send(mail[0].x + slot(i), __bfloat162float(s.token[i]) + __bfloat162float(s.place[i]));
+  if (t % warp_size == 0) list_stages(s, width, stages);
+  if (t < warp_size) norm_cells[0][t] = norm_cells[1][t] = 0.0f;
+  for (int warp = own_warp(); warp < most; warp += heads) line_cells[warp][t % warp_size] = 0.0f;
+  __syncthreads();  // The list and the zeros are in place.
 
-  for (int number = 0; number < s.layers; ++number, ++box) {
-    const Layer &layer = s.layer[number], &next = s.layer[min(number + 1, s.layers - 1)];
-    float* const newest = layer.cache + s.position * 2 * width;
-    multiply<2, 6>(
-        layer.qkv, 3 * width, width, staged,
-        [&] {
-          prefetch(layer.mlp_norm, width, 1);
-          prefetch(layer.expand, 4 * width, width);
-          normalise(layer.attention_norm, box->x, width, x, staged);
-        },
-        [&](int row, float sum) {
-          send(box->qkv + row, sum);
-          if (row >= width) newest[row - width] = sum;
-        });
+  // All that the block's next pass needs, except x. It is loaded a pass ahead, even across stages.
+  uint4 held[batch];
+  Weight next_bias = {};
+  float next_residual = 0.0f;
+  const auto load = [&](const Stage& stage, unsigned top) {
+    if (top >= stage.lines) return;
+    const auto line = [&](unsigned i) { return min(top + i, stage.lines - 1); };
+#pragma unroll
+    for (int n = 0; n < batch; ++n)
+      held[n] = load_eight(stage.matrix.weight, line(n * teams + own_team()) * pitch + own_eight());
+    if (own_warp() > 0) return;
+    const unsigned row = stage.kind == Kind::contract ? line(t) / 4 : line(t);
+    next_bias = stage.matrix.bias ? __ldg(stage.matrix.bias + row) : Weight{};
+    next_residual = stage.residual ? peek(stage.residual + slot(row)) : 0.0f;
+  };
+  const auto prefetch_pass = [&](const Stage& stage, unsigned top) {
+    const unsigned end = min(top + share, stage.lines);
+    prefetch(stage.matrix.weight, end * width * sizeof(Weight), top * heads + t);
+  };
+  const auto prefetch_stage = [&](const Stage& stage) {
+#pragma unroll
+    for (int pass = 0; pass < passes_ahead; ++pass) prefetch_pass(stage, first_top + pass * stride);
+    if (stage.kind == Kind::project)
+      prefetch(stage.cache, s.position * 2 * width * sizeof(float), blockIdx.x * blockDim.x + t);
+    if (!is_last_block || stage.kind == Kind::logits) return;
+    const int rows = stage.kind == Kind::contract ? width : stage.lines;
+    const int norm_bytes = stage.norm.weight ? width * sizeof(Weight) : 0;
+    prefetch(stage.norm.weight, norm_bytes), prefetch(stage.norm.bias, norm_bytes);
+    prefetch(stage.matrix.bias, rows * sizeof(Weight)), prefetch(stage.to, rows * sizeof(float));
+  };
 
-    for (int task = blockIdx.x; task < s.heads * slices; task += gridDim.x) {
-      const int head = task / slices;
-      const Part all = summarise(layer.cache + head * head_size, width, s.position, task % slices,
-                                 slices, [&](float4(&got)[3]) {
-                                   await(got, box->qkv, head * head_quads + t % head_quads,
-                                         width / 4, 3 * width / 4);
-                                 });
-      float4* to = box->summaries[task].mixed;
-      if (t < head_quads) send(to + t, all.mixed);
-      if (t == 0) send(to + head_quads, {all.largest, all.sum, 0.0f, 0.0f});
+  load(stages[0], first_top);
+#pragma unroll 1
+  for (int number = 0; number <= last; ++number) {
+    const Stage &stage = stages[number], &next = stages[min(number + 1, last)];
+    const Kind kind = stage.kind;
+    const unsigned lines = stage.lines;
+    Summary* const summaries = mail[s.first_layer + number / 4].summaries;
+    if (number < last) prefetch_stage(next);
+    if (kind == Kind::project)  // Attention goes to the last blocks, and lines to the first.
+      for (int task = gridDim.x - 1 - blockIdx.x; task < heads * head_slices; task += gridDim.x)
+        attend_slice<most, positions>(stage, task, width, s.position, summaries[task]);
+    if (first_top >= lines) {
+      if (number < last) load(next, first_top);
+      continue;
     }
 
-    const auto merge_heads = [&] {
-      prefetch(layer.contract, width, 4 * width);
-      float4* const received = staged + max_width / 4;
-      receive<5>(received, box->summaries, s.heads * slices * summary_quads);
-      __syncthreads();  // A head's summaries come through many threads.
-      for (int i = t; i < width / 4; i += threads) {
-        const auto* own = reinterpret_cast<const Summary*>(received) + i / head_quads * slices;
-        staged[i] = merge<most_slices>(own, slices, i % head_quads).result();
+    const Eight x = kind == Kind::project ? merge_slices(summaries)
+                                          : receive<most>(stage, width, per_column, norm_cells);
+#pragma unroll 1
+    for (unsigned top = first_top; top < lines; top += stride) {
+      Eight sums = {};
+#pragma unroll
+      for (int n = 0; n < batch; ++n) sums.at[n] = dot(widen(held[n]), x);
+      const Weight bias = next_bias;
+      float residual = next_residual;
+      const bool stays = top + stride < lines;
+      if (stays || number < last) load(stays ? stage : next, stays ? top + stride : first_top);
+      if (stays) prefetch_pass(stage, top + passes_ahead * stride);
+      line_cells[own_warp()][own_member() * teams + own_team()] = trade_sums(sums);
+      __syncthreads();  // The first warp adds up what every warp found.
+      if (own_warp() == 0) {
+        float sum = add_cells<most>(&line_cells[0][t], warp_size);
+        if (kind == Kind::contract) sum = lane_sum<4>(sum);
+        const int row = kind == Kind::contract ? (top + t) / 4 : top + t;
+        if (t < share && top + t < lines && (kind != Kind::contract || t % 4 == 0)) {
+          while (is_missing(residual)) residual = peek(stage.residual + slot(row));
+          sum += __bfloat162float(bias) + residual;
+          send(stage.to + (kind == Kind::logits ? row : slot(row)),
+               kind == Kind::expand ? gelu(sum) : sum);
+          if (kind == Kind::qkv && row >= width)
+            stage.cache[s.position * 2 * width + row - width] = sum;
+        }
       }
-    };
-    multiply<1, 6>(layer.project, width, width, staged, merge_heads,
-                   [&](int row, float sum) { send(box->attended_x + row, old_x(row) + sum); });
-
-    multiply<2, 6>(
-        layer.expand, 4 * width, width, staged,
-        [&] {
-          prefetch(next.attention_norm, width, 1);
-          prefetch(next.qkv, 3 * width, width);
-          prefetch(box + 1, sizeof *box);
-          normalise(layer.mlp_norm, box->attended_x, width, x, staged);
-        },
-        [&](int row, float sum) { send(box->hidden + row, gelu(sum)); });
-
-    multiply<1, 24>(
-        layer.contract, width, 4 * width, staged,
-        [&] {
-          prefetch(next.cache, past_bytes);
-          prefetch(next.project, width, width);
-          receive<2>(staged, box->hidden, width);
-        },
-        [&](int row, float sum) { send(box[1].x + row, old_x(row) + sum); });
+      __syncthreads();  // The cells have been read, and no warp polls ahead of the sends.
+    }
   }
-  if (s.logits)
-    multiply<4, 6>(
-        {s.tokens, nullptr}, s.vocabulary, width, staged,
-        [&] { normalise(s.final_norm, box->x, width, x, staged); },
-        [&](int row, float sum) { s.logits[row] = sum; });
 }
 
 void gpt2_step(const Gpt2& model, int token, int position, float* logits) {
   int multiprocessors = 0;
   cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0);
-  // A small model cannot keep them all busy: a block for each head, and one for each MiB of
-  // weights.
+  // A small model cannot keep them all busy: a block for each head, and for each 2^17 weights.
   const int weights = (12 * model.width * model.layers + model.vocabulary) * model.width;
-  const int blocks = std::min(multiprocessors, model.heads + (weights >> 19));
+  const int blocks = std::min(multiprocessors, model.heads + (weights >> 17));
   void* mailboxes = nullptr;
   cudaGetSymbolAddress(&mailboxes, mail);
   cudaMemsetAsync(mailboxes, 0xff, (model.layers + 1) * sizeof(Mailboxes));
 
-  Stretch stretch = {model.tokens + token * model.width, model.positions + position * model.width};
-  stretch.tokens = model.tokens;
-  stretch.final_norm = model.final_norm;
-  stretch.heads = model.heads;
-  stretch.vocabulary = model.vocabulary;
-  stretch.position = position;
+  Stretch stretch = {model.tokens, model.final_norm, model.vocabulary, position};
+  stretch.token = model.tokens + token * model.width;
+  stretch.place = model.positions + position * model.width;
+  const auto kernel = model.heads <= 12   ? step_kernel<12>
+                      : model.heads <= 16 ? step_kernel<16>
+                                          : step_kernel<max_heads>;
   for (int first = 0; first < model.layers; first += launch_layers) {
     stretch.first_layer = first;
     stretch.layers = std::min(launch_layers, model.layers - first);
@@ -434,7 +493,7 @@ void gpt2_step(const Gpt2& model, int token, int position, float* logits) {
     if (first + stretch.layers == model.layers) stretch.logits = logits;
     // Blocks wait for each other, so all must run at once. A cooperative launch promises that.
     void* arguments[] = {&stretch};
-    cudaLaunchCooperativeKernel(step_kernel, blocks, threads, arguments);
+    cudaLaunchCooperativeKernel(kernel, blocks, model.heads * warp_size, arguments);
     stretch.token = stretch.place = nullptr;
   }
 }
