@@ -3,7 +3,7 @@
 #include "exercise.hpp"
 
 constexpr int warp = 32;
-constexpr int per_thread = 8;  // Bodies in each thread's registers.
+constexpr int per_thread = 9;  // Bodies in each thread's registers. Found by measuring.
 constexpr int group = warp * per_thread;
 constexpr int most_runs = 256;  // The sources are cut into this many runs, along blockIdx.y.
 
@@ -22,10 +22,10 @@ __device__ __forceinline__ void interact(const float4& body, float3& pull, const
   const float cubed = inverse * inverse * inverse;
   const float forward = source.w * cubed, backward = body.w * cubed;
   pull.x += forward * dx;
-  pull.y += forward * dy;
-  pull.z += forward * dz;
   reaction.x -= backward * dx;
+  pull.y += forward * dy;
   reaction.y -= backward * dy;
+  pull.z += forward * dz;
   reaction.z -= backward * dz;
 }
 
@@ -42,7 +42,8 @@ __device__ __forceinline__ void add_to(float4* total, float3 value) {
 }
 
 /// Adds to `accelerations`. Launch with one warp per block; `run` is a multiple of the warp.
-__global__ void __launch_bounds__(warp)
+/// The 1 tells the compiler that it need not save registers to make room for more blocks.
+__global__ void __launch_bounds__(warp, 1)
     gravity_kernel(const float4* __restrict__ bodies, float4* accelerations, int n, int run,
                    float softening_squared) {
   __shared__ float4 sources[2 * warp];  // The tile twice over, so that lane + step needs no wrap.
@@ -69,7 +70,7 @@ __global__ void __launch_bounds__(warp)
     // At each step every lane has another source, and that source's reaction travels with it.
     // After a full turn the reaction on source j is back in the lane that loaded j.
     float3 reaction = {};
-#pragma unroll 4
+#pragma unroll 1
     for (int step = 0; step < warp; ++step) {
       const float4 source = sources[lane + step];
 #pragma unroll
