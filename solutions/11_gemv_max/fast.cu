@@ -86,40 +86,31 @@ __global__ void __launch_bounds__(block_size)
 }
 
 constexpr int long_block_size = 512;
-constexpr int long_rows_in_block = 2;
 constexpr int loads_in_flight = 5;
 
-/// m: rows x packs. A whole block reads along one row, and then along the next.
+/// m: a row of `packs` for each block, all of whose threads read along it.
 template <class OfM, class OfW>
 __global__ void __launch_bounds__(long_block_size)
-    long_rows_kernel(const OfM* m, const OfW* w, int rows, int packs) {
-  __shared__ float warp_sums[long_rows_in_block][long_block_size / 32];
-  for (int r = 0; r < long_rows_in_block; ++r) {
-    const OfM* row = m + min(blockIdx.x * long_rows_in_block + r, rows - 1) * packs;
-    float sum = 0.0f;
+    long_rows_kernel(const OfM* m, const OfW* w, int packs) {
+  __shared__ float warp_sums[long_block_size / 32];
+  const OfM* row = m + blockIdx.x * packs;
+  float sum = 0.0f;
 #pragma unroll 1
-    for (int col = threadIdx.x; col < packs; col += loads_in_flight * long_block_size) {
-      OfM loaded[loads_in_flight];
+  for (int col = threadIdx.x; col < packs; col += loads_in_flight * long_block_size) {
+    OfM loaded[loads_in_flight];
 #pragma unroll
-      for (int i = 0; i < loads_in_flight; ++i)
-        loaded[i] = row[min(col + i * long_block_size, packs - 1)];
+    for (int i = 0; i < loads_in_flight; ++i)
+      loaded[i] = row[min(col + i * long_block_size, packs - 1)];
 #pragma unroll
-      for (int i = 0; i < loads_in_flight; ++i)
-        if (col + i * long_block_size < packs) sum += dot(loaded[i], w[col + i * long_block_size]);
-    }
-    sum = warp_sum(sum);
-    if (threadIdx.x % 32 == 0) warp_sums[r][threadIdx.x / 32] = sum;
+    for (int i = 0; i < loads_in_flight; ++i)
+      if (col + i * long_block_size < packs) sum += dot(loaded[i], w[col + i * long_block_size]);
   }
+  sum = warp_sum(sum);
+  if (threadIdx.x % 32 == 0) warp_sums[threadIdx.x / 32] = sum;
   __syncthreads();  // Below, thread 0 reads what the other warps stored.
   if (threadIdx.x != 0) return;
-
-  float best = -INFINITY;
-  for (const auto& parts : warp_sums) {
-    float sum = 0.0f;
-    for (const float part : parts) sum += part;
-    best = fmaxf(best, sum);
-  }
-  raise_largest(best);
+  for (int warp = 1; warp < long_block_size / 32; ++warp) sum += warp_sums[warp];
+  raise_largest(sum);
 }
 
 int blocks_for(int rows, int in_block) { return (rows + in_block - 1) / in_block; }
@@ -132,8 +123,7 @@ float gemv_max(const Element* m, const float* w, int rows, int cols) {
   const auto* packed_w = reinterpret_cast<const Pack<float, width>*>(w);
   const int packs = cols / width;
   if (packs >= 2 * long_block_size)
-    long_rows_kernel<<<blocks_for(rows, long_rows_in_block), long_block_size>>>(packed_m, packed_w,
-                                                                                rows, packs);
+    long_rows_kernel<<<rows, long_block_size>>>(packed_m, packed_w, packs);
   else
     short_rows_kernel<together>
         <<<blocks_for(rows, warps * together), block_size>>>(packed_m, packed_w, rows, packs);
