@@ -14,14 +14,15 @@ from pathlib import Path
 
 
 @contextmanager
-def locked(path: Path, activity: str) -> Iterator[None]:
-    """Keep other processes and threads out, and say so when one of them makes us wait."""
+def locked(path: Path, activity: str = "") -> Iterator[None]:
+    """Keep other processes and threads out. A wait for a named activity is announced."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("w") as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            print(f"Waiting for another kata to finish {activity}.", file=sys.stderr)
+            if activity:
+                print(f"Waiting for another kata to finish {activity}.", file=sys.stderr)
             fcntl.flock(file, fcntl.LOCK_EX)
         yield
 

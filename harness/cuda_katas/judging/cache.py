@@ -2,24 +2,31 @@
 
 import contextlib
 import os
-import shutil
 import tempfile
+import time
 from collections.abc import Mapping
 from pathlib import Path
 
+from cuda_katas.files import locked
 from cuda_katas.paths import private_folder
 
 CAPACITY = 2000
+IN_USE_SECONDS = 3600  #: An entry stays so long after its last use, whatever the capacity.
 
 
 def _folder() -> Path:
     return private_folder() / "cache"
 
 
+def _lock() -> contextlib.AbstractContextManager[None]:
+    return locked(private_folder() / "cache.lock")
+
+
 def find(key: str) -> Path | None:
     entry = _folder() / key
     try:
-        os.utime(entry)
+        with _lock():
+            os.utime(entry)
     except FileNotFoundError:
         return None
     return entry
@@ -33,16 +40,24 @@ def store(key: str, files: Mapping[str, bytes]) -> Path:
         draft.mkdir()
         for name, content in files.items():
             (draft / name).write_bytes(content)
-        with contextlib.suppress(OSError):
-            draft.rename(_folder() / key)
+        with _lock():
+            with contextlib.suppress(OSError):
+                draft.rename(_folder() / key)
+            os.utime(_folder() / key)
     _forget_least_used()
     return _folder() / key
 
 
 def _forget_least_used() -> None:
-    entries = list(_folder().iterdir())
-    if len(entries) > CAPACITY:
-        with contextlib.suppress(FileNotFoundError):  # Another process is doing the same.
-            entries.sort(key=lambda entry: entry.stat().st_mtime)
-            for entry in entries[: len(entries) // 4]:
-                shutil.rmtree(entry)
+    """An entry leaves as it came, whole, and never between someone's finding and using it."""
+    if len(list(_folder().iterdir())) <= CAPACITY:
+        return
+    with (
+        tempfile.TemporaryDirectory(dir=_folder()) as trash,
+        _lock(),
+        contextlib.suppress(FileNotFoundError),  # A draft went. The next store tries again.
+    ):
+        entries = sorted((entry.stat().st_mtime, entry) for entry in _folder().iterdir())
+        for used, entry in entries[: -CAPACITY * 3 // 4]:
+            if used < time.time() - IN_USE_SECONDS:
+                entry.rename(Path(trash, entry.name))

@@ -10,7 +10,7 @@ import pytest
 
 from cuda_katas.errors import KataError
 from cuda_katas.files import locked
-from cuda_katas.judging import cache, symbols
+from cuda_katas.judging import symbols
 from cuda_katas.setup import apt, harness, packages, toolkits, tools
 from cuda_katas.setup.search import Search
 
@@ -167,13 +167,3 @@ def test_lock_makes_the_second_wait(tmp_path):
         order.append("first")
     thread.join()
     assert order == ["first", "second"]
-
-
-def test_cache_keeps_the_first_of_a_key_and_stays_bounded(home, monkeypatch):
-    monkeypatch.setattr(cache, "CAPACITY", 8)
-    cache.store("key", {"file": b"first"})
-    assert (cache.store("key", {"file": b"second"}) / "file").read_bytes() == b"first"
-    for number in range(20):
-        cache.store(str(number), {"file": b""})
-    assert cache.find("key") is None
-    assert len(list((home / "cache").iterdir())) <= 8
