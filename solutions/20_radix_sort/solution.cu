@@ -44,7 +44,7 @@ __device__ int rank_in_tile(int digit, int* starts) {
   const int t = threadIdx.x, lane = t % warp_size, warp = t / warp_size;
 
   if (lane < digits) counts[warp][lane] = 0;
-  __syncwarp();  // Another lane may have a count for that cell.
+  __syncwarp();  // The warp's own barrier: another lane may have a count for that cell.
   const unsigned peers = __match_any_sync(0xffffffff, digit);
   const int lower_peers = __popc(peers & ((1U << lane) - 1));
   if (lower_peers == 0) counts[warp][digit] = __popc(peers);

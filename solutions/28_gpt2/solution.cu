@@ -65,7 +65,7 @@ struct StoreQkv {
   }
 };
 
-/// Two weights times two elements of x. A bfloat16 is the upper half of a float.
+/// Two weights times two elements of x. A bfloat16 is the upper half of a float: no bits change.
 __device__ float pair_dot(unsigned pair, float first, float second) {
   return __uint_as_float(pair << 16) * first + __uint_as_float(pair & 0xffff0000) * second;
 }

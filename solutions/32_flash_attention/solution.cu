@@ -69,7 +69,7 @@ __global__ void attention_kernel(const __nv_bfloat16* q, const __nv_bfloat16* k,
     for (int i = 0; i < 2; ++i) {
       // Four neighbouring lanes share a query, and must agree on its maximum.
       for (int step : {1, 2}) raised[i] = fmaxf(raised[i], __shfl_xor_sync(~0u, raised[i], step));
-      const float shrink = __expf(largest[i] - raised[i]);
+      const float shrink = __expf(largest[i] - raised[i]);  // A quicker, rougher expf.
       largest[i] = raised[i];
       sum[i] *= shrink;
       for (auto& fragment : mixed) fragment[2 * i] *= shrink, fragment[2 * i + 1] *= shrink;
