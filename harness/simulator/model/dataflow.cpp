@@ -10,6 +10,8 @@ Dataflow::Dataflow(const ptx::Function& of) : function(of) {
   for (std::size_t at = 0; at < function.statements.size(); ++at) number_results(at);
   for (std::size_t at = 0; at < code.size(); ++at) number_sources(at);
   find_varying();
+  for (std::size_t at = 0; at < code.size(); ++at)
+    if (const auto first = target_of(at); first && *first <= at) loops.push_back({*first, at});
 }
 
 void Dataflow::number_results(std::size_t at) {

@@ -19,6 +19,12 @@ struct Dataflow {
     bool varies = false;  ///< The lanes of a warp may hold different values in it.
   };
 
+  /// The statements from `first` to the `branch` that goes back to it.
+  struct Loop {
+    std::size_t first = 0, branch = 0;
+    [[nodiscard]] bool holds(std::size_t at) const { return first <= at && at <= branch; }
+  };
+
   explicit Dataflow(const ptx::Function& of);
 
   [[nodiscard]] const ptx::Opcode& opcode(std::size_t at) const {
@@ -33,6 +39,7 @@ struct Dataflow {
   const ptx::Function& function;
   std::vector<Scheduled> code;
   std::vector<Uses> uses;
+  std::vector<Loop> loops;  ///< In the order of their ends, so each comes before those around it.
 
  private:
   void number_results(std::size_t at);

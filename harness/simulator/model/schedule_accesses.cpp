@@ -42,17 +42,16 @@ void find_joined_atomics(Dataflow& flow) {
 
 /// What a loop takes in stays in registers, which its loads then cannot have. A value that the
 /// lanes share has a register of another kind.
-void hold_registers_until(Dataflow& flow, std::size_t branch) {
-  const auto first = flow.target_of(branch);
-  if (!first || *first > branch) return;
+void hold_registers(Dataflow& flow, const Dataflow::Loop& loop) {
+  const auto [first, branch] = loop;
   std::set<std::uint32_t> held;
-  for (std::size_t at = *first; at < branch; ++at)
+  for (std::size_t at = first; at < branch; ++at)
     for (const std::uint32_t source : flow.code[at].sources)
-      if (flow.uses[source].varies && flow.uses[source].writers[0] < *first) held.insert(source);
+      if (flow.uses[source].varies && flow.uses[source].writers[0] < first) held.insert(source);
   std::uint32_t words = 0;
   for (const std::uint32_t number : held)
     words += flow.code[flow.uses[number].writers[0]].result_words;
-  for (std::size_t at = *first; at < branch; ++at)
+  for (std::size_t at = first; at < branch; ++at)
     flow.code[at].held_words = std::max(flow.code[at].held_words, words);
 }
 
@@ -62,13 +61,9 @@ void find_own_address(Dataflow& flow, std::size_t at) {
   if (flow.code[at].kind != Scheduled::Kind::load || flow.code[at].held_words == 0 ||
       base == nullptr || !base->varies)
     return;
-  std::size_t loop_start = 0;
-  for (std::size_t branch = at; branch < flow.code.size(); ++branch)
-    if (const auto first = flow.target_of(branch); first && *first <= at) {
-      loop_start = *first;
-      break;
-    }
-  if (base->writers.back() < loop_start) return;
+  const auto innermost =
+      std::ranges::find_if(flow.loops, [&](const Dataflow::Loop& loop) { return loop.holds(at); });
+  if (base->writers.back() < innermost->first) return;
   const auto loads = [&](std::size_t user) {
     return flow.code[user].kind == Scheduled::Kind::load;
   };
@@ -80,8 +75,8 @@ void find_own_address(Dataflow& flow, std::size_t at) {
 void plan_accesses(Dataflow& flow) {
   find_free_loads(flow);
   find_joined_atomics(flow);
-  for (const auto step : {hold_registers_until, find_own_address})
-    for (std::size_t at = 0; at < flow.code.size(); ++at) step(flow, at);
+  for (const Dataflow::Loop& loop : flow.loops) hold_registers(flow, loop);
+  for (std::size_t at = 0; at < flow.code.size(); ++at) find_own_address(flow, at);
 }
 
 }  // namespace kata::sim

@@ -77,16 +77,17 @@ void share_reciprocal(Dataflow& flow, std::size_t at) {
   };
   const Dataflow::Uses* divisor = flow.uses_of(divisor_of(at));
   if (divisor == nullptr || divisor->writers.size() != 1) return;
-  bool is_known = std::ranges::any_of(divisor->readers, [&](std::size_t user) {
+  const auto has_divided = [&](std::size_t user) {
     return user < at && divisor_of(user) == divisor_of(at);
-  });
-  for (std::size_t branch = at; branch < flow.code.size() && !is_known; ++branch) {
-    const auto first = flow.target_of(branch);
-    is_known = first && *first > divisor->writers[0] && *first <= at &&
-               std::none_of(&flow.code[*first], &flow.code[branch],
-                            [](const Scheduled& other) { return other.cost.branches; });
-  }
-  if (is_known) flow.code[at].cost = division_by_known;
+  };
+  const auto hoists_it = [&](const Dataflow::Loop& loop) {
+    return loop.holds(at) && loop.first > divisor->writers[0] &&
+           std::none_of(&flow.code[loop.first], &flow.code[loop.branch],
+                        [](const Scheduled& other) { return other.cost.branches; });
+  };
+  if (std::ranges::any_of(divisor->readers, has_divided) ||
+      std::ranges::any_of(flow.loops, hoists_it))
+    flow.code[at].cost = division_by_known;
 }
 
 }  // namespace
