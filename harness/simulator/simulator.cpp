@@ -325,6 +325,12 @@ void Simulator::note_small_fill(const OperationPtr& operation, const Region& reg
   parts_->byte_fills.add_fill(operation, region, value);
 }
 
+const Region* Simulator::source_of(ByteState state) const {
+  const Origin& origin = parts_->machine.origins[state];
+  const bool is_copy = origin.kind == Origin::Kind::memory && !origin.computed;
+  return is_copy && origin.region.space == Space::global ? &origin.region : nullptr;
+}
+
 void Simulator::note_wait(const std::vector<std::uint64_t>& finished) {
   parts_->stream_races.settle(finished);
   parts_->early_starts.settle(finished);

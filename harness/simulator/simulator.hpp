@@ -68,6 +68,9 @@ class Simulator {
   /// A `cudaMemset` has just filled the whole region with a byte that may be meant as a number.
   void note_small_fill(const OperationPtr& operation, const Region& region, std::uint8_t value);
 
+  /// The global memory that an undefined byte is a plain copy of, if there is such.
+  [[nodiscard]] const Region* source_of(ByteState state) const;
+
   /// The host has waited for so many operations of each stream.
   void note_wait(const std::vector<std::uint64_t>& finished);
   /// Frees a region, and what the observers remember of it.

@@ -25,6 +25,7 @@ struct Ordering {
   bool is_volatile : 1 = false;
   /// Atomic, relaxed or stronger; or a volatile load that a loop spins on.
   bool strong : 1 = false;
+  bool is_relaxed : 1 = false;  ///< In so many words.
   bool releases : 1 = false;
   bool block_scope : 1 = false;
   bool system_scope : 1 = false;

@@ -207,7 +207,7 @@ void Targets::gather_lanes(std::uint64_t start, std::uint64_t size) {
   }
 }
 
-ByteState Targets::origin_of(int lane, ByteState byte) {
+ByteState Targets::origin_of(int lane, ByteState byte, int within) {
   const Origin& known = execution_.machine.origins[byte];
   if (known.kind == Origin::Kind::copy_in_flight) {
     fault(Fault::Kind::copy_in_flight, access.region, lane);
@@ -215,14 +215,16 @@ ByteState Targets::origin_of(int lane, ByteState byte) {
   }
   if (byte != byte_never_written) return byte;
   if (access.region != nullptr)
-    return new_origin(execution_, Origin::Kind::memory, access.region, access.offset(lane));
+    return new_origin(execution_, Origin::Kind::memory, access.region,
+                      access.offset(lane) + within);
   // The operators of `half`, WMMA and `std::max` read their caller's variables by reference.
   const std::uint64_t address = address_of(lane);
   if (execution_.point().instruction().in_toolkit &&
       !execution_.frame->function->program->declares_local(layout::local_variable(address)))
     return Origins::toolkit;
   const Region variable = local_region(address);
-  return new_origin(execution_, Origin::Kind::memory, &variable, address - variable.address);
+  return new_origin(execution_, Origin::Kind::memory, &variable,
+                    address + within - variable.address);
 }
 
 std::optional<std::size_t> find_stack_place(const Execution& execution,

@@ -49,10 +49,10 @@ class Targets {
   void store(std::span<const Register* const> values, ValueType element);
   /// The bytes of a run of lanes, as their block sees them. Nobody is told.
   void read(int lane, std::byte* data, ByteState* states, int count = 1);
-  /// The origin for an undefined byte that a lane loads.
-  ByteState origin_of(int lane, ByteState byte);
-  /// Of an element with these states, once a lane has loaded it.
-  Taint taint_in(int lane, const ByteState* states, ValueType element);
+  /// The origin for an undefined byte that a lane loads, `within` bytes into its access.
+  ByteState origin_of(int lane, ByteState byte, int within = 0);
+  /// Of the `index`th element, which has these states, once a lane has loaded it.
+  Taint taint_in(int lane, const ByteState* states, ValueType element, int index = 0);
 
   /// The current one. Its region is null in the lanes' own stacks.
   Access access;

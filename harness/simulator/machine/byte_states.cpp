@@ -85,6 +85,20 @@ std::optional<std::size_t> ByteStates::first_undefined(std::size_t offset,
   return found;
 }
 
+std::optional<ByteState> ByteStates::first_run(std::size_t offset, std::size_t bytes,
+                                               std::size_t length) const {
+  std::optional<ByteState> found;
+  for_parts(offset, bytes, [&](auto page, auto first, auto count, auto /*done*/) {
+    if (found || pages_[page] == nullptr || pages_[page] == &defined_page) return;
+    const ByteState* states = &pages_[page]->states[first];
+    for (std::size_t byte = 0, run = 0; byte < count && !found; ++byte) {
+      run = run > 0 && states[byte] == states[byte - 1] ? run + 1 : 1;
+      if (run == length && states[byte] > byte_never_written) found = states[byte];
+    }
+  });
+  return found;
+}
+
 void ByteStates::read(std::size_t offset, std::size_t bytes, ByteState* states) const {
   for_parts(offset, bytes, [&](auto page, auto first, auto count, auto done) {
     if (pages_[page] == nullptr)

@@ -37,6 +37,9 @@ class ByteStates {
   /// Its offset in the region.
   [[nodiscard]] std::optional<std::size_t> first_undefined(std::size_t offset,
                                                            std::size_t bytes) const;
+  /// The state of the first `length` bytes in a row that all came from one undefined value.
+  [[nodiscard]] std::optional<ByteState> first_run(std::size_t offset, std::size_t bytes,
+                                                   std::size_t length) const;
   void read(std::size_t offset, std::size_t bytes, ByteState* states) const;
   void write(std::size_t offset, std::size_t bytes, const ByteState* states);
   void fill(std::size_t offset, std::size_t bytes, ByteState state);

@@ -38,6 +38,8 @@ Conduct conduct_of(std::span<const Function* const> functions) {
       conduct.repeatable &= !instruction.effects.unrepeatable;
       conduct.calls_runtime |= instruction.effects.calls_runtime;
       conduct.has_read_only_load |= instruction.opcode->has("nc");
+      conduct.has_acquire_fence |=
+          instruction.opcode->base() == "fence" && instruction.opcode->has("acquire");
       conduct.is_asynchronous |= instruction.effects.asynchronous;
       conduct.talks |= memory.ordering.signals() && !instruction.results.empty() &&
                        memory.space != Space::shared;

@@ -1,6 +1,7 @@
 // Moves values, with their states, between registers and the memory that Targets has found.
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "simulator/machine/addressing.hpp"
@@ -201,7 +202,8 @@ void Targets::load_with_states(std::span<Register* const> results, ValueType ele
   std::array<std::array<Taint, warp_size>, 4> taints;
   for (std::size_t i = 0; i < results.size(); ++i)
     for (const int lane : Lanes(suspect))
-      taints[i][lane] = taint_in(lane, &packed.states[places[lane] + i * element.bytes], element);
+      taints[i][lane] =
+          taint_in(lane, &packed.states[places[lane] + i * element.bytes], element, int(i));
   for (std::size_t i = 0; i < results.size(); ++i) {
     gather(*results[i], &packed.data[i * element.bytes], places.data(), lanes(), element);
     extend_upwards(*results[i], lanes(), element);
@@ -210,14 +212,16 @@ void Targets::load_with_states(std::span<Register* const> results, ValueType ele
   }
 }
 
-Taint Targets::taint_in(int lane, const ByteState* states, ValueType element) {
+Taint Targets::taint_in(int lane, const ByteState* states, ValueType element, int index) {
   Taint taint;
   for (int byte = 0; byte < element.bytes; ++byte) {
     if (states[byte] == byte_defined) continue;
     taint.bytes |= 1U << byte;
     if (!execution_.machine.origins[taint.origin].computed) taint.origin = states[byte];
   }
-  if (taint.bytes != 0) taint.origin = origin_of(lane, taint.origin);
+  if (taint.bytes != 0)
+    taint.origin =
+        origin_of(lane, taint.origin, index * element.bytes + std::countr_zero(taint.bytes));
   return taint.origin == byte_defined ? Taint{} : extend(taint, element.bytes, element.is_signed);
 }
 

@@ -127,6 +127,7 @@ Ordering Decoder::take_ordering() {
   const std::size_t scope = take_one_of({"cta", "sys", "gpu", "cluster"}).value_or(gpu);
   return {.is_volatile = semantics == is_volatile,
           .strong = semantics <= relaxed,
+          .is_relaxed = semantics == relaxed,
           .releases = semantics <= acq_rel,
           .block_scope = scope == cta,
           .system_scope = scope == sys};

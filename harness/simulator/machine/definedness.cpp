@@ -81,10 +81,20 @@ Bytes moved_bytes(const Computation& computation, const Inputs& in) {
       const unsigned field = ((1U << bytes_in(in[3])) - 1) << bytes_in(in[2]);
       return (first << bytes_in(in[2]) & field) | (in[1].taint.bytes & ~field);
     }
-    case ByteFlow::computed:
-      break;
+    default:
+      return {};
   }
-  return {};
+}
+
+/// The bytes of a result that arithmetic on these inputs leaves undefined.
+std::uint8_t spoilt_bytes(ByteFlow flow, const Inputs& in) {
+  const auto half = [](unsigned sources, unsigned bytes) { return sources != 0 ? bytes : 0; };
+  constexpr unsigned lower = 0b0011, upper = 0b1100;
+  if (flow == ByteFlow::pair_up)
+    return half(in[0].taint.bytes, upper) | half(in[1].taint.bytes, lower);
+  if (flow != ByteFlow::halves) return 0xff;
+  const unsigned all = in[0].taint.bytes | in[1].taint.bytes | in[2].taint.bytes;
+  return half(all & upper, upper) | half(all & lower, lower);
 }
 
 /// CUB makes an exclusive sum of integers by taking each input off its inclusive sum again.
@@ -142,7 +152,11 @@ Taint arithmetic_taint(Execution& execution, const Instruction& instruction, int
   }
   if (cause.bytes == 0 || cancels_out(execution, instruction, inputs)) return {};
   const Bytes moved = moved_bytes(computation, inputs);
-  if (!moved) return computed_from(execution, cause);
+  if (!moved) {
+    Taint result = computed_from(execution, cause);
+    result.bytes &= spoilt_bytes(computation.byte_flow, inputs);
+    return result;
+  }
   if (computation.byte_flow == ByteFlow::select) return inputs[(inputs[2].value & 1) ? 0 : 1].taint;
   return {static_cast<std::uint8_t>(*moved), cause.origin};
 }

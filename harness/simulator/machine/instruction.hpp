@@ -143,7 +143,7 @@ struct Instruction {
   void become(Instruction other);
 };
 
-/// How undefined bytes pass through an instruction that only moves bits about.
+/// How undefined bytes pass through an instruction that does not mix them all.
 enum class ByteFlow : std::uint8_t {
   computed,
   convert,
@@ -155,7 +155,9 @@ enum class ByteFlow : std::uint8_t {
   shift_right,
   permute,
   extract,
-  insert
+  insert,
+  halves,  ///< Each half of the result is computed from that half of the sources.
+  pair_up  ///< The upper half is computed from the first source, and the lower from the second.
 };
 
 /// The computations that the passes look for.

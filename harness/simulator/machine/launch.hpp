@@ -32,6 +32,7 @@ struct Conduct {
   bool calls_runtime = false;      ///< So it may launch kernels itself.
   bool has_vector_access = false;  ///< Outside the thread's own memory.
   bool has_read_only_load = false;
+  bool has_acquire_fence = false;       ///< One that releases nothing.
   bool aliases_dynamic_shared = false;  ///< It names more than one `extern __shared__` array.
   bool is_asynchronous = false;         ///< As Effects::asynchronous.
 };

@@ -110,6 +110,14 @@ bool FindingLog::is_inside(std::string_view library, Site site) const {
   });
 }
 
+bool FindingLog::is_work_of(std::string_view library, Site site) const {
+  for (const events::SourceLine& frame : code_.frames(site)) {
+    if (!is_toolkit_file(frame.file)) break;
+    if (frame.file.find(library) != std::string::npos) return true;
+  }
+  return false;
+}
+
 void FindingLog::witness(events::Finding& finding, std::string role, const Step& step) const {
   finding.locations.push_back(locate(std::move(role), step.site));
   if (is_library_code(step.site)) finding.locations.back().host = launch_->operation->where;

@@ -15,7 +15,7 @@
 
 namespace kata::sim {
 
-inline constexpr std::string_view cub_headers = "/cub/", group_headers = "/cooperative_groups/";
+inline constexpr std::string_view cub_headers = "/cub/", group_headers = "/cooperative_groups";
 
 class FindingLog {
  public:
@@ -47,6 +47,8 @@ class FindingLog {
   [[nodiscard]] bool is_library_code(Site site) const;
   /// Whether some frame of the site is in this library of the toolkit.
   [[nodiscard]] bool is_inside(std::string_view library, Site site) const;
+  /// The same, unless the library has called the student's code back from there.
+  [[nodiscard]] bool is_work_of(std::string_view library, Site site) const;
 
   [[nodiscard]] bool is_async_copy(Site site) const {
     const ptx::Opcode* opcode = code_.info(site).opcode;

@@ -104,14 +104,26 @@ void move_row(const Span& to, std::size_t out, const Span& from, std::size_t in)
   }
 }
 
+/// A transpose or a gather computes nothing, so a missing input shows only when its output comes
+/// back. The host may ignore those bytes, and a short run of them may be a struct's padding.
+void check_download(const Span& from, std::size_t in) {
+  constexpr std::size_t more_than_padding = 64;
+  if (from.states() == nullptr || is_under_check()) return;
+  const auto state =
+      from.states()->first_run(from.offset() + in, from.extent.width, more_than_padding);
+  if (const Region* source = state ? simulator().source_of(*state) : nullptr)
+    Mistake("uninitialized", "download").about(*source).as_warning().report();
+}
+
 void move_rows(const Span& to, const Span& from) {
   const std::size_t width = to.extent.width;
   std::vector<std::byte> zeros(is_hidden(to, from) ? width : 0);
   for (std::size_t row = 0; row < to.extent.rows; ++row) {
     const std::size_t out = row * to.extent.pitch, in = row * from.extent.pitch;
     zeros.empty() ? move_row(to, out, from, in) : move_row(to, out, {.data = zeros.data()}, 0);
-    if (to.states() == nullptr) continue;
-    if (from.states() != nullptr)
+    if (to.states() == nullptr)
+      check_download(from, in);
+    else if (from.states() != nullptr)
       to.states()->copy(to.offset() + out, width, *from.states(), from.offset() + in);
     else
       to.states()->fill(to.offset() + out, width, byte_defined);

@@ -176,6 +176,34 @@ HOST_SCENARIO(fill_with_swapped_arguments) {
   cudaMemset(unset, faulty ? 1024 : 0, faulty ? 0 : 1024);  // <- here
 }
 
+template <class T>
+__global__ void reverse(const T* in, T* out) {
+  out[threadIdx.x] = in[blockDim.x - 1 - threadIdx.x];
+}
+
+// expect: uninitialized.download
+HOST_SCENARIO(reversal_of_a_short_upload) {
+  int values[64] = {};
+  cudaMemcpy(unset, values, faulty ? 64 : sizeof values, cudaMemcpyHostToDevice);
+  reverse<<<1, 64>>>(unset, zeros);
+  cudaMemcpy(values, zeros, sizeof values, cudaMemcpyDeviceToHost);  // <- here
+}
+
+struct Record {
+  char tag;
+  double value;
+};
+
+// expect: clean
+HOST_SCENARIO(reversal_of_padded_records) {
+  Record records[64];
+  auto* in = reinterpret_cast<Record*>(unset);
+  cudaMemset2D(&in->tag, sizeof(Record), 0, sizeof(char), 64);
+  cudaMemset2D(&in->value, sizeof(Record), 0, sizeof(double), 64);
+  reverse<<<1, 64>>>(in, reinterpret_cast<Record*>(zeros));
+  cudaMemcpy(records, zeros, sizeof records, cudaMemcpyDeviceToHost);
+}
+
 // expect: race.before-allocation
 HOST_SCENARIO(pool_memory_in_another_stream) {
   cudaStream_t own = side_stream();

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cub/block/block_reduce.cuh>
 #include <cub/block/block_scan.cuh>
+#include <cuda/atomic>
 
 #include "scenario.cuh"
 
@@ -138,6 +139,63 @@ SCENARIO(tile_reduces_a_lane_with_no_value, 1, 32) {
   if (t < 20 || !faulty) value = 1;
   const float sum = cg::reduce(tile, value, cg::plus<float>());  // <- here
   if (t == 0) *unset = static_cast<int>(sum);
+}
+
+// expect: clean
+SCENARIO(large_tile_runs_collectives_in_a_row, 1, 128) {
+  const auto tile = cg::tiled_partition<64>(cg::this_thread_block());
+  const int any = tile.any(t == 70), all = tile.all(t < 70), chosen = tile.shfl(t, 40);
+  const int sum = cg::reduce(tile, 1, cg::plus<int>());
+  assert(any == t / 64 && all != any && chosen == t / 64 * 64 + 40 && sum == 64);
+}
+
+// expect: race.block
+SCENARIO(one_thread_of_each_tile_adds, 1, 64) {
+  const auto tile = cg::tiled_partition<32>(cg::this_thread_block());
+  cg::invoke_one(tile, [&] { zeros[faulty ? 0 : t] += 1; });  // <- here
+}
+
+// expect: uninitialized.memory
+SCENARIO(pair_with_an_unset_half, 1, 32) {
+  half2 pair;
+  pair.x = half(zeros[t]);
+  const half2 result = __hfma2(pair, pair, __hmul2(pair, __float2half2_rn(2)));  // <- here
+  unset[t] = __half2int_rn(faulty ? result.y : result.x);
+}
+
+// expect: uninitialized.memory
+SCENARIO(pair_rounded_from_an_unset_float, 1, 32) {
+  const float beyond = reinterpret_cast<float*>(unset)[32 + t];  // <- here
+  const half2 pair = __floats2half2_rn(1, beyond);
+  unset[t] = __half2int_rn(faulty ? pair.y : pair.x);
+}
+
+using Flag = cuda::atomic_ref<int, cuda::thread_scope_device>;
+
+// expect: race.unfenced
+SCENARIO(relaxed_wait_with_no_fence, 2, 1) {
+  const Flag flag(zeros[0]);
+  if (blockIdx.x == 0) {
+    zeros[1] = 42;
+    flag.store(1, cuda::memory_order_release);
+    return;
+  }
+  while (flag.load(cuda::memory_order_relaxed) == 0) __nanosleep(20);
+  if (!faulty) cuda::atomic_thread_fence(cuda::memory_order_acquire, cuda::thread_scope_device);
+  unset[0] = zeros[1];  // <- here
+}
+
+// expect: race.unfenced
+SCENARIO(relaxed_wait_for_a_whole_block, 2, 64) {
+  const Flag flag(zeros[0]);
+  if (blockIdx.x == 0) zeros[1 + t] = t;
+  __syncthreads();
+  if (blockIdx.x == 0 && t == 0) flag.store(1, cuda::memory_order_release);
+  if (blockIdx.x == 0) return;
+  while (t == 0 && flag.load(cuda::memory_order_relaxed) == 0) __nanosleep(20);
+  __syncthreads();
+  if (!faulty) __threadfence();
+  unset[t] = zeros[1 + t];  // <- here
 }
 
 int main(int, char** argv) { return run_scenario(argv[1], argv[2]); }

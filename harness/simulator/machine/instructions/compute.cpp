@@ -44,6 +44,11 @@ ByteFlow byte_flow_of(const ptx::Opcode& opcode) {
   const auto is_integer = [](const ptx::Type& type) {
     return type.kind != ptx::Type::Kind::floating;
   };
+  const auto is_pair = [](const ptx::Type& type) { return type.name.ends_with("16x2"); };
+  if (const auto& types = opcode.types(); !types.empty() && base != "setp") {
+    if (base != "cvt" && is_pair(types.back())) return ByteFlow::halves;
+    if (is_pair(types.front()) && types.back().name == "f32") return ByteFlow::pair_up;
+  }
   if (!opcode.modifiers().empty()) return ByteFlow::computed;
   if (base == "cvt" && opcode.types().size() == 2 && is_integer(opcode.types()[0]) &&
       is_integer(opcode.types()[1]))

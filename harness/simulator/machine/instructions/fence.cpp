@@ -43,7 +43,7 @@ Instruction decode_barrier_in_memory(Decoder& decoder) {
   if (decoder.take("proxy")) return decode_proxy_fence(decoder);
   decoder.take(decoder.opcode().base() == "membar" ? "gl" : "sc");
   const Ordering ordering = decoder.take_ordering();
-  // Every atomic and volatile read acquires here already, and this fence releases nothing.
+  // In a kernel that has such a fence, every read of a signal acquires. It releases nothing.
   if (decoder.opcode().has("acquire")) return {.execute = do_nothing};
   return {.execute = fence, .effects = {.orders = reach_of(ordering)}};
 }

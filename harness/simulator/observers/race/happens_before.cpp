@@ -1,6 +1,7 @@
 #include "simulator/observers/race/happens_before.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace kata::sim {
 namespace {
@@ -16,6 +17,16 @@ constexpr std::size_t most_quick_channels = 64;
 template <typename View>
 void merge(View& into, const View& from) {
   for (const auto& [channel, seen] : from) into[channel] = std::max(into[channel], seen);
+}
+
+/// Each of the lanes gets what any of them has.
+template <typename View>
+void pool(std::vector<View>& views, LaneMask lanes) {
+  if (views.empty()) return;
+  View shared;
+  for (const int lane : Lanes(lanes)) merge(shared, views[lane]);
+  for (const int lane : Lanes(lanes))
+    if (views[lane] != shared) views[lane] = shared;
 }
 
 }  // namespace
@@ -67,6 +78,8 @@ void HappensBefore::barrier() {
   for (WarpOrder& warp : block_->warps) {
     for (const View& view : warp.views) share(view);
     warp.views.clear();
+    for (const View& polled : warp.polled) merge(block_->polled, polled);
+    warp.polled.clear();
   }
   block_->gate = block_->acquired;
 }
@@ -95,11 +108,8 @@ void HappensBefore::warp_barrier(const Step& members) {
     for (const int lane : Lanes(members.lanes)) known[lane] = now;
     for (const int lane : Lanes(members.lanes)) warp.met[lane] = known;
   }
-  if (warp.views.empty()) return;
-  View shared;
-  for (const int lane : Lanes(members.lanes)) merge(shared, warp.views[lane]);
-  for (const int lane : Lanes(members.lanes))
-    if (warp.views[lane] != shared) warp.views[lane] = shared;
+  pool(warp.views, members.lanes);
+  pool(warp.polled, members.lanes);
 }
 
 void HappensBefore::fence(const Step& step, bool block_scope) {
@@ -110,6 +120,11 @@ void HappensBefore::fence(const Step& step, bool block_scope) {
   pass(block_->fences);
   pass(warp.fences);
   for (const int lane : Lanes(step.lanes)) pass(warp.own_fences[lane]);
+  share(std::exchange(block_->polled, {}));
+  if (warp.polled.empty()) return;
+  warp.views.resize(warp_size);
+  for (const int lane : Lanes(step.lanes))
+    merge(warp.views[lane], std::exchange(warp.polled[lane], {}));
 }
 
 void HappensBefore::release(WarpId warp, int lane, const Place& place) {
@@ -160,6 +175,14 @@ void HappensBefore::acquire(WarpId warp, int lane, const Place& place) {
   views.resize(warp_size);
   views[lane][&channel->second] = channel->second.releases;
   block_->acquired = &channel->second;
+}
+
+void HappensBefore::poll(WarpId warp, int lane, const Place& place) {
+  const auto channel = channels_.find(place);
+  if (channel == channels_.end()) return;
+  std::vector<View>& polled = order_of(warp).polled;
+  polled.resize(warp_size);
+  polled[lane][&channel->second] = channel->second.releases;
 }
 
 LaneMask HappensBefore::seen_in(const View& view, const Touch& earlier, LaneMask lanes,

@@ -41,6 +41,8 @@ class HappensBefore {
   /// Publishes what the thread's fences cover, if any do.
   void release(WarpId warp, int lane, const Place& place);
   void acquire(WarpId warp, int lane, const Place& place);
+  /// Acquires at the thread's next fence; or, past a barrier, at the next of its block.
+  void poll(WarpId warp, int lane, const Place& place);
   /// As a fence and a release, but with no effect on later atomics.
   void arrive(const Step& step, const Place& place, bool for_other_blocks);
 
@@ -89,12 +91,12 @@ class HappensBefore {
     // For each lane. Each is empty until it is needed.
     std::vector<std::array<Clock, warp_size>> met;  ///< When it last met each other lane.
     std::vector<Fences> own_fences;
-    std::vector<View> views;
+    std::vector<View> views, polled;
   };
   struct BlockOrder {
     Clock now = 1, barrier = 0;
     Fences fences;
-    View view;
+    View view, polled;
     std::vector<WarpOrder> warps;  ///< Only as many as have needed one.
     /// Each growth of `view` is a release to this, so that a real release inherits it in one step.
     Channel* history = nullptr;

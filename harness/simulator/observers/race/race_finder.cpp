@@ -66,7 +66,11 @@ void RaceFinder::on_access(const Access& access) {
     const HappensBefore::Place place = is_shared
                                            ? place_in_block(access.step, address)
                                            : HappensBefore::Place{0, checks_shared_ ? 0 : address};
-    if (access.kind != AccessKind::store) order_.acquire(touch_.warp, lane, place);
+    if (access.kind == AccessKind::load && ordering.is_relaxed &&
+        !launch_->kernel->conduct.has_acquire_fence)
+      order_.poll(touch_.warp, lane, place);
+    else if (access.kind != AccessKind::store)
+      order_.acquire(touch_.warp, lane, place);
     if (is_shared == checks_shared_) visit(lane_bit(lane));
     if (access.writes()) order_.release(touch_.warp, lane, place);
   }

@@ -62,7 +62,7 @@ void RaceReporter::add_finding(const Race& race, std::uint64_t count) {
   if (finding == nullptr) return;
   // A library's kernels, and the warps of a large tile, synchronise in ways of their own.
   const auto is_own_affair = [&](Site site) {
-    return log_.is_library_code(site) || log_.is_inside(group_headers, site);
+    return log_.is_library_code(site) || log_.is_work_of(group_headers, site);
   };
   if (is_own_affair(first.site) && is_own_affair(second.site)) return log_.dismiss();
   if (race.region->space == Space::shared && log_.is_inside(cub_headers, first.site) &&
