@@ -10,6 +10,10 @@ constexpr int per_thread = 4;  // Neighbouring points: one float4 holds a coordi
 constexpr int block_points = threads * per_thread;
 constexpr int batch = 8;  // Centres that are scored together.
 
+/// Narrow points leave registers to spare: for the next points, and for several batches at once.
+template <int width>
+constexpr bool is_narrow = width <= 8;
+
 /// The centres, ready for scoring. Spare coordinates are zero, and spare centres repeat centre 0.
 template <int width>
 struct alignas(16) Table {
@@ -64,7 +68,9 @@ __device__ __forceinline__ void find_nearest(const float (&point)[width][per_thr
 #pragma unroll
   for (int p = 0; p < per_thread; ++p) best[p] = __float_as_uint(-0.0f), best_batch[p] = 0;
 
-#pragma unroll 1
+  // Unrolled, the maxima of one batch go between the FMAs of the next.
+  constexpr int batches_at_once = is_narrow<width> ? 4 : 1;
+#pragma unroll batches_at_once
   for (int b = 0; b * batch < k; ++b) {
     float score[batch][per_thread];
 #pragma unroll
@@ -102,23 +108,40 @@ __global__ void __launch_bounds__(threads, 2)
   __shared__ int block_moved;
   if (whole) dims = width;
   if (threadIdx.x == 0) block_moved = 0;
+
+  const int first = blockIdx.x * block_points + threadIdx.x * per_thread;
+  const int stride = gridDim.x * block_points;
+  int4 next_previous;
+  float4 next[width];
+  const auto load_next = [&](int i) {
+    next_previous = load_four<whole, int4>(previous, i, n);
+#pragma unroll
+    for (int d = 0; d < width; ++d)
+      next[d] = d < dims ? load_four<whole, float4>(points + d * n, i, n) : float4{};
+  };
+
   prepare(table, centres, k, dims);
+  if (is_narrow<width> && first < n) load_next(first);
   __syncthreads();  // Below, every thread reads the whole table.
 
   int moved = 0;
-  const int stride = gridDim.x * block_points;
-  for (int i = blockIdx.x * block_points + threadIdx.x * per_thread; i < n; i += stride) {
-    const int4 before = load_four<whole, int4>(previous, i, n);
+  for (int i = first; i < n; i += stride) {
+    if (!is_narrow<width>) load_next(i);
+    const int4 before = next_previous;
     float point[width][per_thread];
 #pragma unroll
     for (int d = 0; d < width; ++d) {
-      const float4 four = d < dims ? load_four<whole, float4>(points + d * n, i, n) : float4{};
       const float origin = table.origin[d];
-      point[d][0] = four.x - origin, point[d][1] = four.y - origin;
-      point[d][2] = four.z - origin, point[d][3] = four.w - origin;
+      point[d][0] = next[d].x - origin, point[d][1] = next[d].y - origin;
+      point[d][2] = next[d].z - origin, point[d][3] = next[d].w - origin;
     }
-    // Wide points leave registers for few warps, too few to hide the wait for the next ones.
-    if (whole && width > 8 && i + stride < n) prefetch<width>(points, i + stride, n);
+    // The warps are too few to hide the wait for points, so the next ones are asked for now.
+    if (i + stride < n) {
+      if (is_narrow<width>)
+        load_next(i + stride);
+      else if (whole)
+        prefetch<width>(points, i + stride, n);
+    }
 
     int nearest[per_thread];
     find_nearest(point, table, k, score_bits, nearest);
