@@ -27,7 +27,8 @@ __device__ void close_stage() { asm volatile("cp.async.commit_group;" ::: "memor
 
 /// Returns when the oldest stage under way is full, and all warps have read the one before it.
 __device__ void await_stage() {
-  asm volatile("cp.async.wait_group %0;" ::"n"(stages - 2) : "memory");
+  // Three stages are left out of the count: those two, and the newest, which is not closed yet.
+  asm volatile("cp.async.wait_group %0;" ::"n"(stages - 3) : "memory");
   __syncthreads();
 }
 
@@ -121,10 +122,7 @@ __global__ void __launch_bounds__(threads, 1)
         }
 #pragma unroll
         for (int step = 0; step < steps; ++step) {
-          if (step == steps - 1) {
-            close_stage();
-            await_stage();
-          }
+          if (step == steps - 1) await_stage();
           const bool has_work = is_whole || (is_busy && first + stage * depth + 16 * step < k);
 #pragma unroll
           for (int j = 0; j < 8; ++j) {
@@ -132,8 +130,8 @@ __global__ void __launch_bounds__(threads, 1)
             // fragments, and then a share of the slice that is furthest ahead.
             if (j < 4)
               load_fragments((stage + (step + 1) / steps) % stages, (step + 1) % steps, j);
-            else if (step < steps - 1)
-              fetch((stage + stages - 1) % stages, 4 * step + j - 4, 4 * (steps - 1));
+            else if (j == 6)
+              fetch((stage + stages - 1) % stages, step, steps);
             if (!has_work) continue;
             for (int turn = 0; turn < 4; ++turn) {
               const int i = j % 2 ? 3 - turn : turn;
@@ -142,6 +140,7 @@ __global__ void __launch_bounds__(threads, 1)
             }
           }
         }
+        close_stage();
       }
     }
 
