@@ -310,6 +310,19 @@ Slot Decoder::emit_helper(Instruction instruction) {
   return slot;
 }
 
+/// Adds zero times each, so that the result is undefined if they are, whichever way it was found.
+void Decoder::tie_result_to_arguments() {
+  const Slot result = returned_[0];
+  const bool is_wide = source_.returns[0].type.bits > 32;
+  for (const Slot argument : received_) {
+    const Slot sum =
+        compute(is_wide ? "mad.wide.u32" : "mad.lo.u32", {argument, constant(0), result});
+    Instruction move = make_move(result, sum, is_wide);
+    move.synthetic = true;
+    emit(std::move(move));
+  }
+}
+
 void Decoder::decode_statement() {
   // Code that the optimiser moved has no line; its neighbour's is the best guess.
   const ptx::Position& position = function_.program->syntax().positions[statement_->position];
@@ -319,7 +332,8 @@ void Decoder::decode_statement() {
   const std::size_t before = body_.code.size();
   try {
     if (const ptx::Operand& guard = statement_->guard; !guard.name.empty())
-      guard_ = {evaluate(guard.name), guard.negated};
+      guard_ = {evaluate(guard.name), guard.negated, is_branching_maths_};
+    if (is_branching_maths_ && opcode().base() == "ret") tie_result_to_arguments();
     if (statement_->malformed ||
         std::ranges::none_of(families, [&](auto family) { return family(*this); }) ||
         !modifiers_.empty())
@@ -352,6 +366,11 @@ Body Decoder::decode_body() {
   // A fault in entering the function is shown at its first line.
   for (const ptx::Statement& statement : source_.statements)
     if ((position_ = statement.position) != 0) break;
+  is_branching_maths_ =
+      function_.program->syntax().is_debug && position_ == 0 && returned_.size() == 1 &&
+      std::ranges::any_of(source_.statements, [](const ptx::Statement& statement) {
+        return !statement.guard.name.empty();
+      });
   emit(make_receive(received_));
   std::vector<std::uint32_t> first_instruction;
   for (std::uint32_t index = 0; index <= source_.statements.size(); ++index) {

@@ -98,6 +98,7 @@ class Decoder {
   /// The declaration, and the number of a register within its range.
   [[nodiscard]] std::pair<const ptx::Variable*, std::uint64_t> look_up(std::string_view name) const;
   Slot evaluate(std::string_view name);
+  void tie_result_to_arguments();
   void decode_statement();
   [[nodiscard]] std::vector<bool> find_labels();
 
@@ -108,6 +109,9 @@ class Decoder {
   std::vector<std::string_view> modifiers_;  ///< The statement's, not yet taken.
   std::uint32_t position_ = 0;
   std::optional<Guard> guard_;
+  /// Such as `tanhf`; nvcc gives no lines to those. Their branches only choose a way to a result,
+  /// which may never be used.
+  bool is_branching_maths_ = false;
   Slot carry_;
   std::vector<int> bits_;
   std::optional<Passed> arena_;

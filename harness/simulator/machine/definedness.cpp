@@ -11,6 +11,7 @@ using Bytes = std::optional<unsigned>;  // Empty: the result is computed from un
 struct Input {
   std::uint64_t value = 0;
   Taint taint;
+  bool is_computed = false;  ///< Its undefined bytes are no plain copy.
 };
 using Inputs = std::array<Input, std::tuple_size_v<decltype(ArithmeticOperands::sources)>>;
 
@@ -23,7 +24,8 @@ Bytes combine(const Input& value, const Input& other, const Computation& computa
   const std::uint64_t passes = extend(is_and ? other.value : ~other.value, type.bytes(), false);
   // A mask that clears one run of bits is how a bit-field is written, next to unset neighbours.
   const std::uint64_t cleared = extend(~passes, type.bytes(), false);
-  const bool writes_field = is_and && cleared != 0 && 2 * std::popcount(passes) >= type.bits &&
+  const bool writes_field = is_and && !value.is_computed && cleared != 0 &&
+                            2 * std::popcount(passes) >= type.bits &&
                             std::has_single_bit((cleared >> std::countr_zero(cleared)) + 1);
   unsigned undefined = 0;
   for (int byte = 0; byte < type.bytes(); ++byte) {
@@ -81,27 +83,60 @@ Bytes moved_bytes(const Computation& computation, const Inputs& in) {
       const unsigned field = ((1U << bytes_in(in[3])) - 1) << bytes_in(in[2]);
       return (first << bytes_in(in[2]) & field) | (in[1].taint.bytes & ~field);
     }
+    case ByteFlow::funnel_left:
+    case ByteFlow::funnel_right: {
+      if (!is_whole_bytes(in[2]) || bytes_in(in[2]) > 3) return {};
+      const unsigned both = (first & 15) | (in[1].taint.bytes & 15) << 4, by = bytes_in(in[2]);
+      return both >> (computation.byte_flow == ByteFlow::funnel_left ? 4 - by : by) & 15;
+    }
     default:
       return {};
   }
 }
 
+/// The bytes of `lop3`'s result that could change with its undefined inputs.
+unsigned swayed_bytes(const Inputs& in) {
+  unsigned bytes = 0;
+  for (int bit = 0; bit < 32; ++bit) {
+    unsigned row = 0, unknown = 0;
+    for (int i = 0; i < 3; ++i) {
+      row = 2 * row + (in[i].value >> bit & 1);
+      unknown = 2 * unknown + (in[i].taint.bytes >> bit / 8 & 1);
+    }
+    for (unsigned flips = unknown; flips != 0; flips = (flips - 1) & unknown)
+      bytes |= ((in[3].value >> row ^ in[3].value >> (row ^ flips)) & 1) << bit / 8;
+  }
+  return bytes;
+}
+
 /// The bytes of a result that arithmetic on these inputs leaves undefined.
-std::uint8_t spoilt_bytes(ByteFlow flow, const Inputs& in) {
+unsigned spoilt_bytes(const Computation& computation, const Inputs& in) {
   const auto half = [](unsigned sources, unsigned bytes) { return sources != 0 ? bytes : 0; };
   constexpr unsigned lower = 0b0011, upper = 0b1100;
-  if (flow == ByteFlow::pair_up)
-    return half(in[0].taint.bytes, upper) | half(in[1].taint.bytes, lower);
-  if (flow != ByteFlow::halves) return 0xff;
   const unsigned all = in[0].taint.bytes | in[1].taint.bytes | in[2].taint.bytes;
-  return half(all & upper, upper) | half(all & lower, lower);
+  if (computation.type.kind == ptx::Type::Kind::predicate) return 0xff;
+  switch (computation.byte_flow) {
+    case ByteFlow::mask:
+    case ByteFlow::merge:
+    case ByteFlow::exclusive_or:
+      return all;
+    case ByteFlow::look_up:
+      return swayed_bytes(in);
+    case ByteFlow::carries:
+      return all | -all;
+    case ByteFlow::halves:
+      return half(all & upper, upper) | half(all & lower, lower);
+    case ByteFlow::pair_up:
+      return half(in[0].taint.bytes, upper) | half(in[1].taint.bytes, lower);
+    default:
+      return 0xff;
+  }
 }
 
 /// CUB makes an exclusive sum of integers by taking each input off its inclusive sum again.
-bool cancels_out(const Execution& execution, const Instruction& instruction, const Inputs& in) {
-  return instruction.in_toolkit && in[1].taint.bytes != 0 &&
-         execution.machine.origins[in[0].taint.origin].computed && in[0].taint.bytes != 0 &&
-         instruction.opcode->base() == "sub" &&
+bool cancels_out(const Instruction& instruction, const Inputs& in) {
+  return instruction.in_toolkit && in[1].taint.bytes != 0 && in[0].is_computed &&
+         in[0].taint.bytes != 0 && instruction.opcode->base() == "sub" &&
          instruction.as<Computation>().type.kind != ptx::Type::Kind::floating;
 }
 
@@ -147,14 +182,14 @@ Taint arithmetic_taint(Execution& execution, const Instruction& instruction, int
     Taint taint = taint_of(execution, source, lane);
     // The upper bytes of a register mean nothing to an instruction of a narrower type.
     if (i < 2) taint = extend(taint, computation.type.bytes(), false);
-    inputs[i] = {source[lane], taint};
+    inputs[i] = {source[lane], taint, execution.machine.origins[taint.origin].computed};
     if (taint.bytes != 0 && (cause.bytes == 0 || cause.origin == Origins::toolkit)) cause = taint;
   }
-  if (cause.bytes == 0 || cancels_out(execution, instruction, inputs)) return {};
+  if (cause.bytes == 0 || cancels_out(instruction, inputs)) return {};
   const Bytes moved = moved_bytes(computation, inputs);
   if (!moved) {
     Taint result = computed_from(execution, cause);
-    result.bytes &= spoilt_bytes(computation.byte_flow, inputs);
+    result.bytes &= spoilt_bytes(computation, inputs);
     return result;
   }
   if (computation.byte_flow == ByteFlow::select) return inputs[(inputs[2].value & 1) ? 0 : 1].taint;

@@ -74,7 +74,7 @@ Path* Execution::next_path() {
 
 LaneMask Execution::passing_lanes(const Guard& guard) {
   const Register& predicate = (*this)[guard.predicate];
-  if ((predicate.undefined & running) != 0) [[unlikely]] {
+  if ((predicate.undefined & running) != 0 && !guard.may_be_undefined) [[unlikely]] {
     lanes = running;
     report_use(*this, guard.predicate, Use::branch);
   }

@@ -60,6 +60,7 @@ enum class Flow : std::uint8_t {
 struct Guard {
   Slot predicate;
   bool negated = false;
+  bool may_be_undefined = false;  ///< The function's result then shows it.
 };
 
 /// `sources[0]` plus `offset` is the address.
@@ -156,8 +157,13 @@ enum class ByteFlow : std::uint8_t {
   permute,
   extract,
   insert,
-  halves,  ///< Each half of the result is computed from that half of the sources.
-  pair_up  ///< The upper half is computed from the first source, and the lower from the second.
+  funnel_left,
+  funnel_right,
+  exclusive_or,
+  look_up,  ///< `lop3`.
+  carries,  ///< Each byte of the result is computed from that byte of the sources, and those below.
+  halves,   ///< Each half of the result is computed from that half of the sources.
+  pair_up   ///< The upper half is computed from the first source, and the lower from the second.
 };
 
 /// The computations that the passes look for.

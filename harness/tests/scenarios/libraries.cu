@@ -10,6 +10,8 @@
 #include <cub/block/block_reduce.cuh>
 #include <cub/block/block_scan.cuh>
 #include <cuda/atomic>
+#include <cuda/barrier>
+#include <cuda/semaphore>
 
 #include "scenario.cuh"
 
@@ -196,6 +198,35 @@ SCENARIO(relaxed_wait_for_a_whole_block, 2, 64) {
   __syncthreads();
   if (!faulty) __threadfence();
   unset[t] = zeros[1 + t];  // <- here
+}
+
+// expect: hang.endless-loop
+SCENARIO(barrier_that_counts_one_too_many, 1, 32) {
+#pragma nv_diag_suppress static_var_with_dynamic_init
+  __shared__ cuda::barrier<cuda::thread_scope_block> barrier;
+  if (t == 0) init(&barrier, 32 + faulty);
+  __syncthreads();
+  barrier.arrive_and_wait();  // <- here
+}
+
+// expect: clean
+SCENARIO(wait_that_times_out, 1, 1) {
+  auto* taken = new (unset) cuda::binary_semaphore<cuda::thread_scope_device>(0);
+  assert(!taken->try_acquire_for(cuda::std::chrono::hours(1)));
+}
+
+// expect: uninitialized.memory
+SCENARIO(activation_of_spare_cells, 1, 32) {
+  __shared__ float tile[32];
+  if (t < 16) tile[t] = 1;
+  const float activated = tanhf(tile[t]) + logf(tile[t]);  // <- here
+  if (t < 16 + faulty) unset[t] = static_cast<int>(activated);
+}
+
+// expect: uninitialized.memory
+SCENARIO(logarithm_that_would_be_a_constant, 1, 1) {
+  const double beyond = reinterpret_cast<double*>(faulty ? unset : zeros)[0];  // <- here
+  unset[2] = log(beyond) < 0;
 }
 
 int main(int, char** argv) { return run_scenario(argv[1], argv[2]); }

@@ -287,4 +287,43 @@ __global__ void two_views(int* out, int start) {
 }
 HOST_SCENARIO(two_dynamic_arrays) { two_views<<<1, 32, 256>>>(unset, faulty ? 0 : 32); }
 
+// expect: uninitialized.memory
+SCENARIO(ballot_of_a_half_filled_warp, 1, 32) {
+  if (t < 16) unset[t] = t;
+  const unsigned odd = __ballot_sync(~0u, unset[t] % 2);  // <- here
+  zeros[t] = odd & (faulty ? 0x1ffff : 0xffff);
+}
+
+__device__ unsigned with_unset_top(int* word) {
+  for (int byte = 0; byte < 3; ++byte) reinterpret_cast<char*>(word)[byte] = 1;
+  return *word;
+}
+
+// expect: uninitialized.memory
+SCENARIO(sum_below_an_unset_byte, 1, 1) {
+  const unsigned word = (with_unset_top(unset) + 0x01010101) ^ 0x80808080;
+  *zeros = word & (faulty ? 0x01ffffff : 0x00ffffff);  // <- here
+}
+
+// expect: uninitialized.memory
+SCENARIO(sum_above_an_unset_byte, 1, 1) {
+  const unsigned word = __byte_perm(with_unset_top(unset), 0, faulty ? 0x0003 : 0x0002);
+  *zeros = (word + 1) >> 24;  // <- here
+}
+
+// expect: uninitialized.memory
+SCENARIO(funnel_shift_past_an_unset_byte, 1, 1) {
+  const unsigned word = with_unset_top(unset);
+  *zeros = __funnelshift_r(0, word, 24) + __funnelshift_l(word, 0, faulty ? 8 : 0) + 1;  // <- here
+}
+
+// expect: uninitialized.memory
+SCENARIO(look_up_that_masks_an_unset_byte, 1, 1) {
+  unsigned codes = 0;
+  asm("lop3.b32 %0, %1, %2, 0x64006400, 0xea;"  // (a & b) | c
+      : "=r"(codes)
+      : "r"(with_unset_top(unset)), "r"(faulty ? 0x0f000f00 : 0x000f000f));
+  *zeros = codes;  // <- here
+}
+
 int main(int, char** argv) { return run_scenario(argv[1], argv[2]); }

@@ -85,9 +85,13 @@ Outcome poll_members(Execution& execution, const Instruction& instruction, const
   const auto& [kind, bytes, combination] = instruction.as<Collective>();
   if (kind == election) return {std::uint64_t(first_lane(members)), lane == first_lane(members)};
   Outcome outcome;
-  if (const LaneMask undefined = meeting.values.undefined & members)
+  if (const LaneMask undefined = meeting.values.undefined & members) {
     outcome.taint =
         computed_from(execution, taint_of(execution, meeting.values, first_lane(undefined)));
+    unsigned voters = 0;  // Each byte of a ballot is that of eight lanes.
+    for (const int voter : Lanes(undefined)) voters |= 1U << voter / 8;
+    if (kind == ballot) outcome.taint.bytes &= voters;
+  }
 
   if (kind == reduction) {
     outcome.value = values[first_lane(members)];

@@ -49,7 +49,11 @@ ByteFlow byte_flow_of(const ptx::Opcode& opcode) {
     if (base != "cvt" && is_pair(types.back())) return ByteFlow::halves;
     if (is_pair(types.front()) && types.back().name == "f32") return ByteFlow::pair_up;
   }
+  if (base == "shf") return opcode.has("l") ? ByteFlow::funnel_left : ByteFlow::funnel_right;
   if (!opcode.modifiers().empty()) return ByteFlow::computed;
+  if (opcode.is_any({"add", "sub"}) && is_integer(opcode.types()[0])) return ByteFlow::carries;
+  if (opcode.is_any({"xor", "not"})) return ByteFlow::exclusive_or;
+  if (base == "lop3") return ByteFlow::look_up;
   if (base == "cvt" && opcode.types().size() == 2 && is_integer(opcode.types()[0]) &&
       is_integer(opcode.types()[1]))
     return ByteFlow::convert;

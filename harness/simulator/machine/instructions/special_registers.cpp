@@ -16,11 +16,22 @@ struct Special {
 using In = const Execution&;
 using Value = std::uint64_t;
 
+/// libcu++ waits in a loop that sleeps for longer as time goes by, and may have a time-out.
+bool is_backing_off(In e) {
+  return std::ranges::any_of(e.machine.calls.frames(e.point().site()), [](const auto& frame) {
+    return frame.file.find("threading_support") != std::string::npos;
+  });
+}
+
 /// A warp instruction takes several cycles on a GPU. For a warp that keeps looking, time flies, so
 /// that a loop which waits for the clock ends soon.
 Value clock(In e, int, int) {
   constexpr Value cycles = 16, patience = 256;
   const Value waited = std::max(++e.warp->clock_reads, patience) - patience;
+  // After a second of that, time goes round. Any time-out then ends, and a wait with none comes
+  // back to the same state, which makes it a hang. Lanes that take turns all see every stride.
+  constexpr Value a_second = 1 << 13, strides = 37;
+  if (waited > a_second && is_backing_off(e)) return waited % strides * (UINT64_MAX / strides);
   return cycles * (e.machine.clock + e.executed + waited * waited);
 }
 Value zero(In, int, int) { return 0; }

@@ -107,7 +107,7 @@ class Numbering {
   void simplify_guard(std::uint32_t pc) {
     std::optional<Guard>& guard = body_.code[pc].guard;
     while (const Instruction* negation = definition(guard->predicate, Idiom::negate))
-      guard = {negation->sources[0], !guard->negated};
+      guard = {negation->sources[0], !guard->negated, guard->may_be_undefined};
     if (!guard->predicate.is_constant) return;
     if ((body_.constants[guard->predicate.index] & 1) != guard->negated)
       guard.reset();
