@@ -211,6 +211,19 @@ std::vector<events::SourceLine> Program::frames(const Instruction& instruction) 
   return lines;
 }
 
+bool Program::comes_from(std::string_view file, const Instruction& instruction) const {
+  const auto is_there = [&](const Whence& whence) {
+    for (std::uint32_t at = whence.position; at != 0; at = syntax_->positions[at].inlined_at) {
+      const auto path = syntax_->files.find(syntax_->positions[at].file);
+      if (path != syntax_->files.end() && path->second.find(file) != std::string::npos) return true;
+    }
+    return false;
+  };
+  for (const InlinedAt* at = instruction.inlined_at.get(); at != nullptr; at = at->inner.get())
+    if (is_there(at->call)) return true;
+  return is_there(instruction.whence);
+}
+
 std::vector<const Function*> Program::decode_reachable(Function& entry) {
   std::vector<Function*> reached{&entry};
   std::set<Function*> seen{&entry};

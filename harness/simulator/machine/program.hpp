@@ -65,6 +65,9 @@ class Program {
   [[nodiscard]] Function* function_at(std::uint64_t address) const;
   /// Innermost first, through inlining.
   std::vector<events::SourceLine> frames(const Instruction& instruction);
+  /// Whether its line, or that of a call around it, is in a file with such a name. Any thread may
+  /// ask.
+  [[nodiscard]] bool comes_from(std::string_view file, const Instruction& instruction) const;
   [[nodiscard]] const ptx::LocalVariable* local_variable(std::uint64_t id) const {
     return id - 1 < local_variables_.size() ? local_variables_[id - 1] : nullptr;
   }

@@ -4,6 +4,7 @@
 #include "simulator/card/target.hpp"
 #include "simulator/machine/execution.hpp"
 #include "simulator/machine/instructions/families.hpp"
+#include "simulator/machine/program.hpp"
 
 namespace kata::sim {
 namespace {
@@ -18,9 +19,9 @@ using Value = std::uint64_t;
 
 /// libcu++ waits in a loop that sleeps for longer as time goes by, and may have a time-out.
 bool is_backing_off(In e) {
-  return std::ranges::any_of(e.machine.calls.frames(e.point().site()), [](const auto& frame) {
-    return frame.file.find("threading_support") != std::string::npos;
-  });
+  for (Point at = e.point(); at.frame != nullptr; at = at.caller())
+    if (at.frame->function->program->comes_from("threading_support", at.instruction())) return true;
+  return false;
 }
 
 /// A warp instruction takes several cycles on a GPU. For a warp that keeps looking, time flies, so
