@@ -168,21 +168,23 @@ void HappensBefore::publish(WarpId warp, int lane, const Place& place, Fences ow
   for (const auto& [other, seen] : order.views[lane]) inherit(other, seen);
 }
 
-void HappensBefore::acquire(WarpId warp, int lane, const Place& place) {
+const HappensBefore::Channel* HappensBefore::see(std::vector<View> WarpOrder::*into, WarpId warp,
+                                                 int lane, const Place& place) {
   const auto channel = channels_.find(place);
-  if (channel == channels_.end()) return;
-  std::vector<View>& views = order_of(warp).views;
+  if (channel == channels_.end()) return nullptr;
+  std::vector<View>& views = order_of(warp).*into;
   views.resize(warp_size);
   views[lane][&channel->second] = channel->second.releases;
-  block_->acquired = &channel->second;
+  return &channel->second;
+}
+
+void HappensBefore::acquire(WarpId warp, int lane, const Place& place) {
+  if (const Channel* channel = see(&WarpOrder::views, warp, lane, place))
+    block_->acquired = channel;
 }
 
 void HappensBefore::poll(WarpId warp, int lane, const Place& place) {
-  const auto channel = channels_.find(place);
-  if (channel == channels_.end()) return;
-  std::vector<View>& polled = order_of(warp).polled;
-  polled.resize(warp_size);
-  polled[lane][&channel->second] = channel->second.releases;
+  see(&WarpOrder::polled, warp, lane, place);
 }
 
 LaneMask HappensBefore::seen_in(const View& view, const Touch& earlier, LaneMask lanes,

@@ -111,6 +111,8 @@ class HappensBefore {
 
   void change_block(std::uint64_t block);
   WarpOrder& order_of(WarpId warp);
+  /// Notes the place's releases so far in one of the lane's views. Null if it has had none.
+  const Channel* see(std::vector<View> WarpOrder::*into, WarpId warp, int lane, const Place& place);
   /// Passes what a lane has seen to its whole block.
   void share(const View& view);
   /// `lanes` are those of the touch whose own releases count.
